@@ -1,0 +1,1 @@
+"""Methods that tell which values or rows are unusual."""

@@ -1,0 +1,17 @@
+"""What every detection method declares about itself."""
+
+from typing import ClassVar
+
+from ..parameters import Parameter, Params
+
+
+class Method:
+    name: ClassVar[str]
+    """As written in recipes and on the command line."""
+    label: ClassVar[str]
+    help: ClassVar[str]
+    """One line, for someone who is not a statistician."""
+    parameters: ClassVar[tuple[Parameter, ...]] = ()
+
+    def check(self, params: Params) -> None:
+        """Raises InputError for parameters that are each valid but do not fit together."""

@@ -1,0 +1,1 @@
+"""Rules: each learns a lower and an upper fence per column."""
