@@ -1,0 +1,21 @@
+"""How a file was read, in a form that the page and the command line can show."""
+
+from ..values import Value
+from .options import ReadOptions
+
+
+class Note(Value):
+    """One sentence. `switch` holds only the options to change for the other reading; `details` is bounded."""
+
+    text: str
+    doubt: bool = False
+    switch: ReadOptions | None = None
+    switch_label: str = ""
+    details: tuple[str, ...] = ()
+
+
+class Account(Value):
+    format: str
+    sheets: tuple[str, ...] = ()
+    used: ReadOptions = ReadOptions()
+    notes: tuple[Note, ...] = ()
