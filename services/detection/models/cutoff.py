@@ -1,0 +1,44 @@
+"""Where to cut the scores. A row is flagged when its score is above the cut-off."""
+
+import math
+
+import numpy as np
+
+from ...values import Floats
+
+
+def share_cutoff(ascending_scores: Floats, share: float) -> float:
+    """The finite cut-off that flags the top `share` of the rows that have a score.
+
+    Rows tied at the edge are all flagged, unless no row scores lower than they do.
+    """
+    scores, wanted = _top(ascending_scores, share)
+    if not len(scores) or scores[0] == np.inf:
+        return 0.0
+    first_flagged = np.searchsorted(scores, scores[-wanted] if wanted else np.inf)
+    return float(scores[max(first_flagged - 1, 0)])
+
+
+def tie_note(ascending_scores: Floats, share: float) -> str | None:
+    """Says so when equal scores make `share` flag more or fewer rows than it asks for."""
+    scores, wanted = _top(ascending_scores, share)
+    flagged = len(scores) - int(np.searchsorted(scores, share_cutoff(scores, share), "right"))
+    if flagged == wanted or not wanted:
+        return None
+    edge = scores[-wanted]
+    tied = int(np.searchsorted(scores, edge, "right") - np.searchsorted(scores, edge, "left"))
+    if flagged > wanted:
+        return f"{tied:,} rows tie at the cut-off and are all flagged, which makes {flagged:,} instead of {wanted:,}."
+    return f"{tied:,} rows tie for the lowest score and are not flagged, which makes {flagged:,} instead of {wanted:,}."
+
+
+def _top(ascending_scores: Floats, share: float) -> tuple[Floats, int]:
+    """The scores of the rows that are not blank, and how many lie above their linear (1 - share) quantile."""
+    scores = ascending_scores[np.searchsorted(ascending_scores, -np.inf, "right") :]
+    return scores, math.ceil(round(share * max(len(scores) - 1, 0), 7))
+
+
+def score_fence(scores: Floats, reach: float) -> float:
+    """The median score plus `reach` times the distance from there to the 90th percentile."""
+    median, high = np.quantile(scores[:: 1 + len(scores) // 100_000], [0.5, 0.9], method="lower")
+    return float(median + reach * (high - median))

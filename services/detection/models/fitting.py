@@ -1,0 +1,150 @@
+"""Fits any model. Blanks, infinities, constant columns, tiny tables and units are dealt with here, once."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Self
+
+import numpy as np
+from pydantic import FiniteFloat, SerializeAsAny, ValidationInfo, field_validator, model_validator
+
+from ...errors import InputError
+from ...parallel import Progress, each, no_progress
+from ...parameters import Params
+from ...values import Floats, Ints, Mask, Value
+from . import MODELS
+from .batches import in_batches, stage
+from .model import Model, Scorer, require
+from .scaling import Profile, Scaling, Typical, profile
+from .training import Training, listed
+
+MOST_COLUMNS = 500
+_FEWEST_ROWS = 3
+_FEW_ROWS = 20
+
+
+class FittedModel(Value):
+    model: str
+    columns: tuple[str, ...]
+    typical: tuple[Typical, ...]
+    """In the order of `columns`."""
+    automatic: FiniteFloat
+    """The automatic cut-off: a row is flagged when its score is above it."""
+    notes: tuple[str, ...]
+    scaling: Scaling
+    scorer: SerializeAsAny[Scorer] | None = None
+    """None when there was nothing to learn from; every row then scores 0."""
+
+    @field_validator("scorer", mode="before")
+    @classmethod
+    def _read_scorer(cls, stored: Any, info: ValidationInfo) -> Any:
+        kinds = {model.name: model.scorer for model in MODELS}
+        require(info.data.get("model") in kinds, "it names no known model")
+        return None if stored is None else kinds[info.data["model"]].model_validate(stored)
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        axes = self.scaling.axes
+        require(0 < len(self.columns) == len(self.typical) <= MOST_COLUMNS, "its columns do not add up")
+        taking_part = {axis.column for axis in axes}
+        require(len(taking_part & set(range(len(self.columns)))) == len(axes), "it scales columns it does not have")
+        if self.scorer is not None:
+            require(axes, "it has no columns")
+            self.scorer.check(len(axes))
+        return self
+
+    def score(self, columns: Mapping[str, Floats], progress: Progress = no_progress) -> Floats:
+        """Higher is stranger: +inf for a row that holds an infinity, -inf for one that is blank in every column."""
+        values = self.select(columns)
+        scores = np.zeros(len(values[0]))
+        if self.scorer is not None:
+            self._fill(scores, self.scorer.score, self.scorer.cost, values, progress)
+        return _mark(scores, *_unusable(values))
+
+    def agreement(self, columns: Mapping[str, Floats]) -> tuple[Ints, int] | None:
+        """For an ensemble, how many of its members find each row unusual, and how many members it has."""
+        return None
+
+    def select(self, columns: Mapping[str, Floats]) -> list[Floats]:
+        """The model's own columns, in its order."""
+        for name in self.columns:
+            if name not in columns:
+                raise InputError(f"The model was fitted on a column {name!r}, which this table does not have.")
+        return [columns[name] for name in self.columns]
+
+    def _fill(
+        self, out: Any, measure: Callable[[Floats], Any], cost: int, values: Sequence[Floats], progress: Progress
+    ) -> None:
+        def work(rows: slice) -> None:
+            out[rows] = measure(self.scaling.points(values, rows))
+
+        in_batches(work, len(out), len(self.scaling.axes), cost, progress)
+
+
+def fit_model(
+    model: Model,
+    columns: Mapping[str, Floats],
+    params: Params,
+    *,
+    scale: bool = True,
+    seed: int = 0,
+    progress: Progress = no_progress,
+) -> tuple[FittedModel, Floats]:
+    """The fit, and the score of each row it was given."""
+    if not 0 < len(columns) <= MOST_COLUMNS:
+        raise InputError(f"{model.label} takes 1 to {MOST_COLUMNS} number columns, not {len(columns):,}.")
+    names, values = tuple(columns), list(columns.values())
+    infinite, blank = _unusable(values)
+    usable = np.flatnonzero(~(infinite | blank)) if infinite.any() or blank.any() else None
+
+    def describe(column: Floats) -> Profile:
+        progress(0)
+        return profile(column if usable is None else column[usable])
+
+    profiles = each(describe, values, worthwhile=len(blank) > 20_000)
+    scale = scale or model.unit_free
+    scaling = Scaling.learn(profiles, scale=scale)
+    varying = [names[axis.column] for axis in scaling.axes]
+    training = Training(varying, values, usable, scaling, scale, seed % 2**32, stage(progress, 0.02, 1))
+    fit = model.fit(training, params) if varying and training.rows >= _FEWEST_ROWS else None
+    scores = np.zeros(len(blank))
+    if fit:
+        scores[slice(None) if usable is None else usable] = fit.scores
+    fitted = FittedModel(
+        model=model.name,
+        columns=names,
+        typical=tuple(column.typical for column in profiles),
+        automatic=fit.automatic if fit else 0.0,
+        notes=(*_table_notes(names, training), *(fit.notes if fit else ())),
+        scaling=scaling,
+        scorer=fit.scorer if fit else None,
+    )
+    progress(1)
+    return fitted, _mark(scores, infinite, blank)
+
+
+def _unusable(columns: Sequence[Floats]) -> tuple[Mask, Mask]:
+    """The rows that hold an infinity, and those that are blank in every column."""
+    infinite, blank = np.zeros(len(columns[0]), bool), np.ones(len(columns[0]), bool)
+    for column in columns:
+        infinite |= np.isinf(column)
+        if blank.any():
+            blank &= np.isnan(column)
+    return infinite, blank
+
+
+def _mark(scores: Floats, infinite: Mask, blank: Mask) -> Floats:
+    scores[infinite] = np.inf
+    scores[blank] = -np.inf
+    return scores
+
+
+def _table_notes(names: Sequence[str], training: Training) -> list[str]:
+    if training.rows < _FEWEST_ROWS:
+        return [f"A model needs at least {_FEWEST_ROWS} rows to compare and has {training.rows}, so none stands out."]
+    if not training.names:
+        return ["Every column is constant or blank, so no row stands out."]
+    notes = []
+    if idle := [name for name in names if name not in training.names]:
+        notes.append(f"Left out for being constant or blank: {listed(idle)}.")
+    if training.rows < _FEW_ROWS:
+        notes.append(f"With only {training.rows} rows to compare, the scores are rough.")
+    return notes

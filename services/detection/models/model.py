@@ -1,0 +1,68 @@
+"""What a model declares, and what its fit leaves behind."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...parameters import Params
+from ...values import Floats, Value
+from ..method import Method
+from .training import Training
+
+
+class Scorer(Value, ABC):
+    """The learned numbers of one model.
+
+    Scorers work on points: scaled, finite values in a C-ordered array of columns x rows, the layout in which
+    kernels vectorise across rows.
+    """
+
+    @abstractmethod
+    def score(self, points: Floats) -> Floats:
+        """One finite score per point, whatever other points come with it. Runs on one core."""
+
+    @abstractmethod
+    def check(self, width: int) -> None:
+        """Raises ValueError unless points of `width` columns can be scored safely: kernels check no bounds."""
+
+    @property
+    @abstractmethod
+    def cost(self) -> int:
+        """Roughly the multiplications per point, which sizes the batches between progress reports."""
+
+
+@dataclass(frozen=True)
+class Fit:
+    scorer: Scorer
+    scores: Floats
+    """Of the training rows."""
+    automatic: float
+    notes: tuple[str, ...] = ()
+
+
+class Model(Method, ABC):
+    scorer: ClassVar[type[Scorer]]
+    """What `fit` learns, and what a saved recipe is read back into."""
+    unit_free: ClassVar[bool] = False
+    """Whether the scores are the same in any units. Such a model is always scaled, which only guards precision."""
+
+    @abstractmethod
+    def fit(self, training: Training, params: Params) -> Fit:
+        """Learns from at least three rows, in columns that all vary."""
+
+
+def require(holds: object, problem: str) -> None:
+    if not holds:
+        raise ValueError(f"the saved model is damaged ({problem}); fit it again")
+
+
+def require_array(name: str, array: NDArray[Any], kind: type[np.generic], *shape: int | range) -> None:
+    """Checks a stored array's type, its size along each axis, and that its numbers are far from overflowing."""
+    sizes = [range(size, size + 1) if isinstance(size, int) else size for size in shape]
+    require(array.dtype == kind and array.ndim == len(sizes), f"{name} has the wrong type")
+    require(all(size in allowed for size, allowed in zip(array.shape, sizes, strict=True)), f"{name} has a wrong size")
+    limit = 1e30 if kind is np.float32 else 1e100
+    require(-limit <= float(array.min(initial=0)) <= float(array.max(initial=0)) <= limit, f"{name} is out of range")

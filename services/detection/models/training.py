@@ -1,0 +1,69 @@
+"""The rows a model learns from, scaled a batch or a sample at a time so that the table is never copied whole."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ...parallel import Progress
+from ...values import Floats, Ints
+from .batches import in_batches, stage
+from .scaling import Scaling
+
+if TYPE_CHECKING:
+    from .model import Scorer
+
+
+@dataclass(frozen=True)
+class Training:
+    names: Sequence[str]
+    """Of the columns that take part."""
+    columns: Sequence[Floats]
+    usable: Ints | None
+    """The rows that are neither all blank nor hold an infinity; None when that is every row."""
+    scaling: Scaling
+    scaled: bool
+    seed: int
+    progress: Progress
+
+    @property
+    def rows(self) -> int:
+        return len(self.columns[0] if self.usable is None else self.usable)
+
+    @property
+    def width(self) -> int:
+        return len(self.names)
+
+    def random(self) -> np.random.Generator:
+        return np.random.default_rng(self.seed)
+
+    def sample(self, most: int) -> Floats:
+        """The points of every row, or of `most` random rows, in table order."""
+        if self.rows <= most:
+            return self._points(slice(None))
+        return self._points(np.sort(self.random().choice(self.rows, most, replace=False, shuffle=False)))
+
+    def sampling_notes(self, sample: Floats) -> tuple[str, ...]:
+        if sample.shape[1] == self.rows:
+            return ()
+        return (f"Learned from a random {sample.shape[1]:,} of the {self.rows:,} rows; every row is scored.",)
+
+    def score(self, scorer: "Scorer", done: float) -> Floats:
+        """Every row's score, as the last part of a fit of which the share `done` is behind."""
+        scores = np.empty(self.rows)
+
+        def work(rows: slice) -> None:
+            scores[rows] = scorer.score(self._points(rows))
+
+        self.progress(done)
+        in_batches(work, self.rows, self.width, scorer.cost, stage(self.progress, done, 1))
+        return scores
+
+    def _points(self, rows: slice | Ints) -> Floats:
+        return self.scaling.points(self.columns, rows if self.usable is None else self.usable[rows])
+
+
+def listed(names: Sequence[str]) -> str:
+    """Column names for a note, cut short when there are many."""
+    return ", ".join(names[:5]) + (f" and {len(names) - 5} more" if len(names) > 5 else "")
