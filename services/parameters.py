@@ -7,7 +7,7 @@ from typing import Any, Literal, TypeAlias
 
 from .errors import InputError
 
-Setting: TypeAlias = bool | int | float | str | None
+Setting: TypeAlias = bool | int | float | str | tuple[float, ...] | None
 Params: TypeAlias = Mapping[str, Any]
 
 
@@ -18,7 +18,7 @@ class Parameter:
     help: str
     default: Setting
     """None makes the parameter optional."""
-    kind: Literal["number", "integer", "choice", "column"] = "number"
+    kind: Literal["number", "integer", "choice", "column", "numbers"] = "number"
     minimum: float = -math.inf
     maximum: float = math.inf
     choices: Mapping[str, str] = field(default_factory=dict)
@@ -26,6 +26,11 @@ class Parameter:
     slider: tuple[float, float, float] | None = None
     """Start, end and step. A parameter with a slider is shown up front; the others are folded away."""
     presets: Mapping[str, float] = field(default_factory=dict)
+    only_if: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """The values that other parameters must have for this one to matter."""
+
+    def matters(self, params: Params) -> bool:
+        return all(params[name] in values for name, values in self.only_if.items())
 
     def parse(self, given: Any) -> Setting:
         """The value that `given` stands for, whether it arrives typed or as text."""
@@ -39,6 +44,9 @@ class Parameter:
             if str(given) not in self.choices:
                 raise InputError(f"{self.label} must be one of {', '.join(self.choices)}, not {given!r}.")
             return str(given)
+        if self.kind == "numbers":
+            items = given if isinstance(given, list | tuple) else str(given).replace(",", " ").split()
+            return tuple(self._number(item) for item in items)
         return self._number(given)
 
     def _number(self, given: Any) -> float:

@@ -1,1 +1,10 @@
-"""Rules: each learns a lower and an upper fence per column."""
+"""Rules: each judges one column at a time."""
+
+from .codes import Codes
+from .iqr import Iqr
+from .quantile import Quantile
+from .rule import RollingRule, Rule
+from .stated_range import StatedRange
+from .zscore import ZScore
+
+RULES: tuple[Rule | RollingRule | Codes, ...] = (Iqr(), ZScore(), Quantile(), StatedRange(), Codes())

@@ -1,0 +1,76 @@
+"""Computed values, kept under keys that name what they were computed from, within a limit in bytes.
+
+Equal keys mean equal values, so nothing is ever invalidated, and anything may be evicted at any time.
+"""
+
+import hashlib
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+from weakref import WeakValueDictionary
+
+from cachetools import LRUCache
+
+Kept = TypeVar("Kept")
+
+_SMALL = 16_384
+"""Charged for each entry on top of its arrays, which also bounds the number of entries."""
+
+
+def digest(*parts: object) -> str:
+    return hashlib.blake2b(repr(parts).encode(errors="backslashreplace"), digest_size=16).hexdigest()
+
+
+def _weigh(value: object) -> int:
+    if isinstance(value, tuple):
+        return sum(getattr(part, "nbytes", 0) for part in value) + _SMALL
+    return getattr(value, "nbytes", 0) + _SMALL
+
+
+class Cache:
+    def __init__(self, limit_bytes: float = 2**32) -> None:
+        self._values: LRUCache[tuple[str, str], Any] = LRUCache(limit_bytes, _weigh)
+        self._lock = threading.Lock()
+        self._computing: WeakValueDictionary[tuple[str, str], threading.RLock] = WeakValueDictionary()
+
+    def get(self, key: tuple[str, str], compute: Callable[[], Kept]) -> Kept:
+        """The kept value, or else the computed one. Threads that want the same value compute it once."""
+        with self._lock:
+            if key in self._values:
+                return self._values[key]
+            turn = self._computing.setdefault(key, threading.RLock())
+        with turn:
+            with self._lock:
+                if key in self._values:
+                    return self._values[key]
+            value = compute()
+            with self._lock:
+                if _weigh(value) <= self._values.maxsize:
+                    self._values[key] = value
+            return value
+
+    def forget(self, root: str) -> None:
+        with self._lock:
+            for key in [key for key in self._values if key[0] == root]:
+                del self._values[key]
+
+    @property
+    def used_bytes(self) -> float:
+        return self._values.currsize
+
+
+@dataclass(frozen=True)
+class Shelf:
+    """The place in a cache for everything computed from one thing, such as a column."""
+
+    cache: Cache = field(default_factory=Cache)
+    root: str = ""
+    """The upload that it all stems from, so that deleting the upload can clear it."""
+    key: str = ""
+
+    def within(self, *parts: object) -> "Shelf":
+        return Shelf(self.cache, self.root, digest(self.key, *parts))
+
+    def keep(self, name: object, compute: Callable[[], Kept]) -> Kept:
+        return self.cache.get((self.root, f"{self.key}/{name!r}"), compute)

@@ -1,0 +1,42 @@
+"""The range rule: bounds that the user states, applied exactly."""
+
+import numpy as np
+
+from ...errors import InputError
+from ...parameters import Parameter, Params
+from ...sample import Sample
+from ...wording import exact
+from .rule import Advice, End, Fences, Rule
+
+
+class StatedRange(Rule):
+    name = "range"
+    label = "Range"
+    help = "Your own limits for each column, such as age from 0 to 110."
+    moves = {"lower": "lower", "upper": "upper"}  # noqa: RUF012
+    stated = True
+    parameters = (
+        Parameter("lower", "Lower bound", "Leave empty for no limit.", None),
+        Parameter("upper", "Upper bound", "Leave empty for no limit.", None),
+    )
+
+    def check(self, params: Params) -> None:
+        lower, upper = params["lower"], params["upper"]
+        if lower is not None and upper is not None and lower > upper:
+            raise InputError(f"Lower bound {exact(lower)} is above upper bound {exact(upper)}.")
+
+    def fences(self, sample: Sample, params: Params) -> Fences:
+        lower = -np.inf if params["lower"] is None else params["lower"]
+        upper = np.inf if params["upper"] is None else params["upper"]
+        return Fences(np.full(len(sample.starts), float(lower)), np.full(len(sample.starts), float(upper)))
+
+    def describe(self, params: Params) -> str:
+        return "outside a stated range"
+
+    def advice(self, sample: Sample, params: Params, fences: Fences) -> Advice | None:
+        unset = params["lower"] is None and params["upper"] is None
+        return Advice(text="It has no bounds yet. Enter a lower or an upper bound.") if unset else None
+
+    def setting_for(self, sample: Sample, params: Params, end: End, position: float) -> float:
+        spread = float(sample.quantile(0.9)[0] - sample.quantile(0.1)[0]) or abs(position) or 1.0
+        return round(position, 2 - int(np.floor(np.log10(spread))))

@@ -1,0 +1,41 @@
+"""The z-score rule: the mean plus or minus a multiple of the standard deviation."""
+
+import math
+
+import numpy as np
+
+from ...distribution import Distribution
+from ...parameters import Params
+from ...sample import Sample
+from ...values import Floats
+from ...wording import exact
+from .rule import Advice, Fences, Rule, multiplier
+
+
+def _mean_and_sd(values: Floats) -> tuple[float, float]:
+    statistics = Distribution(values).statistics
+    return statistics.mean, statistics.sd
+
+
+class ZScore(Rule):
+    name = "zscore"
+    label = "Z-score"
+    help = "Far from the mean. For bell-shaped data; one huge value can hide others."
+    parameters = (multiplier(3.0, "Standard deviations from the mean. Higher flags fewer.", most=6),)
+
+    def fences(self, sample: Sample, params: Params) -> Fences:
+        mean, sd = sample.remember("mean and sd", lambda: sample.each(_mean_and_sd, (np.nan, np.nan))).T
+        with np.errstate(over="ignore"):
+            reach = params["threshold"] * sd
+            return Fences.computed(sd > 0, mean - reach, mean + reach)
+
+    def describe(self, params: Params) -> str:
+        return f"more than {exact(params['threshold'])} standard deviations from the mean"
+
+    def advice(self, sample: Sample, params: Params, fences: Fences) -> Advice | None:
+        count = len(sample.values)
+        # Shiffler (1988): among n values no z-score exceeds (n - 1) / sqrt(n).
+        if np.isfinite(fences.upper[0]) and (count - 1) / math.sqrt(count) <= params["threshold"]:
+            reach = f"can never reach a z-score of {exact(params['threshold'])}"
+            return Advice(text=f"{count} values {reach}, however far out one lies. MAD can find it.", better="mad")
+        return super().advice(sample, params, fences)

@@ -1,0 +1,128 @@
+"""An immutable table. Steps derive new tables, which share every column that they leave alone."""
+
+import hashlib
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from .cache import Shelf
+from .column import Cells, Column, kind_of
+from .errors import InputError
+from .reading.roles import is_measure
+from .values import Ints
+from .wording import listing
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    columns: Mapping[str, Column]
+    shelf: Shelf
+    rows_shelf: Shelf
+    """Shared by all tables with the same rows."""
+    find_rows: Callable[[], Ints] = field(repr=False)
+    unparsed: Mapping[str, Column] = field(default_factory=dict)
+    """In a table as read: the text of cells, such as `<=5`, that count as blank in their column."""
+    second_file_from: int | None = None
+    """Where the rows of a second, test file begin."""
+
+    @classmethod
+    def of(cls, columns: Iterable[Column], size: int, shelf: Shelf, unparsed: Iterable[Column] = ()) -> "Table":
+        named, texts = ({column.name: column for column in group} for group in (columns, unparsed))
+        return cls(named, shelf, shelf, lambda: np.arange(size, dtype=np.int32 if size < 2**31 else np.int64), texts)
+
+    @classmethod
+    def from_arrow(cls, data: pa.Table, unparsed: Mapping[str, pa.ChunkedArray] | None = None) -> "Table":
+        shelf = Shelf()
+
+        def column(name: str, cells: pa.ChunkedArray, role: str) -> Column:
+            return Column(name, kind_of(cells.type), shelf.within(role, name), partial(Cells.of, cells))
+
+        columns = [column(name, data[name], "cells") for name in data.column_names]
+        texts = [column(name, cells, "unparsed") for name, cells in (unparsed or {}).items()]
+        return cls.of(columns, data.num_rows, shelf, texts)
+
+    @property
+    def rows(self) -> Ints:
+        """Each row's position in the table as read, ascending from 0. Users see it counted from 1."""
+        return self.rows_shelf.keep("rows", self.find_rows)
+
+    @property
+    def size(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, name: str) -> Column:
+        if name not in self.columns:
+            raise InputError(f"There is no column named {name!r}. The columns are {listing(self.columns, 12)}.")
+        return self.columns[name]
+
+    def number(self, name: str) -> Column:
+        column = self[name]
+        if column.kind != "number":
+            raise InputError(f"Column {name!r} holds {column.kind} values, and this needs numbers.")
+        return column
+
+    def names(self, *kinds: str) -> list[str]:
+        return [name for name, column in self.columns.items() if column.kind in kinds]
+
+    @property
+    def measures(self) -> list[str]:
+        """The columns worth checking by default: numbers that are not ids, row counters or 0/1 flags."""
+        numbers = self.names("number")
+        if not numbers:
+            raise InputError(
+                f"No column holds numbers, so there is nothing to check. The columns are {listing(self.columns, 8)}."
+            )
+        return [name for name in numbers if _is_measure(self[name])] or numbers
+
+    def positions(self, rows: Iterable[int]) -> Ints:
+        """Where the given original rows are in this table, leaving out those that are gone."""
+        wanted = np.array(sorted(rows), dtype=np.int64)
+        if not len(wanted) or not self.size:
+            return wanted[:0]
+        found = self.rows.searchsorted(wanted.astype(self.rows.dtype))
+        return found[self.rows.take(found, mode="clip") == wanted]
+
+    def take(self, shelf: Shelf, find: Callable[[], Ints]) -> "Table":
+        """The rows at the ascending positions that `find` gives. It is not called until they are needed."""
+
+        def positions() -> Ints:
+            return shelf.keep("positions", find)
+
+        columns = {name: column.take(shelf, positions) for name, column in self.columns.items()}
+        return Table(columns, shelf, shelf, lambda: self.rows[positions()])
+
+    def with_columns(self, shelf: Shelf, columns: Iterable[Column]) -> "Table":
+        return replace(self, columns={**self.columns, **{column.name: column for column in columns}}, shelf=shelf)
+
+    @property
+    def fingerprint(self) -> str:
+        """The same for the same cells, whichever format or interface they came through."""
+
+        def compute() -> str:
+            found = hashlib.sha256()
+            for column in self.columns.values():
+                for part in _content(column):
+                    found.update(part)
+            return found.hexdigest()[:32]
+
+        return self.shelf.keep("fingerprint", compute)
+
+
+def _is_measure(column: Column) -> bool:
+    return column.shelf.keep("measure", lambda: is_measure(column.name, column.cells()))
+
+
+def _content(column: Column) -> Iterable[bytes]:
+    yield column.name.encode()
+    if column.kind in ("number", "date"):
+        yield np.where(np.isnan(column.values), np.nan, column.values).tobytes()
+    elif not pa.types.is_nested(column.stored.type):
+        cells = column.cells()
+        text = cells if pa.types.is_binary(cells.type) else cells.cast(pa.large_string())
+        flat = text.cast(pa.large_binary()).fill_null(b"").combine_chunks()
+        joined = pc.binary_join(pa.LargeListArray.from_arrays([0, len(flat)], flat), pa.scalar(b"\0", flat.type))
+        yield joined[0].as_py()

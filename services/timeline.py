@@ -1,0 +1,39 @@
+"""The order in which a rolling rule walks the rows."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .column import Column
+from .errors import InputError
+from .groups import groups_of
+from .table import Table
+from .values import Floats, Ints
+
+
+class Timeline(NamedTuple):
+    """Rows by group and then by time. Rows without a time have no place in it."""
+
+    rows: Ints
+    times: Floats
+    groups: Ints
+
+
+def timeline_of(table: Table, order_by: str | None, group_by: str | None) -> Timeline:
+    time = _orderable(table[order_by]) if order_by else None
+    by = table[group_by] if group_by else None
+
+    def compute() -> Timeline:
+        times = time.values if time else table.rows + 1.0
+        codes = groups_of(by).codes if by else np.zeros(table.size, dtype=np.int32)
+        rows = np.lexsort((times, codes)) if by else np.argsort(times, kind="stable")
+        rows = rows[np.isfinite(times[rows])]
+        return Timeline(rows, times[rows], codes[rows])
+
+    return table.rows_shelf.keep(("timeline", time and time.shelf.key, by and by.shelf.key), compute)
+
+
+def _orderable(column: Column) -> Column:
+    if column.kind not in ("number", "date"):
+        raise InputError(f"{column.name} holds {column.kind} values; rows can be ordered by dates or numbers only.")
+    return column

@@ -1,0 +1,50 @@
+"""How numbers and lists read in a sentence."""
+
+import math
+from collections.abc import Iterable
+
+
+def number(value: float, digits: int = 4) -> str:
+    """To `digits` significant figures, but never rounding away the digits before the point."""
+    if math.isnan(value):
+        return "–"
+    if math.isinf(value):
+        return "∞" if value > 0 else "-∞"
+    if value == 0:
+        return "0"
+    size = math.floor(math.log10(abs(value)))
+    if size >= 16 or size < -5:
+        return f"{value:.{digits}g}"
+    text = f"{value:,.{max(0, digits - 1 - size)}f}"
+    return text.rstrip("0").rstrip(".") if "." in text else text
+
+
+def exact(value: float) -> str:
+    """As the user would have typed it."""
+    return number(value, 12)
+
+
+def pair(before: float, after: float) -> tuple[str, str]:
+    """Two numbers, with more digits where the usual four would hide that they differ."""
+    digits = next((digits for digits in (4, 5, 6) if number(before, digits) != number(after, digits)), 4)
+    return number(before, digits), number(after, digits)
+
+
+def percent(part: float, whole: float = 1.0) -> str:
+    share = 100 * part / whole if whole else 0.0
+    if 0 < share < 0.01:
+        return "under 0.01%"
+    if 99.5 <= share < 100:
+        return f"{min(share, 99.9):.1f}%"
+    return f"{number(share, 2 if abs(share) >= 1 else 1)}%"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listing(items: Iterable[str], most: int = 3) -> str:
+    names = list(items)
+    if len(names) > most:
+        names = [*names[:most], f"{len(names) - most:,} more"]
+    return " and ".join([", ".join(names[:-1]), names[-1]]) if len(names) > 1 else "".join(names)
