@@ -1,6 +1,18 @@
 """Multivariate methods: each learns a score per row, higher for stranger rows."""
 
+from .eif import ExtendedIsolationForest
 from .iforest import IsolationForest
+from .lof import LocalOutlierFactor
+from .mcd import MinimumCovarianceDeterminant
 from .model import Model
+from .ocsvm import OneClassSvm
+from .sgd_ocsvm import SgdOneClassSvm
 
-MODELS: tuple[Model, ...] = (IsolationForest(),)
+MODELS: tuple[Model, ...] = (
+    LocalOutlierFactor(),
+    IsolationForest(),
+    ExtendedIsolationForest(),
+    MinimumCovarianceDeterminant(),
+    OneClassSvm(),
+    SgdOneClassSvm(),
+)

@@ -1,82 +1,79 @@
-"""Isolation Forest (Liu, Ting and Zhou, 2008): scikit-learn grows the trees, and a compiled kernel walks them."""
+"""Isolation Forest (Liu, Ting and Zhou, 2008). scikit-learn grows the trees, and a compiled kernel walks them."""
 
-import math
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ...parameters import Parameter, Params
+from ...parameters import Params
 from ...values import Floats, StoredArray
-from .cutoff import score_fence
-from .model import Fit, Model, Scorer, require, require_array
+from .forest import FOREST_PARAMETERS, Forest, average_path, depth_for, forest_cutoff, seen_range
+from .model import Fit, Model, require, require_array
 from .training import Training
 
-
-def average_path(rows: Any) -> Floats:
-    rows = np.asarray(rows, float)
-    return np.where(
-        rows > 2,
-        2 * (np.log(np.maximum(rows - 1, 1)) + np.euler_gamma) - 2 * (rows - 1) / np.maximum(rows, 1),
-        np.maximum(rows - 1, 0),
-    )
+_POOL = 20_000
+_TREES_BETWEEN_REPORTS = 100
 
 
-class StraightForest(Scorer):
+class StraightForest(Forest):
     columns: StoredArray
     cuts: StoredArray
-    lengths: StoredArray
-    rows: int
 
-    def score(self, points: Floats) -> Floats:
+    def total_paths(self, points: Floats) -> Floats:
         from .kernels.trees import walk_straight
 
-        return 2 ** (
-            -walk_straight(points, self.columns, self.cuts, self.lengths) / len(self.lengths) / average_path(self.rows)
-        )
+        return walk_straight(points, self.columns, self.cuts, self.lengths)
 
     def check(self, width: int) -> None:
-        require_array("lengths", self.lengths, np.float64, range(1, 1001), 2 ** math.ceil(math.log2(self.rows)))
+        super().check(width)
         require_array("cuts", self.cuts, np.float32, *self.lengths.shape)
         require_array("columns", self.columns, np.int32, *self.lengths.shape)
-        require(0 <= self.columns.min() <= self.columns.max() < width, "a tree cuts an unknown column")
+        require(0 <= self.columns.min() <= self.columns.max() < width, "a tree cuts a column it does not have")
 
     @property
     def cost(self) -> int:
-        return 80 * len(self.lengths)
+        return 10 * depth_for(self.rows) * len(self.lengths)
 
 
 class IsolationForest(Model):
     name = "iforest"
     label = "Isolation Forest"
-    help = "Flags rows that a few random cuts separate from the rest. Fast, and needs no particular shape of data."
-    parameters = (
-        Parameter("n_estimators", "Trees", "More trees give steadier scores and take longer.", 100, "integer", 1, 1000),
-        Parameter(
-            "max_samples", "Rows per tree", "How many random rows each tree is grown on.", 256, "integer", 3, 4096
-        ),
-    )
+    help = "Flags rows that a few random cuts separate from the rest. Fast, and assumes no particular shape."
+    parameters = FOREST_PARAMETERS
     scorer = StraightForest
     unit_free = True
 
     def fit(self, training: Training, params: Params) -> Fit:
-        from sklearn.ensemble import IsolationForest
+        from sklearn import ensemble
 
-        pool = training.sample(25_600)
-        rows = min(params["max_samples"], pool.shape[1])
-        grown = IsolationForest(n_estimators=params["n_estimators"], max_samples=rows, random_state=training.seed).fit(
-            pool.T
-        )
-        depth = math.ceil(math.log2(rows))
-        shape = (params["n_estimators"], 2**depth)
-        columns, cuts, lengths = np.zeros(shape, np.int32), np.zeros(shape, np.float32), np.zeros(shape)
-        for index, estimator in enumerate(grown.estimators_):
-            tree, nodes = estimator.tree_, np.zeros(1, int)
-            for level in range(depth):
-                columns[index, 2**level : 2 ** (level + 1)] = np.maximum(tree.feature[nodes], 0)
-                cuts[index, 2**level : 2 ** (level + 1)] = tree.threshold[nodes]
-                children = np.column_stack([tree.children_left[nodes], tree.children_right[nodes]])
-                nodes = np.where(children < 0, nodes[:, None], children).ravel()
-            lengths[index] = tree.compute_node_depths()[nodes] - 1 + average_path(tree.n_node_samples[nodes])
-        forest = StraightForest(columns=columns, cuts=cuts, lengths=lengths, rows=rows)
+        pool = training.sample(_POOL)
+        rows, trees = min(params["max_samples"], pool.shape[1]), params["n_estimators"]
+        grower = ensemble.IsolationForest(max_samples=rows, random_state=training.seed, warm_start=True)
+        for grown in range(0, trees, _TREES_BETWEEN_REPORTS):
+            training.progress(0.2 * grown / trees)
+            grower.set_params(n_estimators=min(grown + _TREES_BETWEEN_REPORTS, trees)).fit(pool.T)
+        columns, cuts, lengths = _heaps([estimator.tree_ for estimator in grower.estimators_], depth_for(rows))
+        forest = StraightForest(rows=rows, lengths=lengths, seen=seen_range(pool, rows), columns=columns, cuts=cuts)
         scores = training.score(forest, 0.2)
-        return Fit(forest, scores, score_fence(scores, 2.6), training.sampling_notes(pool))
+        return Fit(forest, scores, forest_cutoff(scores), training.sampling_notes(pool))
+
+
+def _heaps(trees: list[Any], depth: int) -> tuple[NDArray[np.int32], NDArray[np.float32], Floats]:
+    """scikit-learn's trees as full heaps: the column and cut of each inner node, and the path length of each leaf."""
+    sizes = [tree.node_count for tree in trees]
+    roots = np.cumsum(sizes) - sizes
+    left, right, column, cut, rows = (
+        np.concatenate([getattr(tree, field) for tree in trees])
+        for field in ("children_left", "children_right", "feature", "threshold", "n_node_samples")
+    )
+    is_leaf = left < 0
+    children = np.where(is_leaf, np.arange(len(left)), np.stack([left, right]) + np.repeat(roots, sizes)).T
+    levels, steps = [roots[:, None]] * 2, np.zeros((len(trees), 1))
+    for _ in range(depth):
+        steps = np.repeat(steps + ~is_leaf[levels[-1]], 2, axis=1)
+        levels.append(children[levels[-1]].reshape(len(trees), -1))
+    inner = np.hstack(levels[:-1])
+    # Rounding down keeps every single-precision value on the side that it has against the exact cut.
+    single = cut.astype(np.float32)
+    single = np.where(single > cut, np.nextafter(single, np.float32(-np.inf)), single)
+    return np.maximum(column, 0).astype(np.int32)[inner], single[inner], steps + average_path(rows[levels[-1]])

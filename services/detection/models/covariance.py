@@ -1,0 +1,100 @@
+"""The FAST-MCD search (Rousseeuw and Van Driessen, 1999) for the subset whose covariance has the least determinant."""
+
+import math
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from ...parallel import Progress
+from ...values import Floats
+
+FLAT = 1e-10
+"""The least variance in any direction, in scaled units. It keeps rows that lie exactly on a plane measurable."""
+_FIRST_ROWS = 1500
+
+
+@dataclass(frozen=True)
+class Shape:
+    """A centre and a covariance, held as the matrix that maps deviations to independent unit ones."""
+
+    centre: Floats
+    whitener: Floats
+    variances: Floats
+    """Along the principal axes, ascending."""
+
+    @classmethod
+    def of(cls, points: Floats, shrinkage: float = 0.0) -> Self:
+        centre = points.mean(axis=1)
+        deviations = points - centre[:, None]
+        variances, axes = np.linalg.eigh(deviations @ deviations.T / points.shape[1])
+        variances = np.maximum((1 - shrinkage) * variances + shrinkage, max(FLAT, 1e-14 * variances[-1]))
+        return cls(centre, (axes / np.sqrt(variances)).T.copy(), variances)
+
+    @property
+    def log_determinant(self) -> float:
+        return float(np.log(self.variances).sum())
+
+    @property
+    def rank(self) -> int:
+        return max(1, int((self.variances > 100 * FLAT).sum()))
+
+    def distances(self, points: Floats) -> Floats:
+        """Squared Mahalanobis distances, through BLAS: for fitting only."""
+        white = self.whitener @ points
+        white -= (self.whitener @ self.centre)[:, None]
+        return np.einsum("ij,ij->j", white, white)
+
+
+def tightest(
+    points: Floats, share: float, shrinkage: float, random: np.random.Generator, progress: Progress, starts: int = 150
+) -> Shape:
+    """The shape of the `share` of the points with the least determinant found.
+
+    Many starts are tried on a few rows; the best go on to ten times as many, and so on up to all of them.
+    """
+    width, count = points.shape
+    shuffled = points.take(random.permutation(count), axis=1)
+    size = min(count, max(_FIRST_ROWS, 5 * width))
+    first = shuffled[:, :size]
+    starts = max(2, min(starts, int(2e9 * starts / 150 / (size * width**2 + 20 * width**3))))
+
+    def improve(shape: Shape, rows: int, steps: int, done: float) -> Shape:
+        return _concentrate(shape, shuffled[:, :rows], share, shrinkage, steps, lambda _: progress(done))
+
+    shapes = [
+        improve(_start(first, index, shrinkage, random), size, 2, 0.3 * index / starts) for index in range(starts)
+    ]
+    survivors = max(1, min(10, starts // 5))
+    while True:
+        best = sorted(shapes, key=lambda shape: shape.log_determinant)[:survivors]
+        shapes = [improve(shape, size, 100 if width <= 50 else 15, 0.3 + 0.3 * size / count) for shape in best]
+        if size == count:
+            return min(shapes, key=lambda shape: shape.log_determinant)
+        size = min(count, 10 * size)
+        survivors = max(1, min(survivors, 60_000 // size))
+
+
+def _start(points: Floats, index: int, shrinkage: float, random: np.random.Generator) -> Shape:
+    """Random subsets of width + 1 rows are seldom clean in many columns, so two starts come from the medians."""
+    width, count = points.shape
+    if index == 0:
+        return Shape(np.zeros(width), np.eye(width), np.ones(width))
+    if index == 1:
+        return Shape.of(np.tanh(points), shrinkage)
+    return Shape.of(points[:, random.choice(count, min(count, width + 1), replace=False)], max(shrinkage, 1e-4))
+
+
+def _concentrate(shape: Shape, points: Floats, share: float, shrinkage: float, steps: int, progress: Progress) -> Shape:
+    """C-steps: refitting to the nearest points never raises the determinant."""
+    kept = min(points.shape[1], math.ceil(round(share * points.shape[1], 7)))
+    previous = math.inf
+    for step in range(steps):
+        progress(step / steps)
+        nearest = np.zeros(points.shape[1], bool)
+        nearest[np.argpartition(shape.distances(points), kept - 1)[:kept]] = True
+        shape = Shape.of(points.compress(nearest, axis=1), shrinkage)
+        if shape.log_determinant > previous - 1e-9:
+            break
+        previous = shape.log_determinant
+    return shape

@@ -1,0 +1,136 @@
+"""Extended Isolation Forest (Hariri, Carrasco Kind and Brunner, 2021): the cuts are hyperplanes at random slopes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...errors import InputError
+from ...parameters import Parameter, Params
+from ...values import Floats, StoredArray
+from .forest import FOREST_PARAMETERS, Forest, average_path, depth_for, forest_cutoff, seen_range
+from .model import Fit, Model, require, require_array
+from .training import Training
+
+_POOL = 20_000
+_MOST_CELLS = 60_000_000
+"""Trees x rows per tree x columns, which bounds the size of the hyperplanes."""
+
+
+class ObliqueForest(Forest):
+    slots: StoredArray
+    """For each inner node of each heap, the number of its hyperplane."""
+    normals: StoredArray
+    cuts: StoredArray
+
+    def total_paths(self, points: Floats) -> Floats:
+        from .kernels.trees import walk_oblique
+
+        return walk_oblique(points, self.slots, self.normals, self.cuts, self.lengths)
+
+    def check(self, width: int) -> None:
+        super().check(width)
+        require_array("slots", self.slots, np.int32, *self.lengths.shape)
+        require_array("normals", self.normals, np.float32, range(1, self.lengths.size + 1), width)
+        require_array("cuts", self.cuts, np.float32, len(self.normals))
+        require(0 <= self.slots.min() <= self.slots.max() < len(self.cuts), "a tree uses a cut it does not have")
+
+    @property
+    def cost(self) -> int:
+        return depth_for(self.rows) * len(self.lengths) * (10 + 5 * int(self.normals.shape[1]))
+
+
+class ExtendedIsolationForest(Model):
+    name = "eif"
+    label = "Extended Isolation Forest"
+    help = "An Isolation Forest with slanted cuts, which follows columns that move together more closely."
+    parameters = (
+        *FOREST_PARAMETERS,
+        Parameter(
+            "extension_level",
+            "Extension level",
+            "How many further columns each cut may slant across; 0 cuts one column at a time. Leave empty for all.",
+            None,
+            "integer",
+            0,
+            499,
+        ),
+    )
+    scorer = ObliqueForest
+
+    def fit(self, training: Training, params: Params) -> Fit:
+        pool, random = training.sample(_POOL), training.random()
+        rows, count = min(params["max_samples"], pool.shape[1]), params["n_estimators"]
+        level = _extension_level(training, params)
+        if count * rows * training.width > _MOST_CELLS:
+            raise InputError(
+                f"{count:,} trees of {rows:,} rows in {training.width} columns are too large. "
+                "Use fewer trees or fewer rows per tree."
+            )
+        trees = []
+        for grown in range(count):
+            training.progress(0.1 * grown / count)
+            trees.append(_grow(pool[:, random.choice(pool.shape[1], rows, replace=False)].T, level, random))
+        sizes = [len(tree.cuts) for tree in trees]
+        forest = ObliqueForest(
+            rows=rows,
+            lengths=np.stack([tree.lengths for tree in trees]),
+            seen=seen_range(pool, rows),
+            slots=(np.stack([tree.slots for tree in trees]) + (np.cumsum(sizes) - sizes)[:, None]).astype(np.int32),
+            normals=np.concatenate([tree.normals for tree in trees], dtype=np.float32),
+            cuts=np.concatenate([tree.cuts for tree in trees], dtype=np.float32),
+        )
+        scores = training.score(forest, 0.1)
+        return Fit(forest, scores, forest_cutoff(scores), training.sampling_notes(pool))
+
+
+def _extension_level(training: Training, params: Params) -> int:
+    level, chosen = params["extension_level"], len(training.columns)
+    if level is not None and level >= chosen:
+        raise InputError(f"Extension level must be at most {chosen - 1}, one less than the columns, not {level}.")
+    return training.width - 1 if level is None else min(int(level), training.width - 1)
+
+
+@dataclass(frozen=True)
+class _Tree:
+    slots: NDArray[np.intp]
+    normals: Floats
+    cuts: Floats
+    lengths: Floats
+
+
+def _grow(sample: Floats, level: int, random: np.random.Generator) -> _Tree:
+    """Grows one tree on rows x columns, a whole level at a time."""
+    rows, width = sample.shape
+    depth = depth_for(rows)
+    slots, normals, cuts = np.zeros(2**depth, np.intp), np.empty((0, width)), np.empty(0)
+    nodes, steps, sizes = np.ones(rows, np.intp), np.zeros(1), np.array([rows])
+    for first in 2 ** np.arange(depth):
+        # The rows of a node that has stopped growing all go left, so its padding must repeat its length by hand.
+        occupied, starts = np.unique(nodes, return_index=True)
+        lows, highs = np.minimum.reduceat(sample, starts), np.maximum.reduceat(sample, starts)
+        growing = (highs > lows).any(axis=1)
+        split = occupied[growing]
+        slots[split] = len(cuts) + np.arange(len(split))
+        new = _slopes(len(split), width, level, random)
+        normals = np.vstack([normals, new])
+        cuts = np.append(cuts, (new * random.uniform(lows[growing], highs[growing])).sum(axis=1))
+        is_split = np.bincount(split - first, minlength=first) > 0
+        moving = is_split[nodes - first]
+        planes = slots[nodes[moving]]
+        nodes *= 2
+        nodes[moving] += np.einsum("ij,ij->i", sample[moving], normals[planes]) > cuts[planes]
+        order = np.argsort(nodes, kind="stable")
+        nodes, sample = nodes[order], sample[order]
+        steps = np.repeat(steps + is_split, 2)
+        sizes = np.where(np.repeat(is_split, 2), np.bincount(nodes - 2 * first, minlength=2 * first), sizes.repeat(2))
+    if not len(cuts):
+        normals, cuts = np.zeros((1, width)), np.zeros(1)
+    return _Tree(slots, normals, cuts, steps + average_path(sizes))
+
+
+def _slopes(count: int, width: int, level: int, random: np.random.Generator) -> Floats:
+    """Normal vectors in uniformly random directions, each across `level` + 1 random columns."""
+    slopes = random.standard_normal((count, width))
+    slopes[:, level + 1 :] = 0
+    return random.permuted(slopes, axis=1)

@@ -1,0 +1,85 @@
+"""What the two isolation forests share: their settings, and the score of a path length."""
+
+from abc import abstractmethod
+from typing import Any
+
+import numpy as np
+from pydantic import Field
+
+from ...parameters import Parameter
+from ...values import Floats, StoredArray
+from .cutoff import score_fence
+from .model import Scorer, require, require_array
+
+_MOST_TREES = 1000
+_MOST_ROWS = 4096
+
+FOREST_PARAMETERS = (
+    Parameter(
+        "n_estimators", "Trees", "More trees give steadier scores and take longer.", 100, "integer", 1, _MOST_TREES
+    ),
+    Parameter(
+        "max_samples", "Rows per tree", "How many random rows each tree is grown on.", 256, "integer", 3, _MOST_ROWS
+    ),
+)
+
+
+def average_path(rows: Any) -> Floats:
+    """c(n) = 2 H(n - 1) - 2 (n - 1) / n: the cuts that it takes, on average, to isolate one of n rows."""
+    safe = np.maximum(rows, 2.0)
+    return np.where(rows > 2, 2 * (np.log(safe - 1) + np.euler_gamma) - 2 * (safe - 1) / safe, np.maximum(rows - 1, 0))
+
+
+def depth_for(rows: int) -> int:
+    return (rows - 1).bit_length()
+
+
+def seen_range(pool: Floats, rows: int) -> Floats:
+    """The lowest and the highest value, by column, that a typical tree grown on `rows` of the pool has seen."""
+    skipped = int(pool.shape[1] * (1 - 0.5 ** (1 / rows)))
+    return np.sort(pool, axis=1)[:, [skipped, -1 - skipped]].T.copy()
+
+
+def forest_cutoff(scores: Floats) -> float:
+    return score_fence(scores, 2.6)
+
+
+class Forest(Scorer):
+    """Trees padded to full binary heaps. Below a real leaf, every padded leaf has that leaf's path length."""
+
+    rows: int = Field(ge=3, le=_MOST_ROWS)
+    """Per tree."""
+    lengths: StoredArray
+    """Trees x leaves."""
+    seen: StoredArray
+
+    @abstractmethod
+    def total_paths(self, points: Floats) -> Floats: ...
+
+    def score(self, points: Floats) -> Floats:
+        paths = self._shorten_far(self.total_paths(points) / len(self.lengths), points)
+        return np.exp2(-paths / average_path(self.rows))
+
+    def check(self, width: int) -> None:
+        require_array("lengths", self.lengths, np.float64, range(1, _MOST_TREES + 1), 2 ** depth_for(self.rows))
+        require_array("seen", self.seen, np.float64, 2, width)
+        require(self.lengths.min() >= 0, "a path length is negative")
+
+    def _shorten_far(self, paths: Floats, points: Floats) -> Floats:
+        """Gives points far beyond what the trees have seen the path they would have had in a tree's sample.
+
+        A tree treats such a point like the most extreme row it saw, so in a large table an age of 400 would score
+        no more than an age of 80. In the sample, each cut would have had the chance p of falling in the gap, and
+        a path of h cuts would have ended after (1 - (1 - p)^h) / p of them.
+        """
+        chances = np.zeros(len(paths))
+        for line, low, high in zip(points, *self.seen, strict=True):
+            span = max(high - low, 1.0)
+            if line.min() < low - span or line.max() > high + span:
+                gaps = np.maximum(np.maximum(low - line, line - high) / span, 1)
+                # Phased in between one span and one and a half, so that the score has no jump.
+                chances += np.minimum(2 * (gaps - 1), 1) * gaps / (gaps + 1)
+        far = np.flatnonzero(chances)
+        chance = np.minimum(chances[far] / len(points), 1 - 1e-15)
+        paths[far] = np.minimum(paths[far], -np.expm1(paths[far] * np.log1p(-chance)) / chance)
+        return paths

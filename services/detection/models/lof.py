@@ -1,0 +1,204 @@
+"""Local Outlier Factor (Breunig, Kriegel, Ng and Sander, 2000)."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field
+
+from ...parameters import Parameter, Params
+from ...values import Floats, StoredArray
+from .batches import in_batches, stage
+from .cutoff import score_fence
+from .model import Fit, Model, Scorer, require, require_array
+from .training import Training
+
+_METRICS = {"euclidean": "Straight line", "manhattan": "Sum of differences", "chebyshev": "Largest difference"}
+_MOST_NEIGHBOURS = 500
+_MOST_ROWS = 2_000_000
+_MOST_LINKS = 45_000_000
+"""Rows x neighbours held at once, at 12 bytes each."""
+_MOST_CELLS = 25_000_000
+_GRID = 2.0**40
+
+
+def _snap(points: Floats) -> Floats:
+    """Makes values that differ only by rounding (0.1 + 0.2 and 0.3) equal, or they would form a very dense cluster."""
+    return np.rint(points * _GRID) / _GRID + 0.0
+
+
+def _distinct(points: Floats) -> tuple[Floats, NDArray[np.int32], NDArray[np.intp]]:
+    """The distinct points, how often each occurs, and which of them each given point is."""
+    # Sorting on a hash brings equal points together several times faster than sorting column by column.
+    hashes = np.zeros(points.shape[1], np.uint64)
+    for line in points.view(np.uint64):
+        hashes = (hashes ^ line ^ (line >> 32)) * np.uint64(0x9E3779B97F4A7C15)
+        hashes ^= hashes >> 29
+    order = np.argsort(hashes)
+    ordered = points.take(order, axis=1)
+    new = np.append(True, (ordered[:, 1:] != ordered[:, :-1]).any(axis=0))
+    which = np.empty_like(order)
+    which[order] = np.cumsum(new) - 1
+    return ordered.compress(new, axis=1), np.diff(np.flatnonzero(new), append=len(new)).astype(np.int32), which
+
+
+@dataclass(frozen=True)
+class _Index:
+    tree: tuple[Floats, Floats, Floats]
+    wanted: int
+    metric: str
+
+    @classmethod
+    def over(cls, points: Floats, k: int, metric: str) -> "_Index":
+        from .kernels.neighbours import build
+
+        return cls(build(points), min(k + 1, points.shape[1]), metric)
+
+    def nearest(self, queries: Floats) -> tuple[Floats, NDArray[np.int32], NDArray[np.intp]]:
+        """Distances and places of the neighbours of queries[:, order], and that order, which follows the tree."""
+        from .kernels.neighbours import home_leaves, search
+
+        leaves, lows, highs = self.tree
+        homes = home_leaves(queries, len(leaves), lows, highs)
+        order = np.argsort(homes, kind="stable")
+        metric = list(_METRICS).index(self.metric)
+        distances, places = search(queries.take(order, axis=1), homes[order], *self.tree, self.wanted, metric)
+        return np.sqrt(distances, out=distances) if self.metric == "euclidean" else distances, places, order
+
+    @property
+    def cost(self) -> int:
+        leaves, width, size = self.tree[0].shape
+        return int(
+            min(leaves, 2**width * (1 + self.wanted // 20)) * size * width + 500 * self.wanted + self.wanted**2 * 8
+        )
+
+
+class Neighbourhood(Scorer):
+    points: StoredArray
+    """The distinct training points, in the order of a k-d tree."""
+    counts: StoredArray
+    radii: StoredArray
+    """Each point's k-distance."""
+    densities: StoredArray
+    """Each point's local reachability density."""
+    k: int = Field(ge=1, le=_MOST_NEIGHBOURS)
+    metric: Literal["euclidean", "manhattan", "chebyshev"]
+
+    @cached_property
+    def _index(self) -> _Index:
+        return _Index.over(self.points, self.k, self.metric)
+
+    def score(self, points: Floats) -> Floats:
+        from .kernels.densities import neighbour_means
+
+        distances, places, order = self._index.nearest(_snap(points))
+        around = (distances, places, self.counts, self.k)
+        scores = np.empty(len(order))
+        scores[order] = neighbour_means(*around, self.radii, True) * neighbour_means(*around, self.densities, False)
+        return scores
+
+    def check(self, width: int) -> None:
+        require_array("points", self.points, np.float64, width, range(1, _MOST_ROWS + 1))
+        require_array("counts", self.counts, np.int32, self.points.shape[1])
+        require_array("radii", self.radii, np.float64, self.points.shape[1])
+        require_array("densities", self.densities, np.float64, self.points.shape[1])
+        require(self.counts.min() > 0 and self.counts.sum() > self.k, "it has fewer rows than neighbours")
+
+    @property
+    def cost(self) -> int:
+        return self._index.cost
+
+
+class LocalOutlierFactor(Model):
+    name = "lof"
+    label = "Local Outlier Factor"
+    help = "Flags rows that are lonelier than their nearest neighbours. Suits data with several clusters."
+    parameters = (
+        Parameter(
+            "n_neighbors",
+            "Neighbours",
+            "How many nearby rows each row is compared with. A group larger than this counts as normal.",
+            20,
+            "integer",
+            1,
+            _MOST_NEIGHBOURS,
+        ),
+        Parameter(
+            "metric", "Distance", "How the gap between two rows is measured.", "euclidean", "choice", choices=_METRICS
+        ),
+        Parameter(
+            "max_samples",
+            "Rows to compare with",
+            "Larger tables are compared with a random sample of this size. Leave empty to choose by the column count.",
+            None,
+            "integer",
+            10,
+            _MOST_ROWS,
+        ),
+    )
+    scorer = Neighbourhood
+
+    def fit(self, training: Training, params: Params) -> Fit:
+        sample = training.sample(_most_rows(training.width, params))
+        # With nearly every row as a neighbour, all rows share one neighbourhood and score about 1.
+        k = min(params["n_neighbors"], sample.shape[1] // 2)
+        share = sample.shape[1] / training.rows
+        done = 1.0 if share == 1 else share / (1 + share)
+        neighbourhood, scores = _learn(
+            sample, k, params["metric"], replace(training, progress=stage(training.progress, 0, done))
+        )
+        if share < 1:
+            scores = training.score(neighbourhood, done)
+        notes = training.sampling_notes(sample)
+        if k < params["n_neighbors"]:
+            notes += (f"Each row is compared with {k} neighbours, half of the {sample.shape[1]} rows.",)
+        return Fit(neighbourhood, scores, _automatic(scores), notes)
+
+
+def _automatic(scores: Floats) -> float:
+    return max(2.0, score_fence(scores, 8))
+
+
+def _most_rows(width: int, params: Params) -> int:
+    """A k-d tree skips less with every column, so the rows that can be searched in a few seconds fall quickly."""
+    affordable = 2_000_000 if width <= 3 else 500_000 if width <= 6 else 50_000 if width <= 50 else 10_000
+    return int(
+        min(params["max_samples"] or affordable, _MOST_LINKS // (params["n_neighbors"] + 1), _MOST_CELLS // width)
+    )
+
+
+def _learn(sample: Floats, k: int, metric: Any, training: Training) -> tuple[Neighbourhood, Floats]:
+    """The neighbourhood, and the score of each point of the sample, from one search."""
+    from .kernels.densities import k_distances, neighbour_means
+    from .kernels.neighbours import arrange
+
+    points, counts, which = _distinct(_snap(sample))
+    training.progress(0.03)
+    order = arrange(points)
+    points, counts = points.take(order, axis=1), counts[order]
+    training.progress(0.1)
+    index = _Index.over(points, k, metric)
+    distances, places = np.empty((len(counts), index.wanted)), np.empty((len(counts), index.wanted), np.int32)
+    radii, reaches, scores = np.empty((3, len(counts)))
+
+    def search(rows: slice) -> None:
+        found, at, searched = index.nearest(np.ascontiguousarray(points[:, rows]))
+        distances[rows][searched], places[rows][searched] = found, at
+        radii[rows] = k_distances(distances[rows], places[rows], counts, k)
+
+    def reach(rows: slice) -> None:
+        reaches[rows] = neighbour_means(distances[rows], places[rows], counts, k, radii, True)
+
+    def compare(rows: slice) -> None:
+        scores[order[rows]] = reaches[rows] * neighbour_means(
+            distances[rows], places[rows], counts, k, densities, False
+        )
+
+    in_batches(search, len(counts), len(points), index.cost, stage(training.progress, 0.1, 0.9))
+    in_batches(reach, len(counts), 1, 10 * k, stage(training.progress, 0.9, 0.95))
+    densities = 1 / reaches
+    in_batches(compare, len(counts), 1, 10 * k, stage(training.progress, 0.95, 1))
+    learned = Neighbourhood(points=points, counts=counts, radii=radii, densities=densities, k=k, metric=metric)
+    return learned, scores[which]

@@ -1,0 +1,127 @@
+"""Minimum Covariance Determinant, or Elliptic Envelope: the squared distance from a robustly fitted ellipsoid."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...parallel import Progress
+from ...parameters import Parameter, Params
+from ...values import Floats, Mask, StoredArray
+from .batches import stage
+from .covariance import Shape, tightest
+from .model import Fit, Model, Scorer, require_array
+from .training import Training, listed
+
+_MOST_CELLS = 2_500_000
+_FEWEST_ROWS = 10_000
+_LEVEL = 0.975
+
+
+class Ellipsoid(Scorer):
+    whitener: StoredArray
+    centre: StoredArray
+    """After whitening."""
+
+    def whiten(self, points: Floats) -> Floats:
+        from .kernels.products import project
+
+        return project(self.whitener, points)
+
+    def score(self, points: Floats) -> Floats:
+        from .kernels.products import squared_distances
+
+        return squared_distances(self.centre[None], self.whiten(points))[0]
+
+    def check(self, width: int) -> None:
+        require_array("whitener", self.whitener, np.float64, width, width)
+        require_array("centre", self.centre, np.float64, width)
+
+    @property
+    def cost(self) -> int:
+        return 2 * self.whitener.size + 50
+
+
+class MinimumCovarianceDeterminant(Model):
+    name = "mcd"
+    label = "Minimum Covariance Determinant"
+    help = "Fits an ellipse to the bulk of the rows and flags those far outside. Suits one bell-shaped cloud."
+    parameters = (
+        Parameter(
+            "support_fraction",
+            "Share taken as clean",
+            "The share of rows that shapes the ellipse. Leave empty for just over half, which resists most outliers.",
+            None,
+            "number",
+            0.5,
+            1,
+        ),
+    )
+    scorer = Ellipsoid
+    unit_free = True
+
+    def fit(self, training: Training, params: Params) -> Fit:
+        sample = training.sample(max(_FEWEST_ROWS, _MOST_CELLS // training.width))
+        envelope = fit_envelope(sample, params["support_fraction"], training.random(), stage(training.progress, 0, 0.8))
+        notes = training.sampling_notes(sample)
+        if tied := [name for name, is_tied in zip(training.names, envelope.tied, strict=True) if is_tied]:
+            notes += (f"Judged alone, since one value fills too many rows to fit an ellipse: {listed(tied)}.",)
+        if envelope.shrunk:
+            notes += ("There are few rows for this many columns, so the ellipse was made rounder than the data.",)
+        if envelope.rank < training.width:
+            notes += ("In most rows some columns follow exactly from others; any row that breaks this is flagged.",)
+        scores = training.score(envelope.ellipsoid, 0.8)
+        return Fit(envelope.ellipsoid, scores, chi_square(_LEVEL, envelope.rank), notes)
+
+
+@dataclass(frozen=True)
+class Envelope:
+    ellipsoid: Ellipsoid
+    rank: int
+    tied: Mask
+    shrunk: bool
+
+
+def fit_envelope(
+    points: Floats, support: float | None, random: np.random.Generator, progress: Progress, starts: int = 150
+) -> Envelope:
+    """The reweighted MCD. Columns so tied that the subset would collapse onto one value keep their scaled units."""
+    width, count = points.shape
+    tied = _commonest_share(points) > 0.8 * (support or 0.5)
+    whitener, centre, rank, shrinkage = np.eye(width), np.zeros(width), int(tied.sum()), 0.0
+    if not tied.all():
+        free = points[~tied]
+        shrinkage = max(0.0, 1 - count / (3 * len(free)))
+        share = support or min(math.ceil((count + len(free) + 1) / 2) / count, 0.75 if shrinkage else 1)
+        raw = tightest(free, share, shrinkage, random, progress, starts)
+        shape, stretch = _reweight(raw, free, share, shrinkage)
+        whitener[np.ix_(~tied, ~tied)] = shape.whitener / math.sqrt(stretch)
+        centre[~tied] = shape.centre
+        rank += shape.rank
+    return Envelope(Ellipsoid(whitener=whitener, centre=whitener @ centre), rank, tied, shrinkage > 0)
+
+
+def chi_square(level: float, degrees: int) -> float:
+    from scipy.special import chdtri
+
+    return float(chdtri(degrees, 1 - level))
+
+
+def _reweight(raw: Shape, points: Floats, share: float, shrinkage: float) -> tuple[Shape, float]:
+    """Refits to every point that the raw ellipsoid accepts; also the factor by which that covariance is too small."""
+    accepted = raw.distances(points) <= chi_square(_LEVEL, raw.rank) * _consistency(share, raw.rank)
+    shape = Shape.of(points[:, accepted], shrinkage)
+    return shape, _consistency(_LEVEL, shape.rank)
+
+
+def _consistency(share: float, degrees: int) -> float:
+    """How much the covariance of the central `share` of a normal distribution falls short (Croux and Haesbroeck)."""
+    from scipy.special import chdtr
+
+    return share / float(chdtr(degrees + 2, chi_square(share, degrees)))
+
+
+def _commonest_share(points: Floats) -> Floats:
+    """For each column, the share of the points that repeat its commonest value."""
+    few = points[:, :: 1 + points.shape[1] // 20_000]
+    return np.array([np.unique_counts(line).counts.max() - 1 for line in few]) / (few.shape[1] - 1)
