@@ -50,6 +50,9 @@ class Cache:
                     self._values[key] = value
             return value
 
+    def __contains__(self, key: tuple[str, str]) -> bool:
+        return key in self._values
+
     def forget(self, root: str) -> None:
         with self._lock:
             for key in [key for key in self._values if key[0] == root]:
@@ -73,4 +76,10 @@ class Shelf:
         return Shelf(self.cache, self.root, digest(self.key, *parts))
 
     def keep(self, name: object, compute: Callable[[], Kept]) -> Kept:
-        return self.cache.get((self.root, f"{self.key}/{name!r}"), compute)
+        return self.cache.get(self._place(name), compute)
+
+    def holds(self, name: object) -> bool:
+        return self._place(name) in self.cache
+
+    def _place(self, name: object) -> tuple[str, str]:
+        return self.root, f"{self.key}/{name!r}"

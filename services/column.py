@@ -1,6 +1,6 @@
 """One immutable column. Its cells are loaded, and everything about them computed, on first use."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -115,7 +115,7 @@ class Column:
                 return Cells.of_floats(self.values[rows()], cell_type)
             return Cells(held.take(rows()), cell_type)
 
-        return Column(self.name, self.kind, shelf.within(self.name), load)
+        return Column(self.name, self.kind, shelf.within(self.shelf.key), load)
 
     def replace(self, shelf: Shelf, change: Callable[[], tuple[Ints, Floats]]) -> "Column":
         """With new values in some rows. Every other cell keeps its exact value."""
@@ -125,17 +125,39 @@ class Column:
         held, cell_type = self.stored
         if not len(rows):
             return self.stored
-        integers = pa.types.is_integer(cell_type) and np.array_equal(new, np.rint(new), equal_nan=True)
+        wider = _type_for(new, cell_type)
         if pa.types.is_float64(held.type):
             values = self.values.copy()
             values[rows] = new
-            return Cells.of_floats(values, pa.int64() if integers and _all_exact(new) else pa.float64())
+            return Cells.of_floats(values, wider)
         # Decimals, and integers too long for a float.
-        exact = cell_type if integers else pa.decimal128(38, max(getattr(cell_type, "scale", 0), 12))
+        exact = wider if pa.types.is_integer(wider) else pa.decimal128(38, max(getattr(cell_type, "scale", 0), 12))
         chosen = np.zeros(len(held), dtype=bool)
         chosen[rows] = True
         replacements = pa.array(new, from_pandas=True).cast(exact, safe=False)
         return Cells.of(pc.replace_with_mask(held.cast(exact).combine_chunks(), chosen, replacements))
+
+
+def stacked(columns: Sequence[Column], shelf: Shelf) -> Column:
+    """One column under the other, in a type that holds them all."""
+
+    def load() -> Cells:
+        parts = [pa.table({"cells": column.cells()}) for column in columns]
+        return Cells.of(pa.concat_tables(parts, promote_options="permissive")["cells"])
+
+    return Column(columns[0].name, columns[0].kind, shelf, load)
+
+
+def _type_for(new: Floats, cell_type: pa.DataType) -> pa.DataType:
+    """The column's own type if it holds `new` exactly, or else the nearest type that does."""
+    if pa.types.is_float64(cell_type) or pa.types.is_decimal(cell_type):
+        return pa.float64()
+    filled = new[~np.isnan(new)]
+    for candidate in (cell_type, pa.int64()) if pa.types.is_integer(cell_type) else (cell_type,):
+        with np.errstate(all="ignore"):
+            if np.array_equal(filled.astype(candidate.to_pandas_dtype()), filled):
+                return candidate
+    return pa.float64()
 
 
 def _milliseconds(dates: pa.ChunkedArray) -> Floats:

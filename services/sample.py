@@ -49,6 +49,8 @@ class Sample:
     infinite: int = 0
     """How many infinities were left out."""
     _remembered: dict[Hashable, Any] = field(default_factory=dict)
+    _whole: "Sample | None" = None
+    """The sample that this one is a part of."""
 
     @classmethod
     def of(cls, values: Floats) -> "Sample":
@@ -90,11 +92,11 @@ class Sample:
     def between(self, lower: Floats | float, upper: Floats | float) -> "Sample":
         """The values from `lower` to `upper`, both included. Nothing is copied."""
         starts = self._position(lower, "left")
-        return Sample(self.values, starts, np.maximum(starts, self._position(upper, "right")))
+        return Sample(self.values, starts, np.maximum(starts, self._position(upper, "right")), _whole=self)
 
     def only(self, groups: Mask) -> "Sample":
         """The same groups, with those not chosen left empty."""
-        return Sample(self.values, self.starts, np.where(groups, self.stops, self.starts))
+        return Sample(self.values, self.starts, np.where(groups, self.stops, self.starts), _whole=self)
 
     def each(self, statistic: Callable[[Floats], Any], empty: Any = np.nan) -> Floats:
         """`statistic` of each group's ascending values, a row per group; `empty` stands in for an empty group."""
@@ -106,6 +108,17 @@ class Sample:
         if name not in self._remembered:
             self._remembered[name] = compute()
         return self._remembered[name]
+
+    @property
+    def repeats(self) -> tuple[Ints, Ints]:
+        """The first and the last index of each run of two or more equal values."""
+
+        def find() -> tuple[Ints, Ints]:
+            same = np.concatenate([[False], self.values[1:] == self.values[:-1], [False]])
+            ends = np.flatnonzero(same[1:] != same[:-1])
+            return ends[::2].copy(), ends[1::2].copy()
+
+        return self._whole.repeats if self._whole else self.remember("repeats", find)
 
     def _position(self, value: Floats | float, side: Side) -> Ints:
         if len(self.starts) == 1:

@@ -25,7 +25,7 @@ class Table:
     """Shared by all tables with the same rows."""
     find_rows: Callable[[], Ints] = field(repr=False)
     unparsed: Mapping[str, Column] = field(default_factory=dict)
-    """In a table as read: the text of cells, such as `<=5`, that count as blank in their column."""
+    """The text of cells, such as `<=5`, that count as blank in their column."""
     second_file_from: int | None = None
     """Where the rows of a second, test file begin."""
 
@@ -61,7 +61,7 @@ class Table:
 
     def number(self, name: str) -> Column:
         column = self[name]
-        if column.kind != "number":
+        if column.kind != "number" and column.stored.held.null_count < self.size:
             raise InputError(f"Column {name!r} holds {column.kind} values, and this needs numbers.")
         return column
 
@@ -92,8 +92,11 @@ class Table:
         def positions() -> Ints:
             return shelf.keep("positions", find)
 
-        columns = {name: column.take(shelf, positions) for name, column in self.columns.items()}
-        return Table(columns, shelf, shelf, lambda: self.rows[positions()])
+        columns, unparsed = (
+            {name: column.take(shelf, positions) for name, column in named.items()}
+            for named in (self.columns, self.unparsed)
+        )
+        return Table(columns, shelf, shelf, lambda: self.rows[positions()], unparsed)
 
     def with_columns(self, shelf: Shelf, columns: Iterable[Column]) -> "Table":
         return replace(self, columns={**self.columns, **{column.name: column for column in columns}}, shelf=shelf)

@@ -1,7 +1,7 @@
 """The building blocks of stored values: a frozen pydantic base, and arrays that survive JSON bit for bit."""
 
 import base64
-from typing import Annotated, Any, TypeAlias
+from typing import Annotated, Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +20,9 @@ class Value(BaseModel):
     """Immutable, and strict about unknown fields. Schemas are built on first use to keep start-up short."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, ser_json_inf_nan="strings")
+
+
+Checked = TypeVar("Checked", bound=Value)
 
 
 def _read_array(stored: Any) -> NDArray[Any]:
@@ -49,3 +52,18 @@ def plain_error(error: ValidationError) -> InputError:
         return cause
     place = ".".join(str(part) for part in first["loc"]) or error.title
     return InputError(f"{place}: {first['msg']}.")
+
+
+def checked(kind: type[Checked], fields: Any) -> Checked:
+    try:
+        return kind.model_validate(fields)
+    except ValidationError as error:
+        raise plain_error(error) from None
+
+
+def array_bytes(value: object) -> int:
+    """The size of all the arrays inside a value."""
+    if isinstance(value, np.ndarray):
+        return value.nbytes
+    parts = value.__dict__.values() if isinstance(value, BaseModel) else value if isinstance(value, tuple) else ()
+    return sum(map(array_bytes, parts))

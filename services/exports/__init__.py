@@ -1,0 +1,1 @@
+"""What leaves the app: data, the ledger, a script, SQL."""

@@ -1,0 +1,15 @@
+"""Capping: a flagged value moves to the fence it crossed."""
+
+import numpy as np
+
+from ..values import Floats
+
+
+def cap(values: Floats, lower: Floats | float, upper: Floats | float, extent: tuple[float, float] | None) -> Floats:
+    """An infinity with no fence on its side goes to `extent`, the smallest or largest finite training value."""
+    capped = np.clip(values, lower, upper)
+    unfenced = np.isinf(capped)
+    if unfenced.any():
+        stand_in = np.clip(capped, *extent) if extent else np.nan
+        capped = np.where(unfenced, np.clip(stand_in, lower, upper), capped)
+    return capped

@@ -1,0 +1,188 @@
+"""Fits one step on training rows, or stands in for that with a saved fit."""
+
+import math
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from .detection.models.cutoff import share_cutoff
+from .detection.models.fitting import FittedModel
+from .detection.rules.rule import Advice, Fences, RollingRule, Rule
+from .fitted import ColumnFences, ColumnTreatment, Detection, FittedStep, Treatment
+from .groups import SMALLEST_GROUP, grouped_sample, groups_of
+from .handling.bins import learn_edges
+from .handling.fill import fill_values
+from .handling.neighbours import learn_donors
+from .parallel import each
+from .recipe import Step
+from .runner import Runner
+from .sample import Sample
+from .scoring import Scores, fit_and_score, score
+from .table import Table
+from .values import Floats, Ints
+from .verdicts import CodeVerdict, ModelVerdict, RollingVerdict, RuleVerdict, Verdict
+
+
+@dataclass(frozen=True, eq=False)
+class Lesson(ABC):
+    """What a step has learned. Each part is worked out when first asked for."""
+
+    step: Step
+    runner: Runner
+
+    @property
+    @abstractmethod
+    def key(self) -> str: ...
+
+    @property
+    @abstractmethod
+    def detection(self) -> Detection: ...
+
+    @property
+    @abstractmethod
+    def treatment(self) -> Treatment: ...
+
+    @abstractmethod
+    def scores(self, table: Table) -> Scores: ...
+
+    def advice(self, name: str) -> Advice | None:
+        return None
+
+    def verdict(self, table: Table) -> Verdict:
+        method = self.step.detector
+        if self.step.is_model:
+            return ModelVerdict(self.step, table, self.detection, self.scores(table))
+        kind = RuleVerdict if isinstance(method, Rule) else RollingVerdict if isinstance(method, RollingRule) else None
+        return (kind or CodeVerdict)(self.step, table, self.detection)
+
+
+@dataclass(frozen=True, eq=False)
+class SavedLesson(Lesson):
+    fitted: FittedStep
+    saved_as: str
+
+    @property
+    def key(self) -> str:
+        return self.saved_as
+
+    @property
+    def detection(self) -> Detection:
+        return self.fitted.detection
+
+    @property
+    def treatment(self) -> Treatment:
+        return self.fitted.treatment
+
+    def scores(self, table: Table) -> Scores:
+        assert self.detection.model is not None
+        return score(self.step, self.detection.model, self.key, table, self.runner)
+
+
+@dataclass(frozen=True, eq=False)
+class FreshLesson(Lesson):
+    training: Table
+    target: str | None
+
+    @cached_property
+    def key(self) -> str:
+        return self.training.shelf.within(self.step.key(), self.target).key
+
+    @cached_property
+    def detection(self) -> Detection:
+        step = self.step
+        if step.is_model:
+            return Detection(model=self._fit[0], cutoff=self._cutoff())
+        groups = () if step.group_by is None else groups_of(self.training[step.group_by]).labels
+        if not isinstance(step.detector, Rule):
+            return Detection(groups=groups)
+        fences = each(self._fences, step.columns, worthwhile=self.training.size > 50_000 and not self._sorted_before())
+        return Detection(fences=dict(zip(step.columns, fences, strict=True)), groups=groups)
+
+    @cached_property
+    def treatment(self) -> Treatment:
+        step, table = self.step, self.training
+        if step.handling not in ("cap", "impute", "discretise"):
+            return Treatment()
+        verdict = self.verdict(table)
+        slow = table.size > 50_000 and step.handling != "cap" and not isinstance(verdict, RuleVerdict)
+        learned = each(lambda name: self._column_treatment(verdict, name), step.columns, worthwhile=slow)
+        donors = None
+        if step.options.get("fill") == "knn":
+            candidates = list(dict.fromkeys([*step.columns, *table.measures]))
+            donors = learn_donors(
+                step.columns, candidates, table.size, verdict.sound_values, step.seed, never=self.target
+            )
+        return Treatment(columns=dict(zip(step.columns, learned, strict=True)), donors=donors)
+
+    def scores(self, table: Table) -> Scores:
+        model, scores = self._fit
+        return scores if table is self.training else score(self.step, model, scores.shelf.key, table, self.runner)
+
+    def advice(self, name: str) -> Advice | None:
+        rule, params = self.step.detector, self.step.params_for(name)
+        if not isinstance(rule, Rule) or self.step.group_by is not None:
+            return None
+        sample = self.training[name].sample
+        return rule.advice(sample, params, rule.fences(sample, params))
+
+    @cached_property
+    def _fit(self) -> tuple[FittedModel, Scores]:
+        return fit_and_score(self.step, self.training, self.runner)
+
+    def _cutoff(self) -> float:
+        model, scores = self._fit
+        threshold, share = self.step.params["threshold"], self.step.params["share"]
+        if share is not None:
+            return share_cutoff(scores.ascending, share)
+        return model.automatic if threshold is None else threshold
+
+    def _sorted_before(self) -> bool:
+        """Threads pay off for the first sort of each column, and only slow down the lookups after it."""
+        return all(self.training[name].shelf.holds("sample") for name in self.step.columns)
+
+    def _fences(self, name: str) -> ColumnFences:
+        column = self.training[name]
+        (lower,), (upper,) = self._rule_fences(column.sample, name)
+        if self.step.group_by is None:
+            return ColumnFences(lower=lower, upper=upper)
+        sample = grouped_sample(column, self.training[self.step.group_by])
+        large = sample.counts >= SMALLEST_GROUP
+        own = self._rule_fences(sample.remember("large groups", lambda: sample.only(large)), name)
+        return ColumnFences(
+            lower=lower,
+            upper=upper,
+            group_lower=tuple(np.where(large, own.lower, lower)[:-1].tolist()),
+            group_upper=tuple(np.where(large, own.upper, upper)[:-1].tolist()),
+        )
+
+    def _rule_fences(self, sample: Sample, name: str) -> Fences:
+        rule, tail = self.step.detector, self.step.tail
+        assert isinstance(rule, Rule)
+        lower, upper = rule.fences(sample, self.step.params_for(name))
+        return Fences(
+            np.full_like(lower, -np.inf) if tail == "upper" else lower,
+            np.full_like(upper, np.inf) if tail == "lower" else upper,
+        )
+
+    def _column_treatment(self, verdict: Verdict, name: str) -> ColumnTreatment:
+        step = self.step
+        if step.handling == "cap":
+            values = self.training[name].sample.values
+            return ColumnTreatment(extent=(values[0], values[-1]) if len(values) else None)
+        if step.handling == "discretise":
+            return ColumnTreatment(edges=tuple(learn_edges(verdict.inliers(name).group(0), step.options).tolist()))
+        (fill,) = fill_values(verdict.inliers(name), step.options).tolist()
+        if step.group_by is None:
+            return ColumnTreatment(fill=_known(fill))
+        inliers = verdict.grouped_inliers(name)
+        sizes: Ints = grouped_sample(self.training[name], self.training[step.group_by]).counts
+        own: Floats = np.where(
+            (sizes >= SMALLEST_GROUP) & (inliers.counts > 0), fill_values(inliers, step.options), fill
+        )
+        return ColumnTreatment(fill=_known(fill), group_fill=tuple(map(_known, own[:-1].tolist())))
+
+
+def _known(value: float) -> float | None:
+    return None if math.isnan(value) else value

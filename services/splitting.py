@@ -1,0 +1,67 @@
+"""Divides a table into training and test rows."""
+
+import math
+
+import numpy as np
+
+from .errors import InputError
+from .groups import groups_of
+from .recipe import Split
+from .table import Table
+from .timeline import timeline_of
+from .values import Mask
+from .wording import listing
+
+
+def split_table(table: Table, split: Split) -> tuple[Table, Table]:
+    """Both parts keep the rows in their original order."""
+    shelf = table.shelf.within("split", split.model_dump_json(exclude={"trim_test"}))
+
+    def is_test() -> Mask:
+        return shelf.keep("is test", lambda: _test_rows(table, split))
+
+    train = table.take(shelf.within("train"), lambda: np.flatnonzero(~is_test()))
+    test = table.take(shelf.within("test"), lambda: np.flatnonzero(is_test()))
+    if not train.size or not test.size:
+        raise InputError(f"This split leaves no {'test' if train.size else 'training'} rows. Choose another.")
+    return train, test
+
+
+def _test_rows(table: Table, split: Split) -> Mask:
+    match split.kind:
+        case "file":
+            if table.second_file_from is None:
+                raise InputError("This split needs a second file with the test rows.")
+            return table.rows >= table.second_file_from
+        case "column":
+            return _labelled(table, split.column or "", split.test_value or "")
+        case "time":
+            return _latest(table, split.column or "", split.test_size)
+    return _drawn(table, split)
+
+
+def _labelled(table: Table, name: str, value: str) -> Mask:
+    groups = groups_of(table[name])
+    if value not in groups.labels:
+        raise InputError(f"No row has {value!r} in {name}. It holds {listing(groups.labels, 6)}.")
+    return groups.codes == groups.labels.index(value)
+
+
+def _latest(table: Table, name: str, share: float) -> Mask:
+    """Rows of the same moment stay together, and rows without a time are training rows."""
+    times = timeline_of(table, name, None).times
+    return table[name].values >= (times[-math.ceil(share * len(times))] if len(times) else np.nan)
+
+
+def _drawn(table: Table, split: Split) -> Mask:
+    from sklearn.model_selection import train_test_split
+
+    strata = groups_of(table[split.column or ""]).codes if split.kind == "stratified" else None
+    try:
+        _, test = train_test_split(table.rows, test_size=split.test_size, random_state=split.seed, stratify=strata)
+    except ValueError:
+        rare = f"each value of {split.column} needs rows on both sides" if strata is not None else "there are too few"
+        raise InputError(f"{table.size:,} rows cannot be split this way: {rare}.") from None
+    is_test = np.zeros(table.size, dtype=bool)
+    is_test[test] = True
+    return is_test

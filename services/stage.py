@@ -1,0 +1,188 @@
+"""One step applied to one table: what it flags, what it changes, and the table that comes out."""
+
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from .cache import Shelf
+from .distribution import Distribution
+from .handling.bins import bin_counts, discretise, middles
+from .handling.cap import cap
+from .handling.interpolate import interpolate
+from .handling.neighbours import from_neighbours
+from .learning import Lesson
+from .recipe import Step
+from .table import Table
+from .timeline import timeline_of
+from .values import Floats, Ints, Mask
+from .verdicts import Verdict
+
+
+@dataclass(frozen=True)
+class Overrides:
+    """What people and the split say about a table, whatever the steps find. Rows are original rows, from 0."""
+
+    kept: tuple[int, ...] = ()
+    marked: tuple[int, ...] = ()
+    keeps_rows: bool = False
+    """Test rows are not trimmed."""
+    untouched: str | None = None
+    """The test target."""
+
+
+class Change(NamedTuple):
+    """Positions in the step's input, ascending, with the values there before and after."""
+
+    rows: Ints
+    old: Floats
+    new: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Stage:
+    """Nothing is computed until it is asked for, and what later steps need is kept on the shelf."""
+
+    index: int
+    lesson: Lesson
+    table: Table
+    overrides: Overrides
+
+    @property
+    def step(self) -> Step:
+        return self.lesson.step
+
+    @cached_property
+    def shelf(self) -> Shelf:
+        return self.table.shelf.within(self.lesson.key, self.overrides)
+
+    @cached_property
+    def verdict(self) -> Verdict:
+        return self.lesson.verdict(self.table)
+
+    @cached_property
+    def flagged(self) -> Mask:
+        """The rows flagged in any column."""
+        return self._overridden(self.verdict.rows().copy(), self._decided("marked"))
+
+    @cached_property
+    def flagged_count(self) -> int:
+        return self.shelf.keep("flagged rows", lambda: int(np.count_nonzero(self.flagged)))
+
+    def flagged_cells(self, name: str) -> Ints:
+        """The positions of the column's flagged cells, ascending."""
+        if name not in self.step.columns:
+            return np.empty(0, dtype=np.intp)
+        return np.flatnonzero(self._overridden(self.verdict.mask([name]), self._marked_cells(name)))
+
+    def count(self, name: str) -> int:
+        """As `len(flagged_cells(name))`, but for a rule it takes no pass over the rows."""
+        count = self.verdict.count(name)
+        if self.overrides.kept or self.overrides.marked:
+            count -= int(self.verdict.flags(name, self._decided("kept")).sum())
+            count += int((~self.verdict.flags(name, self._marked_cells(name))).sum())
+        return count
+
+    @cached_property
+    def counts(self) -> dict[str, int]:
+        return self.shelf.keep("counts", lambda: {name: self.count(name) for name in self.step.columns})
+
+    @property
+    def removes_rows(self) -> bool:
+        return self.step.handling == "trim" and (not self.overrides.keeps_rows or bool(self.overrides.marked))
+
+    @cached_property
+    def removed(self) -> Ints:
+        """The positions of the rows that the step removes."""
+        if not self.removes_rows:
+            return np.empty(0, dtype=np.intp)
+        return self._decided("marked") if self.overrides.keeps_rows else np.flatnonzero(self.flagged)
+
+    def changes(self, name: str) -> bool:
+        step = self.step
+        return step.treatment.changes_values and name in step.columns and name != self.overrides.untouched
+
+    def change(self, name: str) -> Change:
+        values = self.table[name].values
+        if not self.changes(name):
+            return Change(np.empty(0, dtype=np.intp), values[:0], values[:0])
+        rows = np.flatnonzero(~np.isnan(values)) if self.step.handling == "discretise" else self.flagged_cells(name)
+        return Change(rows, values[rows], self.new_values(name, rows))
+
+    def new_values(self, name: str, rows: Ints) -> Floats:
+        """What the handling makes of the column's cells in `rows`, which are flagged and ascending."""
+        old = self.table[name].values[rows]
+        if not self.changes(name) or not len(rows):
+            return old
+        if self.step.handling == "missing":
+            return np.full(len(rows), np.nan)
+        learned = self.lesson.treatment.columns[name]
+        if self.step.handling == "cap":
+            return cap(old, *self.verdict.fences(name, rows), learned.extent)
+        if self.step.handling == "discretise":
+            return discretise(old, np.array(learned.edges))
+        return self._imputed(name, rows)
+
+    def after(self, name: str) -> Distribution:
+        """The column's distribution after this step, at the cost of the changed cells rather than of all rows."""
+        column = self.table[name]
+        before = column.distribution
+        if self.removes_rows:
+            return before.changed(column.values[self.removed], np.empty(0))
+        if not self.changes(name):
+            return before
+        if self.step.handling == "discretise" and (edges := np.array(self.lesson.treatment.columns[name].edges)).size:
+            infinities = column.values[np.isinf(column.values)] if before.infinite else np.empty(0)
+            return Distribution(np.repeat(middles(edges), bin_counts(before, infinities, edges)), before.blank)
+        _, old, new = self.change(name)
+        return before.changed(old, new)
+
+    @property
+    def output(self) -> Table:
+        # Not cached: its columns refer back to this stage, and the cycle would keep large arrays alive.
+        if not self.step.enabled:
+            return self.table
+        if self.removes_rows:
+            return self.table.take(self.shelf, self._surviving)
+        names = [name for name in self.step.columns if self.changes(name)]
+        columns = [self.table[name].replace(self.shelf, partial(self._replacement, name)) for name in names]
+        return self.table.with_columns(self.shelf, columns) if columns else self.table
+
+    def _replacement(self, name: str) -> tuple[Ints, Floats]:
+        rows, _, new = self.change(name)
+        return rows, new
+
+    def _surviving(self) -> Ints:
+        keep = np.ones(self.table.size, dtype=bool)
+        keep[self.removed] = False
+        return np.flatnonzero(keep)
+
+    def _imputed(self, name: str, rows: Ints) -> Floats:
+        step, treatment = self.step, self.lesson.treatment
+        learned = treatment.columns[name]
+        fills = np.full(len(rows), np.nan if learned.fill is None else learned.fill)
+        if learned.group_fill:
+            fills = self.verdict.by_group(learned.group_fill, learned.fill)[self.verdict.codes[rows]]
+        if treatment.donors is not None:
+            guesses = from_neighbours(treatment.donors, name, rows, self.verdict.sound_values)
+        elif step.options["fill"] == "interpolate":
+            gaps = self.flagged_cells(name)
+            timeline = timeline_of(self.table, step.params["order_by"], step.group_by)
+            guesses = interpolate(self.table[name].values, gaps, timeline)[gaps.searchsorted(rows)]
+        else:
+            return fills
+        return np.where(np.isnan(guesses), fills, guesses)
+
+    def _decided(self, verdict: Literal["kept", "marked"]) -> Ints:
+        return self.table.positions(getattr(self.overrides, verdict))
+
+    def _marked_cells(self, name: str) -> Ints:
+        """A marked row's cells count as flagged, but not where the handling has no fence to move them to."""
+        marked = self._decided("marked")
+        return marked[:0] if self.step.treatment.needs_fences else marked[~np.isnan(self.table[name].values[marked])]
+
+    def _overridden(self, found: Mask, marked: Ints) -> Mask:
+        found[self._decided("kept")] = False
+        found[marked] = True
+        return found

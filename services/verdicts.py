@@ -1,0 +1,187 @@
+"""Which cells and rows a fitted step finds unusual in a table, before any person has a say."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from .detection.models.explain import responsible_cells
+from .detection.rules.rule import RollingRule
+from .fitted import Detection
+from .groups import grouped_sample, groups_of, rows_by_group
+from .parallel import each
+from .recipe import Step
+from .sample import LARGEST, Sample
+from .scoring import Scores, numbers_of
+from .table import Table
+from .timeline import timeline_of
+from .values import Floats, Ints, Mask
+
+Rows: TypeAlias = Ints | slice
+
+_BLOCK = 2**17
+"""Rows compared at a time: few enough to stay in the processor's cache."""
+
+
+class Verdict(ABC):
+    def __init__(self, step: Step, table: Table, detection: Detection) -> None:
+        self.step, self.table, self.detection = step, table, detection
+
+    @abstractmethod
+    def flags(self, name: str, rows: Rows) -> Mask:
+        """Whether the column's cell is flagged in each of `rows`."""
+
+    def fences(self, name: str, rows: Rows) -> tuple[Any, Any]:
+        """The lower and the upper fence in each of `rows`, or one number for all of them."""
+        return -np.inf, np.inf
+
+    def mask(self, names: Sequence[str]) -> Mask:
+        """The rows flagged in any of the columns."""
+        found = np.zeros(self.table.size, dtype=bool)
+
+        def scan(start: int) -> None:
+            block = slice(start, start + _BLOCK)
+            for name in names:
+                found[block] |= self.flags(name, block)
+
+        each(scan, range(0, len(found), _BLOCK), worthwhile=len(found) * len(names) > 2**21)
+        return found
+
+    def rows(self) -> Mask:
+        return self.mask(self.step.columns)
+
+    def count(self, name: str) -> int:
+        return int(np.count_nonzero(self.mask([name])))
+
+    def inliers(self, name: str) -> Sample:
+        return Sample.of(self.sound_values(name, slice(None)))
+
+    def grouped_inliers(self, name: str) -> Sample:
+        by = self.table[self.step.group_by or ""]
+        return Sample.grouped(self.sound_values(name, slice(None)), rows_by_group(by), groups_of(by).sizes)
+
+    def sound_values(self, name: str, rows: Rows) -> Floats:
+        """Any number column's values in `rows`, with NaN where they are flagged or infinite."""
+        values = self.table.number(name).values[rows]
+        return np.where(self.flags(name, rows) if name in self.step.columns else np.isinf(values), np.nan, values)
+
+    def by_group(self, figures: Sequence[float | None], overall: float | None) -> Floats:
+        """Figures learned per training group, arranged for this table's groups."""
+        return np.array([*figures, overall], dtype=float)[self._slots]
+
+    @cached_property
+    def codes(self) -> Ints:
+        """Each row's group."""
+        return groups_of(self.table[self.step.group_by or ""]).codes
+
+    @cached_property
+    def _slots(self) -> Ints:
+        return groups_of(self.table[self.step.group_by or ""]).slots(self.detection.groups)
+
+
+class Fenced(Verdict):
+    def flags(self, name: str, rows: Rows) -> Mask:
+        values = self._values[name][rows]
+        lower, upper = self.fences(name, rows)
+        # An open fence still flags infinity.
+        return (values < np.maximum(lower, -LARGEST)) | (values > np.minimum(upper, LARGEST))
+
+    @cached_property
+    def _values(self) -> dict[str, Floats]:
+        return numbers_of(self.step, self.table)
+
+
+class RuleVerdict(Fenced):
+    def fences(self, name: str, rows: Rows) -> tuple[Any, Any]:
+        if self.step.group_by is None:
+            return self.detection.fences[name].lower, self.detection.fences[name].upper
+        lower, upper = self.group_fences[name]
+        codes = self.codes[rows].astype(np.intp)
+        return lower.take(codes), upper.take(codes)
+
+    @cached_property
+    def group_fences(self) -> dict[str, tuple[Floats, Floats]]:
+        return {
+            name: (self.by_group(fences.group_lower, fences.lower), self.by_group(fences.group_upper, fences.upper))
+            for name, fences in self.detection.fences.items()
+        }
+
+    def count(self, name: str) -> int:
+        sample = self.table[name].sample
+        inliers = self.inliers(name) if self.step.group_by is None else self.grouped_inliers(name)
+        return len(sample.values) + sample.infinite - int(inliers.counts.sum())
+
+    def inliers(self, name: str) -> Sample:
+        """With groups, these are the values within the overall fences."""
+        fences = self.detection.fences[name]
+        return self.table[name].sample.between(fences.lower, fences.upper)
+
+    def grouped_inliers(self, name: str) -> Sample:
+        return grouped_sample(self.table[name], self.table[self.step.group_by or ""]).between(*self.group_fences[name])
+
+
+class RollingVerdict(Fenced):
+    def fences(self, name: str, rows: Rows) -> tuple[Any, Any]:
+        centre, spread = self.band(name)
+        middle, reach = centre[rows], self.step.params["threshold"] * spread[rows]
+        tail = self.step.tail
+        return -np.inf if tail == "upper" else middle - reach, np.inf if tail == "lower" else middle + reach
+
+    def band(self, name: str) -> tuple[Floats, Floats]:
+        """Centre and spread by row. The spread is infinite where the rule has nothing to judge by."""
+        step, column, rule = self.step, self.table[name], self.step.detector
+        assert isinstance(rule, RollingRule)
+        params = {key: value for key, value in step.params.items() if key != "threshold"}
+        guides = [self.table[guide].shelf.key for guide in (params["order_by"], step.group_by) if guide is not None]
+
+        def compute() -> tuple[Floats, Floats]:
+            timeline = timeline_of(self.table, params["order_by"], step.group_by)
+            usable = np.isfinite(column.values[timeline.rows])
+            rows, starts = timeline.rows[usable], np.flatnonzero(np.diff(timeline.groups[usable], prepend=-1))
+            centre, spread = np.zeros(self.table.size), np.full(self.table.size, np.inf)
+            if len(rows):
+                centre[rows], found = rule.band(column.values[rows], starts, step.params)
+                spread[rows] = np.where(found > 0, found, np.inf)
+            return centre, spread
+
+        return column.shelf.keep(("band", step.method, params, step.group_by, guides), compute)
+
+
+class CodeVerdict(Verdict):
+    def flags(self, name: str, rows: Rows) -> Mask:
+        return np.isin(self.table[name].values[rows], [*self.step.params["codes"], np.inf, -np.inf])
+
+
+class ModelVerdict(Verdict):
+    """A model flags rows. A handling that changes cells gets the ones responsible; any other gets them all."""
+
+    def __init__(self, step: Step, table: Table, detection: Detection, scores: Scores) -> None:
+        super().__init__(step, table, detection)
+        self.scores = scores
+
+    def rows(self) -> Mask:
+        return self._flagged
+
+    def flags(self, name: str, rows: Rows) -> Mask:
+        if not self.step.treatment.changes_values:
+            return self._flagged[rows] & ~np.isnan(self.table[name].values[rows])
+        return self._responsible[name][rows]
+
+    def inliers(self, name: str) -> Sample:
+        return Sample.of(self.table[name].values[~self._flagged])
+
+    @cached_property
+    def _flagged(self) -> Mask:
+        return self.scores.values > self.detection.cutoff
+
+    @cached_property
+    def _responsible(self) -> dict[str, Mask]:
+        assert self.detection.model is not None
+        rows = np.flatnonzero(self._flagged)
+        cells = np.zeros((len(self.step.columns), self.table.size), dtype=bool)
+        if len(rows):
+            flagged = {name: values[rows] for name, values in numbers_of(self.step, self.table).items()}
+            cells[:, rows] = responsible_cells(self.detection.model, flagged, self.detection.cutoff).T
+        return dict(zip(self.step.columns, cells, strict=True))
