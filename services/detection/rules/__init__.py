@@ -1,5 +1,6 @@
 """Rules: each judges one column at a time."""
 
+from .auto import Auto
 from .codes import Codes
 from .iqr import Iqr
 from .quantile import Quantile
@@ -7,4 +8,4 @@ from .rule import RollingRule, Rule
 from .stated_range import StatedRange
 from .zscore import ZScore
 
-RULES: tuple[Rule | RollingRule | Codes, ...] = (Iqr(), ZScore(), Quantile(), StatedRange(), Codes())
+RULES: tuple[Rule | RollingRule | Codes, ...] = (Auto(), Iqr(), ZScore(), Quantile(), StatedRange(), Codes())

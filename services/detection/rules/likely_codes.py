@@ -1,0 +1,80 @@
+"""Finds values such as -999 at either end of a column that look like "not measured" rather than a measurement."""
+
+import numpy as np
+
+from ...sample import Sample
+from ...values import Floats, Mask
+
+_MOST_AT_AN_END = 3
+"""Surveys stack their codes: 97 refused, 98 unknown, 99 not asked."""
+
+
+def _shapes() -> Floats:
+    nines = [10**digits - 1 for digits in range(2, 13)]
+    either_sign = [
+        *(nine - less for nine in nines for less in (0, 1, 2)),
+        *(nine // 9 * digit for nine in nines for digit in (7, 8)),
+        *(float(f"{nine}.{decimals}") for nine in nines for decimals in ("9", "99", "999")),
+        *(2**bits - less for bits in (15, 31) for less in (0, 1)),
+        *(2**bits - 1 for bits in (16, 32)),
+    ]
+    round_ones = [digit * 10**zeros for digit in (1, 2, 9) for zeros in range(2, 7)]
+    negative = [1, 2, 3, 7, 8, 9, 9.9, 9.99, 111, 666, 1111, 6666, 999.25, *round_ones, *either_sign]
+    return np.unique([*either_sign, *(-size for size in negative)])
+
+
+CODE_SHAPES = _shapes()
+"""The numbers that people and instruments write for a missing value, ascending."""
+
+
+def code_shaped(values: Floats) -> Mask:
+    return CODE_SHAPES.take(CODE_SHAPES.searchsorted(values), mode="clip") == values
+
+
+def without_codes(sample: Sample) -> Sample:
+    """Each group less the likely codes at its ends, however many of its rows they fill."""
+
+    def compute() -> Sample:
+        if not len(sample.values):
+            return sample
+        with np.errstate(all="ignore"):
+            # A code at the far end would pass for the span of the real values, so the top is judged both ways.
+            return _peel(_peel(_peel(sample, top=True), top=False), top=True)
+
+    return sample.remember("without codes", compute)
+
+
+def _end(sample: Sample, top: bool) -> Floats:
+    found = sample.values.take(sample.stops - 1 if top else sample.starts, mode="clip")
+    return np.where(sample.counts > 0, found, np.nan)
+
+
+def _peel(sample: Sample, top: bool) -> Sample:
+    """Takes code-shaped values off one end, down to the last that stands apart from what is left."""
+    kept = rest = sample
+    shaped = np.ones(len(sample.starts), dtype=bool)
+    for _ in range(_MOST_AT_AN_END):
+        code = _end(rest, top)
+        shaped &= code_shaped(code)
+        if not shaped.any():
+            break
+        run = rest.between(code, code)
+        rest = Sample(rest.values, *((rest.starts, run.starts) if top else (run.stops, rest.stops)))
+        apart = shaped & _stands_apart(code, sample, rest, top)
+        kept = Sample(kept.values, np.where(apart, rest.starts, kept.starts), np.where(apart, rest.stops, kept.stops))
+    return kept
+
+
+def _stands_apart(code: Floats, whole: Sample, rest: Sample, top: bool) -> Mask:
+    nearest = _end(rest, top)
+    coded = whole.counts - rest.counts
+    gap, span = np.abs(code - nearest), np.abs(nearest - (rest.quantile(0.05 if top else 0.95)))
+    # Short numbers turn up by chance, so they must repeat.
+    telling = (np.abs(code) >= 99) | (coded >= 3)
+    far = (gap > 1.5 * span) & (span > 0) & (rest.counts >= 3)
+    if top:
+        return telling & far & (code > 0)
+    # The only negative value needs no wide gap, unless it merely continues a scale such as -1, 0, 1.
+    piled = (coded > 2 * rest.between(nearest, nearest).counts) & (span > 10)
+    only_negative = (nearest >= 0) & (coded >= 2) & ((code <= -99) & (span > 0) | piled)
+    return telling & (code < 0) & (far | only_negative)

@@ -1,0 +1,76 @@
+"""Counts a much repeated value once, so that a pile of zeros does not hide the spread of everything else."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ...sample import Sample
+from ...values import Floats, Ints
+
+_LEAST_SHARE = 0.3
+_LEAST_COUNT = 3
+
+
+class Spike(NamedTuple):
+    """An entry per group; a group without one has the value NaN and no repeats."""
+
+    value: Floats
+    rank: Ints
+    repeats: Ints
+    """How many copies are left out: all but one."""
+
+
+@dataclass(frozen=True, eq=False)
+class Thinned:
+    """A sample seen without the repeats of its spikes. Nothing is copied; ranks count from each group's start."""
+
+    sample: Sample
+    spikes: tuple[Spike, ...] = ()
+
+    @classmethod
+    def of(cls, sample: Sample) -> "Thinned":
+        """Two spikes at most, such as the 0 and the 40 of weekly hours."""
+        thinned = cls(sample)
+        for _ in range(2):
+            spike = thinned._largest_spike()
+            if not spike.repeats.any():
+                break
+            thinned = cls(sample, (*thinned.spikes, spike))
+        return thinned
+
+    @property
+    def counts(self) -> Ints:
+        return self.sample.counts - sum(spike.repeats for spike in self.spikes)
+
+    def at(self, ranks: Ints) -> Floats:
+        """The values at `ranks`, whose last axis is the group. An empty group gives an arbitrary value."""
+        for spike in reversed(self.spikes):
+            ranks = ranks + (ranks > spike.rank) * spike.repeats
+        return self.sample.values.take(self.sample.starts + ranks, mode="clip")
+
+    def ranks(self, lower: Floats, upper: Floats) -> tuple[Ints, Ints]:
+        """The first and last rank of the values from `lower` to `upper`."""
+        inside = self.sample.between(lower, upper)
+        first, last = inside.starts - self.sample.starts, inside.stops - self.sample.starts - 1
+        for spike in self.spikes:
+            first = first - (spike.value < lower) * spike.repeats
+            last = last - (spike.value <= upper) * spike.repeats
+        return first, last
+
+    def _largest_spike(self) -> Spike:
+        counts = self.counts
+        least = np.maximum(_LEAST_SHARE * counts, _LEAST_COUNT)
+        spike = Spike(np.full(len(counts), np.nan), np.zeros_like(counts), np.zeros_like(counts))
+        # A run that long covers two neighbouring eighths.
+        eighths = self.at(np.arange(9)[:, None] * (counts - 1) // 8)
+        tied = (eighths[1:] == eighths[:-1]) & (counts >= _LEAST_COUNT)
+        for value in eighths[1:][tied.any(axis=1)]:
+            first, last = self.ranks(value, value)
+            larger = (last - first + 1 >= least) & (last - first > spike.repeats)
+            spike = Spike(
+                np.where(larger, value, spike.value),
+                np.where(larger, first, spike.rank),
+                np.where(larger, last - first, spike.repeats),
+            )
+        return spike
