@@ -1,6 +1,7 @@
 """Multivariate methods: each learns a score per row, higher for stranger rows."""
 
 from .eif import ExtendedIsolationForest
+from .ensemble import Ensemble
 from .iforest import IsolationForest
 from .lof import LocalOutlierFactor
 from .mcd import MinimumCovarianceDeterminant
@@ -9,6 +10,7 @@ from .ocsvm import OneClassSvm
 from .sgd_ocsvm import SgdOneClassSvm
 
 MODELS: tuple[Model, ...] = (
+    Ensemble(),
     LocalOutlierFactor(),
     IsolationForest(),
     ExtendedIsolationForest(),

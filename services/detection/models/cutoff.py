@@ -39,6 +39,8 @@ def _top(ascending_scores: Floats, share: float) -> tuple[Floats, int]:
 
 
 def score_fence(scores: Floats, reach: float) -> float:
-    """The median score plus `reach` times the distance from there to the 90th percentile."""
-    median, high = np.quantile(scores[:: 1 + len(scores) // 100_000], [0.5, 0.9], method="lower")
-    return float(median + reach * (high - median))
+    """The median score plus `reach` tails, where a tail is the distance from the median to the 90th percentile."""
+    median, upper, high = np.quantile(scores[:: 1 + len(scores) // 100_000], [0.5, 0.75, 0.9], method="lower")
+    # Once over a tenth of the rows are outliers, the 90th percentile is one of them; the quartile is not.
+    tail = min(high - median, 4 * (upper - median)) if upper > median else high - median
+    return float(median + reach * tail)

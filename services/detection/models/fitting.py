@@ -12,7 +12,7 @@ from ...parameters import Params
 from ...values import Floats, Ints, Mask, Value
 from . import MODELS
 from .batches import in_batches, stage
-from .model import Model, Scorer, require
+from .model import Committee, Model, Scorer, require
 from .scaling import Profile, Scaling, Typical, profile
 from .training import Training, listed
 
@@ -61,7 +61,14 @@ class FittedModel(Value):
 
     def agreement(self, columns: Mapping[str, Floats]) -> tuple[Ints, int] | None:
         """For an ensemble, how many of its members find each row unusual, and how many members it has."""
-        return None
+        if not isinstance(self.scorer, Committee):
+            return None
+        values = self.select(columns)
+        votes = np.zeros(len(values[0]), np.int8)
+        self._fill(votes, self.scorer.votes, self.scorer.cost, values, no_progress)
+        infinite, blank = _unusable(values)
+        votes[infinite], votes[blank] = self.scorer.members, 0
+        return votes, self.scorer.members
 
     def select(self, columns: Mapping[str, Floats]) -> list[Floats]:
         """The model's own columns, in its order."""

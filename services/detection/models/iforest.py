@@ -5,8 +5,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ...parallel import Progress
 from ...parameters import Params
 from ...values import Floats, StoredArray
+from .batches import stage
 from .forest import FOREST_PARAMETERS, Forest, average_path, depth_for, forest_cutoff, seen_range
 from .model import Fit, Model, require, require_array
 from .training import Training
@@ -44,18 +46,24 @@ class IsolationForest(Model):
     unit_free = True
 
     def fit(self, training: Training, params: Params) -> Fit:
-        from sklearn import ensemble
-
         pool = training.sample(_POOL)
-        rows, trees = min(params["max_samples"], pool.shape[1]), params["n_estimators"]
-        grower = ensemble.IsolationForest(max_samples=rows, random_state=training.seed, warm_start=True)
-        for grown in range(0, trees, _TREES_BETWEEN_REPORTS):
-            training.progress(0.2 * grown / trees)
-            grower.set_params(n_estimators=min(grown + _TREES_BETWEEN_REPORTS, trees)).fit(pool.T)
-        columns, cuts, lengths = _heaps([estimator.tree_ for estimator in grower.estimators_], depth_for(rows))
-        forest = StraightForest(rows=rows, lengths=lengths, seen=seen_range(pool, rows), columns=columns, cuts=cuts)
+        forest = grow_forest(
+            pool, params["n_estimators"], params["max_samples"], training.seed, stage(training.progress, 0, 0.2)
+        )
         scores = training.score(forest, 0.2)
         return Fit(forest, scores, forest_cutoff(scores), training.sampling_notes(pool))
+
+
+def grow_forest(pool: Floats, trees: int, most_rows: int, seed: int, progress: Progress) -> StraightForest:
+    from sklearn import ensemble
+
+    rows = min(most_rows, pool.shape[1])
+    grower = ensemble.IsolationForest(max_samples=rows, random_state=seed, warm_start=True)
+    for grown in range(0, trees, _TREES_BETWEEN_REPORTS):
+        progress(grown / trees)
+        grower.set_params(n_estimators=min(grown + _TREES_BETWEEN_REPORTS, trees)).fit(pool.T)
+    columns, cuts, lengths = _heaps([estimator.tree_ for estimator in grower.estimators_], depth_for(rows))
+    return StraightForest(rows=rows, lengths=lengths, seen=seen_range(pool, rows), columns=columns, cuts=cuts)
 
 
 def _heaps(trees: list[Any], depth: int) -> tuple[NDArray[np.int32], NDArray[np.float32], Floats]:

@@ -29,9 +29,12 @@ class Ellipsoid(Scorer):
         return project(self.whitener, points)
 
     def score(self, points: Floats) -> Floats:
+        return self.from_centre(self.whiten(points))
+
+    def from_centre(self, white: Floats) -> Floats:
         from .kernels.products import squared_distances
 
-        return squared_distances(self.centre[None], self.whiten(points))[0]
+        return squared_distances(self.centre[None], white)[0]
 
     def check(self, width: int) -> None:
         require_array("whitener", self.whitener, np.float64, width, width)
@@ -83,7 +86,13 @@ class Envelope:
 
 
 def fit_envelope(
-    points: Floats, support: float | None, random: np.random.Generator, progress: Progress, starts: int = 150
+    points: Floats,
+    support: float | None,
+    random: np.random.Generator,
+    progress: Progress,
+    *,
+    starts: int = 150,
+    ridge: float = 0.0,
 ) -> Envelope:
     """The reweighted MCD. Columns so tied that the subset would collapse onto one value keep their scaled units."""
     width, count = points.shape
@@ -95,7 +104,7 @@ def fit_envelope(
         share = support or min(math.ceil((count + len(free) + 1) / 2) / count, 0.75 if shrinkage else 1)
         raw = tightest(free, share, shrinkage, random, progress, starts)
         shape, stretch = _reweight(raw, free, share, shrinkage)
-        whitener[np.ix_(~tied, ~tied)] = shape.whitener / math.sqrt(stretch)
+        whitener[np.ix_(~tied, ~tied)] = shape.whitener / np.sqrt(stretch + ridge / shape.variances)[:, None]
         centre[~tied] = shape.centre
         rank += shape.rank
     return Envelope(Ellipsoid(whitener=whitener, centre=whitener @ centre), rank, tied, shrinkage > 0)

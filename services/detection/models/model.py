@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...parameters import Params
-from ...values import Floats, Value
+from ...values import Floats, Ints, Value
 from ..method import Method
 from .training import Training
 
@@ -32,6 +32,18 @@ class Scorer(Value, ABC):
     @abstractmethod
     def cost(self) -> int:
         """Roughly the multiplications per point, which sizes the batches between progress reports."""
+
+
+class Committee(Scorer):
+    """A scorer made of several methods, which can each be asked."""
+
+    @abstractmethod
+    def votes(self, points: Floats) -> Ints:
+        """How many members find each point unusual."""
+
+    @property
+    @abstractmethod
+    def members(self) -> int: ...
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,114 @@
+"""Four views of strangeness on one scale. A row scores as high as the view that finds it strangest.
+
+An average would dilute the one member that can see a given outlier, and ranks would hide how far out it is.
+"""
+
+import numpy as np
+
+from ...parameters import Params
+from ...values import Floats, Ints, StoredArray
+from .batches import stage
+from .cutoff import score_fence
+from .iforest import StraightForest, grow_forest
+from .mcd import Ellipsoid, fit_envelope
+from .model import Committee, Fit, Model, require, require_array
+from .training import Training
+
+MEMBERS = ("ellipse", "forest", "crowd", "neighbours")
+_SAMPLE_ROWS, _SAMPLE_CELLS = 20_000, 2_500_000
+_CROWD, _NEIGHBOURS = (16, 16), (4, 128)
+"""Groups, and random rows in each."""
+_UNUSUAL = 2.5
+"""A member's vote: its score is this many interquartile ranges above its median."""
+
+
+class Panel(Committee):
+    ellipsoid: Ellipsoid
+    forest: StraightForest
+    crowd: StoredArray
+    """Small groups of rows, divided by `deviations`. They seldom include an outlier, however many there are."""
+    deviations: StoredArray
+    neighbours: StoredArray
+    """Larger groups of rows, whitened by the ellipsoid. They trace clusters and curves."""
+    medians: StoredArray
+    ranges: StoredArray
+
+    def opinions(self, points: Floats) -> Floats:
+        """Members x points, each in interquartile ranges above that member's median."""
+        from .kernels.products import nearest_of_few
+
+        white = self.ellipsoid.whiten(points)
+        raw = [
+            np.sqrt(self.ellipsoid.from_centre(white)),
+            self.forest.score(points),
+            nearest_of_few(self.crowd, points / self.deviations[:, None], True),
+            nearest_of_few(self.neighbours, white, False),
+        ]
+        return (np.stack(raw) - self.medians[:, None]) / self.ranges[:, None]
+
+    def score(self, points: Floats) -> Floats:
+        return self.opinions(points).max(axis=0)
+
+    def votes(self, points: Floats) -> Ints:
+        return (self.opinions(points) > _UNUSUAL).sum(axis=0)
+
+    @property
+    def members(self) -> int:
+        return len(MEMBERS)
+
+    def check(self, width: int) -> None:
+        self.ellipsoid.check(width)
+        self.forest.check(width)
+        for groups in (self.crowd, self.neighbours):
+            require_array("a group of rows", groups, np.float64, range(1, 65), range(2, 1025), width)
+        require_array("deviations", self.deviations, np.float64, width)
+        require_array("medians", self.medians, np.float64, self.members)
+        require_array("ranges", self.ranges, np.float64, self.members)
+        require(min(self.deviations.min(), self.ranges.min()) > 1e-30, "a spread is not positive")
+
+    @property
+    def cost(self) -> int:
+        return self.ellipsoid.cost + self.forest.cost + self.crowd.size + self.neighbours.size
+
+
+class Ensemble(Model):
+    name = "ensemble"
+    label = "Ensemble"
+    help = "Asks four different methods and flags rows that any of them finds clearly strange. Start here."
+    scorer = Panel
+    unit_free = True
+
+    def fit(self, training: Training, params: Params) -> Fit:
+        sample, random = training.sample(min(_SAMPLE_ROWS, _SAMPLE_CELLS // training.width)), training.random()
+        # The ridge keeps departures from an exact relation that are mere rounding from outscoring real outliers.
+        envelope = fit_envelope(sample, 0.75, random, stage(training.progress, 0, 0.15), starts=20, ridge=1e-3)
+        deviations = np.clip(sample, -20, 20).std(axis=1).clip(1e-3)
+        unscaled = Panel(
+            ellipsoid=envelope.ellipsoid,
+            forest=grow_forest(sample, 100, 256, training.seed, stage(training.progress, 0.15, 0.25)),
+            crowd=_draw(sample, _CROWD, random) / deviations,
+            deviations=deviations,
+            neighbours=np.stack(
+                [envelope.ellipsoid.whiten(g.T.copy()).T.copy() for g in _draw(sample, _NEIGHBOURS, random)]
+            ),
+            medians=np.zeros(len(MEMBERS)),
+            ranges=np.ones(len(MEMBERS)),
+        )
+        training.progress(0.25)
+        low, medians, high = np.quantile(unscaled.opinions(sample), [0.25, 0.5, 0.75], axis=1)
+        panel = unscaled.model_copy(update={"medians": medians, "ranges": np.maximum(high - low, _LEAST_RANGES)})
+        scores = training.score(panel, 0.3)
+        return Fit(panel, scores, max(3.5, score_fence(scores, 2.6)), training.sampling_notes(sample))
+
+
+_LEAST_RANGES = (0.5, 0.02, 0.25, 0.25)
+"""In few columns, or with many repeated rows, most scores are nearly equal, and any difference would look huge."""
+
+
+def _draw(sample: Floats, shape: tuple[int, int], random: np.random.Generator) -> Floats:
+    """Groups x rows x columns. A group holds at most a quarter of a small table, so that it can miss the outliers."""
+    groups, size = shape
+    count = sample.shape[1]
+    return np.stack(
+        [sample.T[random.choice(count, max(2, min(size, count // 4)), replace=False)] for _ in range(groups)]
+    )
