@@ -1,0 +1,71 @@
+"""Walks a table in runs of rows, so that writing it takes bounded memory."""
+
+import io
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
+from typing import Any, TypeVar
+
+from ..column import Column
+from ..parallel import CORES, each
+from ..table import Table
+
+Made = TypeVar("Made")
+
+_CELL_BYTES = 16
+"""Charged for each cell on top of its stored size, since even a blank takes room once written."""
+_MOST_THREADS = 4
+
+
+def loaded(table: Table) -> Table:
+    """With every column computed and held, so that a full cache cannot make each run compute it again."""
+
+    def hold(column: Column) -> Column:
+        stored = column.stored
+        return replace(column, load=lambda: stored)
+
+    columns, unparsed = (
+        dict(zip(named, each(hold, named.values(), worthwhile=table.size > 50_000), strict=True))
+        for named in (table.columns, table.unparsed)
+    )
+    return replace(table, columns=columns, unparsed=unparsed)
+
+
+def runs(table: Table, run_bytes: int = 2**22) -> list[slice]:
+    """A wide table gets longer runs, or the cost of each call per column would outweigh the cells."""
+    size = table.size
+    weight = sum(column.stored.held.nbytes + _CELL_BYTES * size for column in table.columns.values())
+    rows = max(1, max(run_bytes, 2**14 * len(table.columns)) * size // max(weight, 1))
+    return [slice(start, min(start + rows, size)) for start in range(0, size, rows)]
+
+
+def in_order(work: Callable[[slice], Made], todo: Iterable[slice]) -> Iterator[Made]:
+    """`work` on each run, on several cores, never more than a few runs ahead of the reader."""
+    threads = min(CORES, _MOST_THREADS)
+    with ThreadPoolExecutor(threads) as pool:
+        ahead: deque[Future[Made]] = deque()
+        for rows in todo:
+            ahead.append(pool.submit(work, rows))
+            if len(ahead) > threads:
+                yield ahead.popleft().result()
+        while ahead:
+            yield ahead.popleft().result()
+
+
+class Outlet(io.RawIOBase):
+    """Lets a library that writes to a file feed a download."""
+
+    def __init__(self) -> None:
+        self._pieces: list[bytes] = []
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, data: Any) -> int:
+        self._pieces.append(bytes(data))
+        return len(self._pieces[-1])
+
+    def drain(self) -> list[bytes]:
+        pieces, self._pieces = self._pieces, []
+        return [piece for piece in pieces if piece]

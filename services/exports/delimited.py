@@ -1,0 +1,89 @@
+"""CSV and tab-separated text. Arrow's own writer quotes every text cell, so its kernels build the lines here."""
+
+import codecs
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..table import Table
+from .batches import in_order, loaded, runs
+from .spelling import TEXT, Speller, as_bytes, cells_in, free_text, joined, speller, spelt, text
+
+_FORMULA = r"^(?:[\t\r]|\s*[=+\-@＝＋－＠])"
+_HARMLESS = r"^ *(?:-|[+-]?(?:\d[\d.,]*|[.,]\d+)(?:[eE][+-]?\d+)?%?) *$"
+
+
+def delimited(table: Table, separator: str, *, guard: bool) -> Iterator[bytes]:
+    table = loaded(table)
+    # In a lone column, any separator would pass for the file's own, and an empty line would be skipped.
+    alone = len(table.columns) == 1
+    awkward = r'[,;|\t"\r\n]|^\s*$' if alone else rf'[{separator}"\r\n]'
+
+    def field(cells: pa.Array, quote: str = awkward) -> pa.Array:
+        return _quoted(_guarded(cells) if guard else cells, quote)
+
+    def lines(rows: slice) -> bytes:
+        return _lines([spell(rows) for spell in spellers], separator)
+
+    def pieces() -> Iterator[bytes]:
+        yield header
+        yield from in_order(lines, runs(table))
+
+    spellers = [_fields(table, name, field) for name in table.columns]
+    names = field(pa.array(table.columns, TEXT), awkward + r"|[,;|\t]|^\x{FEFF}").to_pylist()
+    header = (separator.join(names) + "\n").encode()
+    if header.startswith(b"ID"):  # Excel would take the file for SYLK
+        header = f'"{names[0]}"'.encode() + header[len(names[0].encode()) :]
+    if not (header.isascii() and _all_ascii(table)):  # without the mark, Excel does not read UTF-8
+        header = codecs.BOM_UTF8 + header
+    return pieces()
+
+
+def guarded_cells(table: Table) -> int:
+    """How many text cells and headers CSV writes with a ' in front, lest a spreadsheet run them as formulas."""
+    todo = runs(table)
+    texts = (spelt(cells_in(column, rows)) for column in free_text(table) for rows in todo)
+    return sum(_formulas(cells).true_count for cells in texts) + _formulas(pa.array(table.columns, TEXT)).true_count
+
+
+def _fields(table: Table, name: str, field: Callable[[pa.Array], pa.Array]) -> Speller:
+    own = speller(table[name])
+    if table[name].kind == "text":
+        own = partial(_through, field, own)
+    if name not in table.unparsed:
+        return own
+    typed = partial(_through, field, speller(table.unparsed[name]))
+    return lambda rows: pc.coalesce(own(rows), typed(rows))
+
+
+def _through(field: Callable[[pa.Array], pa.Array], spell: Speller, rows: slice) -> pa.Array:
+    return field(spell(rows))
+
+
+def _lines(fields: list[pa.Array], separator: str) -> bytes:
+    last = joined(fields[-1].fill_null('""' if len(fields) == 1 else ""), "\n")
+    return as_bytes(pc.binary_join_element_wise(*fields[:-1], last, text(separator), null_handling="replace"))
+
+
+def _formulas(cells: pa.Array) -> pa.Array:
+    risky = pc.match_substring_regex(cells, _FORMULA)
+    return pc.and_not(risky, pc.match_substring_regex(cells, _HARMLESS)) if risky.true_count else risky
+
+
+def _guarded(cells: pa.Array) -> pa.Array:
+    risky = _formulas(cells)
+    return pc.if_else(risky, joined("'", cells), cells) if risky.true_count else cells
+
+
+def _quoted(cells: pa.Array, pattern: str) -> pa.Array:
+    needed = pc.match_substring_regex(cells, pattern)
+    if not needed.true_count:
+        return cells
+    return pc.if_else(needed, joined('"', pc.replace_substring(cells, '"', '""'), '"'), cells)
+
+
+def _all_ascii(table: Table) -> bool:
+    todo = runs(table, 2**24)
+    return all(as_bytes(spelt(cells_in(column, rows))).isascii() for column in free_text(table) for rows in todo)
