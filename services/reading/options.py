@@ -22,7 +22,10 @@ class ReadOptions(Value):
     encoding: str | None = Field(default=None, max_length=40)
     decimal: DecimalMark | None = None
     day_first: bool | None = None
-    keep_all_rows: bool | None = Field(default=None, description="Read totals and footnotes as data.")
+    keep_all_rows: bool | None = Field(
+        default=None, description="True reads totals and footnotes as data; False also sets aside doubtful totals."
+    )
+    plain_quotes: bool | None = Field(default=None, description="Read quotation marks as ordinary characters.")
     types: dict[str, ColumnType] = Field(default_factory=dict, max_length=100_000)
 
     @field_validator("separator")
@@ -47,7 +50,7 @@ class ReadOptions(Value):
 
 
 class ReadLimits(Value):
-    unpacked_mb: int = Field(default=8192, gt=0)
+    unpacked_mb: int = Field(default=4096, gt=0)
     columns: int = Field(default=20_000, gt=0)
     cell_characters: int = Field(default=1_000_000, gt=0)
     json_depth: int = Field(default=64, gt=0)

@@ -1,0 +1,93 @@
+"""Moves values between Python, numpy and Arrow by their buffers: pyarrow's own converters import all of pandas."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from ..values import Ints, Mask
+
+
+def texts(values: Iterable[str]) -> pa.Array:
+    """Empty strings become nulls."""
+    encoded = list(map(str.encode, values))
+    lengths = np.fromiter(map(len, encoded), np.int64, len(encoded))
+    offsets = np.concatenate([[0], np.cumsum(lengths)])
+    buffers = [_bits(lengths > 0), pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
+    return pa.Array.from_buffers(pa.large_string(), len(encoded), buffers).cast(pa.string())
+
+
+def from_numpy(values: NDArray[Any], valid: Mask | None = None) -> pa.Array:
+    data = _bits(values) if values.dtype == bool else pa.py_buffer(np.ascontiguousarray(values))
+    validity = None if valid is None else _bits(valid)
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [validity, data])
+
+
+def to_numpy(values: pa.Array | pa.ChunkedArray, dtype: type, blank: float = 0) -> NDArray[Any]:
+    flat = values.combine_chunks() if isinstance(values, pa.ChunkedArray) else values
+    if flat.null_count == len(flat):
+        return np.full(len(flat), blank, dtype)
+    flat = flat.cast(pa.from_numpy_dtype(dtype), safe=False)
+    numbers: NDArray[Any] = np.frombuffer(flat.buffers()[1], dtype, flat.offset + len(flat))[flat.offset :]
+    return np.where(present(flat), numbers, dtype(blank)) if flat.null_count else numbers
+
+
+def is_true(flags: pa.Array | pa.ChunkedArray) -> Mask:
+    return to_numpy(flags, np.uint8).view(bool)
+
+
+def present(cells: pa.Array | pa.ChunkedArray) -> Mask:
+    return is_true(pc.is_valid(cells)) if cells.null_count else np.ones(len(cells), bool)
+
+
+def filled(cells: pa.Array) -> Mask:
+    """Text cells that hold more than spaces."""
+    return present(cells) & ~is_true(pc.utf8_is_space(cells))
+
+
+def matches(cells: pa.Array | pa.ChunkedArray, pattern: str) -> Mask:
+    return is_true(pc.match_substring_regex(cells, pattern))
+
+
+def only(cells: pa.Array, wanted: Mask) -> pa.Array:
+    """The same cells, blank wherever they are not wanted."""
+    return cells if wanted.all() else pc.if_else(from_numpy(wanted), cells, pa.nulls(1, cells.type)[0])
+
+
+def take(cells: Any, positions: Ints) -> Any:
+    return cells.take(from_numpy(positions))
+
+
+def spaced(positions: Ints, count: int) -> Ints:
+    """At most `count` of them, evenly spread from the first to the last."""
+    return positions if len(positions) <= count else positions[np.linspace(0, len(positions) - 1, count).astype(int)]
+
+
+def text_bytes(cells: pa.Array) -> tuple[Ints, NDArray[np.uint8]]:
+    """Where each cell starts (and the last one ends), and the bytes of them all."""
+    _, offsets, data = cells.buffers()
+    starts = np.frombuffer(offsets, np.int32, cells.offset + len(cells) + 1)[cells.offset :]
+    content = np.frombuffer(data or b"", np.uint8)[starts[0] : starts[-1]]
+    return (starts - starts[0] if starts[0] else starts), content
+
+
+def with_bytes(cells: pa.Array, starts: Ints, content: NDArray[np.uint8] | bytes) -> pa.Array:
+    """New text in the cells that are not blank."""
+    validity = _bits(present(cells)) if cells.null_count else None
+    return pa.Array.from_buffers(pa.string(), len(cells), [validity, pa.py_buffer(starts), pa.py_buffer(content)])
+
+
+def try_cast(cells: pa.Array, kind: pa.DataType) -> pa.Array | None:
+    try:
+        # A cast words an error for every cell that fails, so a hopeless one is stopped on the first few.
+        cells[:16].cast(kind)
+        return cells.cast(kind)
+    except pa.ArrowInvalid:
+        return None
+
+
+def _bits(flags: Mask) -> pa.Buffer:
+    return pa.py_buffer(np.packbits(flags, bitorder="little"))

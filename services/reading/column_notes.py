@@ -1,0 +1,127 @@
+"""Notes on how the columns were named and typed."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pyarrow.compute as pc
+
+from .account import Note
+from .arrays import texts
+from .columns import Cells, convert
+from .options import ReadOptions
+from .plans import Decision
+from .wording import DETAILS, counted, listed, named, quoted, rows_phrase
+
+_COLUMNS_NOTED_SINGLY = 3
+_NOUNS = {"number": "numbers", "date": "dates", "boolean": "true or false"}
+
+
+def column_notes(
+    names: dict[int, str],
+    given: list[str],
+    decisions: dict[int, Decision],
+    leftovers: dict[int, Cells],
+    unparsed: dict[int, Cells],
+) -> list[Note]:
+    """`leftovers` are the unparsed cells and the blank markers together."""
+    decided = {name: decisions[index] for index, name in names.items() if index in decisions}
+    markers = {
+        names[index]: cells.where(~np.isin(cells.rows, unparsed[index].rows)) for index, cells in leftovers.items()
+    }
+    return [
+        *_renamed(names, given),
+        *_doubts(decided),
+        *_unparsed({names[index]: cells for index, cells in unparsed.items() if len(cells.rows)}, decided),
+        *_markers({name: cells for name, cells in markers.items() if len(cells.rows)}),
+        *_signs(decided),
+        *_nearly_numbers(decided),
+    ]
+
+
+def _renamed(names: dict[int, str], given: list[str]) -> Iterator[Note]:
+    changed = {index: name for index, name in names.items() if given and given[index : index + 1] != [name]}
+    if changed:
+        yield Note(
+            text=f"Named {named(list(changed.values()))}, where the file's name was blank or already in use.",
+            details=tuple(f"Column {index + 1}: {quoted(name)}" for index, name in changed.items())[:DETAILS],
+        )
+
+
+def _doubts(decided: dict[str, Decision]) -> Iterator[Note]:
+    for kind in ("number", "date"):
+        doubtful = {name: one for name, one in decided.items() if one.doubtful and one.plan.kind == kind}
+        if not doubtful:
+            continue
+        first = next(iter(doubtful.values()))
+        plan, example = first.plan, first.doubtful or ""
+        value = convert(texts([example]), plan)[0].as_py()
+        if kind == "number":
+            switch = ReadOptions(decimal="," if plan.number.decimal == "." else ".")
+            reading, label = f"as {value}", f"Use a decimal {'comma' if switch.decimal == ',' else 'point'}"
+            other = "the mark could be either a decimal mark or a thousands separator"
+        else:
+            switch = ReadOptions(day_first=not plan.date.day_first)
+            reading = f"with the {'day' if plan.date.day_first else 'month'} first"
+            label, other = f"Read the {'day' if switch.day_first else 'month'} first", "it could be the other way round"
+        text = f"In {named(list(doubtful))}, {quoted(example)} was read {reading}, but {other}."
+        yield Note(text=text, doubt=True, switch=switch, switch_label=label)
+
+
+def _cell_details(columns: dict[str, Cells]) -> tuple[str, ...]:
+    share = max(3, DETAILS // len(columns))
+    return tuple(
+        f"Row {row}, {quoted(name)}: {quoted(text)}"
+        for name, cells in list(columns.items())[:DETAILS]
+        for row, text in zip(cells.rows[:share], cells.text[:share].to_pylist(), strict=True)
+    )[:DETAILS]
+
+
+def _unparsed(columns: dict[str, Cells], decided: dict[str, Decision]) -> Iterator[Note]:
+    groups = [columns] if len(columns) > _COLUMNS_NOTED_SINGLY else [{name: cells} for name, cells in columns.items()]
+    for group in groups:
+        rows = np.unique(np.concatenate([cells.rows for cells in group.values()]))
+        count = sum(len(cells.rows) for cells in group.values())
+        nouns = " or ".join(dict.fromkeys(_NOUNS[decided[name].plan.kind or "number"] for name in group))
+        example = quoted(next(iter(group.values())).text[0].as_py(), 30)
+        yield Note(
+            text=f"{named(list(group))} {'holds' if len(group) == 1 else 'hold'} {nouns}, apart from "
+            f"{counted(count, 'cell')} ({example}{', …' * (count > 1)}) in {rows_phrase(rows)}: "
+            "blank for the statistics, and kept in the download.",
+            switch=ReadOptions(types=dict.fromkeys(group, "text")),
+            switch_label="Read as text",
+            details=_cell_details(group),
+        )
+
+
+def _markers(columns: dict[str, Cells]) -> Iterator[Note]:
+    if columns:
+        spellings = dict.fromkeys(
+            quoted(word) for cells in columns.values() for word in pc.unique(cells.text).to_pylist()
+        )
+        count = sum(len(cells.rows) for cells in columns.values())
+        text = f"Read {listed(list(spellings))} as blank in {counted(count, 'cell')} of {named(list(columns))}."
+        yield Note(text=text, details=_cell_details(columns))
+
+
+def _signs(decided: dict[str, Decision]) -> Iterator[Note]:
+    signed = {name: one.survey.signs for name, one in decided.items() if one.survey.signs}
+    alike = {name: signs[0] for name, signs in signed.items() if len(signs) == 1}
+    if alike:
+        signs = list(dict.fromkeys(alike.values()))
+        yield Note(text=f"Read {named(list(alike))} without {listed(signs)}{', so 28% is 28' * ('%' in signs)}.")
+    if mixed := [name for name in signed if name not in alike]:
+        yield Note(
+            text=f"The numbers in {named(mixed)} come with different signs ({listed(signed[mixed[0]])}) and were not converted.",
+            doubt=True,
+            switch=ReadOptions(types=dict.fromkeys(mixed, "text")),
+            switch_label="Read as text",
+        )
+
+
+def _nearly_numbers(decided: dict[str, Decision]) -> Iterator[Note]:
+    if names := [name for name, one in decided.items() if one.survey.nearly]:
+        yield Note(
+            text=f"Read {named(names)} as text: most cells are numbers, but many are not.",
+            switch=ReadOptions(types=dict.fromkeys(names, "number")),
+            switch_label="Read as numbers",
+        )

@@ -1,0 +1,118 @@
+"""Parquet and Feather, whose columns keep the types that the file gives them."""
+
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..errors import InputError
+from .arrays import only, present, to_numpy
+from .formats import Format, check_size, damaged
+from .grid import Block, Grid, check_width
+from .headers import unique_names
+from .layout import Layout
+from .options import ColumnType, ReadLimits, ReadOptions
+from .table import Found, find_table
+from .wording import quoted
+
+
+def read_columnar(path: Path, kind: Format, options: ReadOptions, limits: ReadLimits) -> Found:
+    try:
+        table = _parquet(path, limits) if kind == "Parquet" else _feather(path, limits)
+        table.validate(full=kind == "Feather")
+        names = unique_names(table.column_names)
+    except (pa.ArrowException, OSError, UnicodeError) as error:
+        if "ncrypt" in str(error):
+            raise InputError("it is encrypted. Save a copy without encryption.") from error
+        raise damaged(f"{kind} file") from error
+    if not table.num_rows or not names:
+        raise InputError("it has no rows of data.")
+    columns = dict(zip(names, map(_plain, table.columns), strict=True))
+    stated = {name: wanted for name, wanted in options.types.items() if name in columns}
+    changed = {name: columns[name] for name, wanted in stated.items() if _type_of(columns[name].type) != wanted}
+    retyped = _retyped(changed, options, limits) if changed else None
+    if retyped:
+        columns |= zip(changed, retyped.data.columns, strict=True)
+    data = pa.table(list(columns.values()), names=names)
+    return Found(data, retyped.unparsed if retyped else {}, ReadOptions(types=stated), retyped.notes if retyped else ())
+
+
+def _parquet(path: Path, limits: ReadLimits) -> pa.Table:
+    import pyarrow.parquet as pq
+
+    with pq.ParquetFile(path) as file:
+        about = file.metadata
+        check_width(len(file.schema_arrow), limits)
+        # A constant column takes a few bytes on disk and its full width in memory.
+        widths = sum(
+            max(1, field.type.bit_width // 8)
+            if pa.types.is_primitive(field.type) and not pa.types.is_null(field.type)
+            else 4
+            for field in file.schema_arrow
+        )
+        stored = sum(about.row_group(index).total_byte_size for index in range(about.num_row_groups))
+        check_size(max(stored, about.num_rows * widths), limits)
+        return file.read()
+
+
+def _feather(path: Path, limits: ReadLimits) -> pa.Table:
+    with pa.OSFile(str(path)) as file:
+        start = file.read(4)
+        file.seek(0)
+        if start == b"FEA1":
+            raise InputError("it is in the retired first version of Feather. Save it again as Feather or Parquet.")
+        reader = pa.ipc.open_file(file) if start == b"ARRO" else pa.ipc.open_stream(file)
+        check_width(len(reader.schema), limits)
+        source = map(reader.get_batch, range(reader.num_record_batches)) if start == b"ARRO" else reader
+        batches, size = [], 0
+        for batch in source:
+            check_size(size := size + batch.get_total_buffer_size(), limits)
+            batches.append(batch)
+        return pa.Table.from_batches(batches, reader.schema)
+
+
+def _plain(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Categories become their values, and NaN becomes a blank."""
+    if pa.types.is_dictionary(cells.type):
+        cells = cells.cast(cells.type.value_type)
+    if pa.types.is_string_view(cells.type) or pa.types.is_null(cells.type):
+        cells = cells.cast(pa.large_string())
+    if pa.types.is_float16(cells.type):
+        cells = cells.cast(pa.float32())
+    if pa.types.is_floating(cells.type) and pc.any(not_a_number := pc.is_nan(cells)).as_py():
+        cells = pc.if_else(not_a_number, pa.nulls(1, cells.type)[0], cells)
+    return cells
+
+
+def _type_of(kind: pa.DataType) -> ColumnType | None:
+    if pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind):
+        return "number"
+    if pa.types.is_date(kind) or pa.types.is_timestamp(kind):
+        return "date"
+    if pa.types.is_string(kind) or pa.types.is_large_string(kind):
+        return "text"
+    return "boolean" if pa.types.is_boolean(kind) else None
+
+
+def _retyped(columns: dict[str, pa.ChunkedArray], options: ReadOptions, limits: ReadLimits) -> Found:
+    """Reads columns again from their text, as the types that the user gave them."""
+    text = {}
+    for name, cells in columns.items():
+        try:
+            counted = pa.types.is_boolean(cells.type) and options.types[name] == "number"
+            text[name] = (cells.cast(pa.int8()) if counted else cells).cast(pa.string())
+        except pa.ArrowException as error:
+            raise InputError(
+                f"the column {quoted(name)} holds {cells.type}, which cannot be read as {options.types[name]}."
+            ) from error
+    numeric = [index for index, cells in enumerate(columns.values()) if _type_of(cells.type) == "number"]
+    blocks, done = [], 0
+    for batch in pa.table(list(text.values()), names=list(text)).to_batches(65_536):
+        cells = [only(column, to_numpy(pc.binary_length(column), np.int32) > 0) for column in batch.columns]
+        blocks.append(
+            Block(np.arange(batch.num_rows) + done + 1, cells, {index: present(cells[index]) for index in numeric})
+        )
+        done += batch.num_rows
+    layout = Layout(list(text), 0, 1, np.zeros(len(text), np.int8))
+    return find_table(Grid({}, lambda: iter(blocks)), options, limits, layout)

@@ -1,0 +1,83 @@
+"""Tells the notes below a table from last rows that merely lack their numbers."""
+
+import re
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .grid import Excerpt, Kind
+
+_NOTE = re.compile(
+    r"^(?:[*†‡©]|# |//|[-=_~#]{3}|\(?\d+ (?:rows?|records?)\b|[(\[]\w[)\]] |\d[.)] \w|https?://"
+    r"|(?:sources?|notes?|footnotes?|quellen?|fuente|fonte|bron|copyright|generated|exported|printed|created"
+    r"|last updated|end of|confidential)\b)|:(?: |$)",
+    re.IGNORECASE,
+)
+_SENTENCE_WORDS = 4
+
+
+def first_footnote(tail: Excerpt, usual: NDArray[np.int8]) -> int:
+    """The position in `tail` where the notes start, or its length."""
+    kinds = np.zeros(tail.kinds.shape[1], np.int8)
+    kinds[: len(usual)] = usual[: len(kinds)]
+    start = _end_of_records(tail, kinds)
+    records = tail[:start]
+    if not len(records):
+        return len(tail)
+    gaps = np.diff(tail.rows, prepend=tail.rows[0]) > 1
+    spaced_out = gaps[:start].sum() > start / 2
+    label = int((kinds != Kind.EMPTY).argmax())
+    always_labelled = (records.kinds[:, label] != Kind.EMPTY).all()
+    unlabelled = (tail.kinds[:, label] == Kind.EMPTY) & always_labelled
+    for index in range(start, len(tail)):
+        if _is_familiar(tail.cells[index], records):
+            continue
+        apart = gaps[index] and not spaced_out and np.count_nonzero(kinds) > 1
+        scattered = unlabelled[index + 1 : index + 3].sum() == 2 and not gaps[index + 1 : index + 3].any()
+        misplaced = (
+            kinds[label] >= Kind.NUMBER and tail.kinds[index, label] == Kind.TEXT and np.count_nonzero(kinds) > 1
+        )
+        if apart or scattered or misplaced or _reads_as_note(tail.cells[index], records):
+            return index
+    return len(tail)
+
+
+def _end_of_records(tail: Excerpt, kinds: NDArray[np.int8]) -> int:
+    """Just past the last row that holds a value in its place, or that is as full as a record."""
+    typed, columns = kinds >= Kind.NUMBER, np.count_nonzero(kinds)
+    valued = (typed & (tail.kinds == kinds)).any(axis=1)
+    if columns == 1 and not typed.any():
+        return len(tail)
+    full = (2 * tail.widths > columns + 1) if columns > 2 else (tail.widths == 2)
+    ordinary = tail[valued if typed.any() else full]
+    ordinary = ordinary[: max(1, len(ordinary) // 2)]
+    end = len(tail)
+    while end:
+        cells, width = tail.cells[end - 1], tail.widths[end - 1]
+        # `Exported:,2024` or a sentence cut at its commas is a note although it looks like a record.
+        remark = (width <= 2 or not valued[end - 1]) and _is_marked(cells, ordinary)
+        if (valued[end - 1] or full[end - 1]) and not remark:
+            break
+        end -= 1
+    return end
+
+
+def _first(cells: NDArray[np.object_]) -> tuple[int, str]:
+    return next((index, cell) for index, cell in enumerate(cells) if cell)
+
+
+def _is_familiar(cells: NDArray[np.object_], records: Excerpt) -> bool:
+    index, text = _first(cells)
+    return bool((records.cells[:, index] == text).any())
+
+
+def _is_marked(cells: NDArray[np.object_], records: Excerpt) -> bool:
+    """Worded as a note, in a column whose own values are not."""
+    index, text = _first(cells)
+    return bool(_NOTE.search(text[:200])) and not any(_NOTE.search(cell[:200]) for cell in records.cells[:, index])
+
+
+def _reads_as_note(cells: NDArray[np.object_], records: Excerpt) -> bool:
+    index, text = _first(cells)
+    longest = max(len(cell.split()) for cell in records.cells[:, index])
+    return _is_marked(cells, records) or len(text.split()) >= max(_SENTENCE_WORDS, 2 * longest + 1)

@@ -1,0 +1,104 @@
+"""Recognises rows of column names, and makes one unique name for each column."""
+
+import re
+
+import numpy as np
+
+from .grid import Excerpt, Kind
+
+_YEARS = range(1800, 2201)
+_TITLE_ROWS = 4
+_SHORT_PREAMBLE = 8
+
+
+def is_numbered(rows: Excerpt) -> bool:
+    """Whether the first row counts through years or even steps, in a way that the rows below it do not."""
+    if len(rows) < 2:
+        return False
+    first, *below = (_whole_numbers(rows, index) for index in range(len(rows)))
+    if _are_years(first):
+        return not any(sum(number in _YEARS for number in numbers) >= len(first) for numbers in below)
+    fractions_below = any(not numbers for numbers in below) and rows.values[1:].any(axis=1).all()
+    enough = len(first) > 4 or (len(first) > 1 and first[0] == 0 and fractions_below)
+    return enough and _is_even(first) and not any(map(_is_even, below))
+
+
+def _whole_numbers(rows: Excerpt, index: int) -> list[int]:
+    cells = rows.cells[index][rows.kinds[index] == Kind.NUMBER]
+    return list(map(int, cells)) if all(cell.isdecimal() and len(cell) < 10 for cell in cells) else []
+
+
+def _are_years(numbers: list[int]) -> bool:
+    steps = np.diff(numbers)
+    in_order = (steps > 0).all() or (steps < 0).all() or len(set(numbers)) * 2 <= len(numbers)
+    return len(numbers) > 1 and all(number in _YEARS for number in numbers) and in_order and abs(steps).max() <= 25
+
+
+def _is_even(numbers: list[int]) -> bool:
+    return len(numbers) > 1 and numbers[1] > numbers[0] and len(set(np.diff(numbers))) == 1
+
+
+def table_breaks(rows: Excerpt) -> list[tuple[int, int]]:
+    """Where a new table starts after a blank row, and where its header is, as positions in the excerpt."""
+    has_numbers = (rows.kinds == Kind.NUMBER).any(axis=1)
+    steps = np.diff(rows.rows)
+    breaks = []
+    for start in np.flatnonzero(steps > 1) + 1:
+        ahead = has_numbers[start : start + _TITLE_ROWS + 1]
+        data = start + int(ahead.argmax())
+        if ahead.any() and is_numbered(rows[data : data + 6]):
+            data += 1
+        if data == start or steps[data - 1] > 1:
+            continue
+        header = start + int(rows.widths[start:data].argmax())
+        if _heads_new_table(rows, start, header, data):
+            breaks.append((int(start), header))
+    return breaks
+
+
+def _heads_new_table(rows: Excerpt, start: int, header: int, data: int) -> bool:
+    cells = rows.cells[header]
+    labels = set(cells[(rows.kinds[header] >= Kind.TEXT) & rows.values[data]])
+    if not labels or rows.widths[header] < 2 or 2 * rows.widths[header] <= rows.widths[data]:
+        return False
+    if (rows.cells[:start] == cells).all(axis=1).any():
+        return False
+    earlier = rows[:start][rows.values[:start].any(axis=1)]
+    if not len(earlier):
+        return start <= header < data and rows.widths[header] >= rows.widths[:start].max()
+    if not (earlier.values == rows.values[data]).all(axis=1).any():
+        return True
+    # The data goes on in the same shape, so this may be a record with words for its numbers.
+    seen = ((earlier.cells == cells) & (rows.kinds[header] == Kind.TEXT)).any()
+    return not seen and (len(labels) > 1 or len(earlier) < min(_SHORT_PREAMBLE, (len(rows) - data) / 2))
+
+
+def joined_names(lines: list[list[str]]) -> list[str]:
+    """A group name above several columns is written once, so it is carried to the right."""
+    *groups, last = lines
+    for line in groups:
+        for index in range(1, len(line)):
+            if not line[index] and last[index] and (index > 1 or last[0]):
+                line[index] = line[index - 1]
+    columns = zip(*groups, last, strict=True)
+    return [" ".join(dict.fromkeys(part for part in parts if part not in ("", "-"))) or parts[-1] for parts in columns]
+
+
+def unique_names(names: list[str]) -> list[str]:
+    """A name that the file uses keeps its first column; repeats and blanks get one that is free."""
+    taken, seen, result = set(names), set(), []
+    copies: dict[str, int] = {}
+    for position, given in enumerate(names, 1):
+        name = stem = given or f"Column {position}"
+        if given in seen or (not given and name in taken):
+            while name in taken:
+                copies[stem] = copies.get(stem, 1) + 1
+                name = f"{stem} ({copies[stem]})"
+        taken.add(name)
+        seen.update([given] if given else [])
+        result.append(name)
+    return result
+
+
+def tidy_name(name: str) -> str:
+    return re.sub(r"\s*[\r\n]\s*", " ", name.strip().lstrip("\ufeff"))

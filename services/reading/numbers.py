@@ -1,0 +1,121 @@
+"""Numbers as people write them: either decimal mark, thousands separators, currency, percent and brackets."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..values import Mask
+from .arrays import from_numpy, is_true, matches, only, present, text_bytes, texts, try_cast, with_bytes
+from .options import DecimalMark
+
+_WORDS = "na n/a n.a. n.a n/d n.d. nd nan null none nil missing unknown blank empty k.a. s/o <na> (null) (blank) nat"
+_SIGNS = r"? ?? - -- --- – — − . .. ... … * ** : / _ \N NaN -nan NaT None Null Nil Missing Unknown N/a"
+_SHEET_ERRORS = "#N/A #NA #DIV/0! #VALUE! #REF! #NUM! #NAME? #NULL! #NV"
+# Not case-blind: Na and Nd are elements, and head columns of their own.
+BLANK_MARKERS = texts(f"{_WORDS} {_WORDS.upper()} {_SIGNS} {_SHEET_ERRORS}".split())
+
+CURRENCY = (
+    r"(?:[A-Z]{0,3}[$£€¥₹₩₽₺₪₫₴₦฿₱¢￥]|kr|zł|Kč|Ft|Rs|Rp|元|円"
+    r"|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|BRL|MXN|ZAR|SGD|HKD)"
+)
+_GAP = "[ \u00a0\u202f\u2009]"
+_GROUPED = rf"[1-9]\d{{0,2}}(?:(?:,\d{{3}})+|(?:{_GAP}\d{{3}})+|(?:['’]\d{{3}})+)|[1-9]\d?(?:,\d\d)+,\d{{3}}"
+_DIGITS = rf"(?:(?:\d+|{_GROUPED})(?:\.\d*)?|\.\d+)"
+_BEFORE, _AFTER = rf"(?:{CURRENCY}{_GAP}*)", rf"(?:{_GAP}*(?:{CURRENCY}|%))"
+_PLAIN = r"^[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|(?i:inf|infinity))$"
+_DRESSED = (
+    rf"^(?:(?:[-+]?{_BEFORE}?|{_BEFORE}[-+]|-{_GAP}{_BEFORE}){_DIGITS}{_AFTER}?|{_BEFORE}?{_DIGITS}-{_AFTER}?"
+    rf"|{_BEFORE}?\({_BEFORE}?{_DIGITS}{_AFTER}?\){_AFTER}?)$"
+)
+CENSORED = rf"^(?:[<>]=?|[≤≥~]){_GAP}*{_BEFORE}?-?[\d.,]+{_AFTER}?$"
+CODE = r"^(?:0\d+|\+\d{9,})$"
+
+_SWAPPED_MARKS = bytes.maketrans(b".,", b",.")
+_LARGEST_WHOLE = texts([str(2**63 - 1)])[0]
+_MINUS, _NOTHING = texts(["-"])[0], pc.utf8_slice_codeunits(texts(["-"]), 0, 0)[0]
+
+
+@dataclass(frozen=True)
+class NumberStyle:
+    """What a column was seen to hold. A cell that goes beyond it is left over, and the column is judged again."""
+
+    decimal: DecimalMark | None = None
+    whole: bool = True
+    padded: bool = False
+
+
+def parse_numbers(cells: pa.Array, style: NumberStyle) -> pa.Array:
+    """Null where a cell is no number in this style."""
+    pointed = with_point(cells, style.decimal)
+    values = _cast(pointed, style)
+    if values is None:
+        values = _cast(only(pointed, ~is_marker(cells)), style)
+    if values is not None:
+        return values
+    trimmed = pc.utf8_trim_whitespace(pointed)
+    if style.decimal is None:
+        trimmed = only(trimmed, ~matches(trimmed, "[.,]"))
+    if style.whole and not style.padded:
+        trimmed = only(trimmed, ~matches(trimmed, CODE))
+    bare = undress(trimmed)
+    if not style.whole:
+        return bare.cast(pa.float64())
+    return pc.utf8_ltrim(only(bare, is_whole(bare)), "+").cast(pa.int64())
+
+
+def with_point(cells: pa.Array, decimal: DecimalMark | None) -> pa.Array:
+    """1.234,5 becomes 1,234.5, so that one grammar serves both conventions."""
+    if decimal != ",":
+        return cells
+    starts, content = text_bytes(cells)
+    return with_bytes(cells, starts, content.tobytes().translate(_SWAPPED_MARKS))
+
+
+def undress(trimmed: pa.Array) -> pa.Array:
+    """Each number as text that Arrow can cast, and null for everything else."""
+    if text_bytes(trimmed)[1].max(initial=0) > 127:
+        trimmed = pc.replace_substring(pc.replace_substring(trimmed, "−", "-"), "–", "-")
+    plain = matches(trimmed, _PLAIN)
+    rest = only(trimmed, ~plain)
+    if rest.null_count == len(rest):
+        return trimmed
+    dressed = only(rest, matches(rest, _DRESSED))
+    starts, content = text_bytes(dressed)
+    kept = ((content >= ord("0")) & (content <= ord("9"))) | (content == ord("."))
+    kept_before = np.zeros(len(content) + 1, np.int32)
+    np.cumsum(kept, out=kept_before[1:])
+    digits = with_bytes(dressed, kept_before[starts], content[kept])
+    signs = pc.if_else(pc.match_substring_regex(dressed, "[-(]"), _MINUS, _NOTHING)
+    return pc.if_else(from_numpy(plain), trimmed, pc.binary_join_element_wise(signs, digits, _NOTHING))
+
+
+def is_number(trimmed: pa.Array) -> Mask:
+    """Under either decimal mark."""
+    return present(undress(trimmed)) | present(undress(with_point(trimmed, ",")))
+
+
+def is_whole(bare: pa.Array) -> Mask:
+    """Written without a fraction, and within int64."""
+    fits = is_true(pc.less_equal(pc.utf8_ltrim(bare, "+-"), _LARGEST_WHOLE))
+    return matches(bare, r"^[-+]?\d{1,18}$") | (fits & matches(bare, r"^[-+]?\d{19}$"))
+
+
+def is_marker(cells: pa.Array) -> Mask:
+    return is_true(pc.is_in(cells, BLANK_MARKERS))
+
+
+def _cast(cells: pa.Array, style: NumberStyle) -> pa.Array | None:
+    if style.whole:
+        return None if _starts_with_zero(cells) else try_cast(cells, pa.int64())
+    values = try_cast(cells, pa.float64())
+    if values is None or not pc.any(not_a_number := pc.is_nan(values)).as_py():
+        return values
+    return only(values, ~is_true(not_a_number))
+
+
+def _starts_with_zero(cells: pa.Array) -> bool:
+    """Arrow would read 007 as 7 and 0x10 as 16."""
+    starts, content = text_bytes(cells)
+    return bool(len(content) and ((content.take(starts[:-1], mode="clip") == ord("0")) & (np.diff(starts) > 1)).any())

@@ -1,0 +1,235 @@
+"""Decides each column's type from a sample of its cells, and the conventions that the columns of a file share."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import TypeAlias
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..values import Mask
+from .arrays import from_numpy, matches, only, present, try_cast
+from .dates import DateStyle, moments
+from .numbers import CENSORED, CODE, CURRENCY, NumberStyle, is_marker, is_whole, undress, with_point
+from .options import ColumnType, ReadOptions
+
+TRUE_OR_FALSE = "^(?i:true|false)$"
+_CLEAR_SHARE = 0.9
+_FEW_WORDS = 3
+_RARE = 0.02
+
+
+@dataclass(frozen=True)
+class Plan:
+    """`kind` is None while no cell of the column has been seen."""
+
+    kind: ColumnType | None = None
+    number: NumberStyle = NumberStyle()  # noqa: RUF009
+    date: DateStyle = DateStyle()  # noqa: RUF009
+
+
+@dataclass(frozen=True)
+class Votes:
+    """Cells that can be read only with a decimal point (or day first), only the other way, and both ways."""
+
+    ayes: int = 0
+    noes: int = 0
+    cells: int = 0
+    open_examples: tuple[str, ...] = ()
+
+    @property
+    def leaning(self) -> bool | None:
+        return None if self.ayes == self.noes else self.ayes > self.noes
+
+    @property
+    def firm(self) -> bool:
+        """One mistyped cell must not turn every 1,234 of its column into a fraction."""
+        most, fewest = max(self.ayes, self.noes), min(self.ayes, self.noes)
+        return most > max(4 * fewest, _RARE * self.cells) and (most > 1 or self.cells < 20)
+
+
+@dataclass(frozen=True)
+class Survey:
+    """What a column's own cells say. `nearly` is the type that a text column came close to."""
+
+    plan: Plan = Plan()
+    votes: Votes = Votes()
+    fractional: Mapping[bool, bool] = field(default_factory=dict)
+    signs: tuple[str, ...] = ()
+    nearly: ColumnType | None = None
+    bare_hundreds: bool = False
+
+
+@dataclass(frozen=True)
+class Decision:
+    """`doubtful` is a cell that could be read the other way."""
+
+    plan: Plan
+    survey: Survey
+    doubtful: str | None = None
+
+
+Guess: TypeAlias = Callable[[Survey], tuple[bool, bool]]
+
+
+def survey(sample: pa.Array, leftovers: pa.Array, stated: ColumnType | None) -> Survey:
+    """The sample gives proportions. The leftovers of earlier readings show what is rare, such as one late decimal."""
+    if stated == "text" or stated == "boolean":
+        return Survey(Plan(stated))
+    cells = pc.utf8_trim_whitespace(pa.concat_arrays([sample, leftovers]))
+    if not len(cells):
+        return Survey(Plan(stated))
+    if stated != "date" and (plain := _plain_numbers(cells)):
+        return plain
+    telling = ~is_marker(cells)
+    sampled = telling & (np.arange(len(cells)) < len(sample))
+    sampled = sampled if sampled.any() else telling
+    if stated is None and _mostly(matches(cells, TRUE_OR_FALSE), sampled, cells):
+        return Survey(Plan("boolean"))
+    numbers = None if stated == "date" else _as_numbers(cells, sampled, stated is not None)
+    if numbers and numbers.plan.kind == "number":
+        return numbers
+    return _as_dates(cells, sampled, stated is not None) or numbers or Survey(Plan("text"))
+
+
+def decide(surveys: dict[int, Survey], options: ReadOptions, separator: str | None) -> dict[int, Decision]:
+    decisions = {index: Decision(found.plan, found) for index, found in surveys.items()}
+    stated_point = None if options.decimal is None else options.decimal == "."
+    for index, (point, doubtful) in _settle(surveys, "number", stated_point, _point_guess(separator)).items():
+        found = surveys[index]
+        whole = not found.fractional.get(point is not False, False)
+        mark = None if point is None and whole else "," if point is False else "."
+        style = replace(found.plan.number, decimal=mark, whole=whole)  # type: ignore[arg-type]
+        decisions[index] = Decision(Plan("number", number=style), found, doubtful)
+    for index, (day_first, doubtful) in _settle(surveys, "date", options.day_first, _day_first_guess).items():
+        found = surveys[index]
+        decisions[index] = Decision(Plan("date", date=replace(found.plan.date, day_first=day_first)), found, doubtful)
+    return decisions
+
+
+def _settle(
+    surveys: dict[int, Survey], kind: ColumnType, stated: bool | None, guess: Guess
+) -> dict[int, tuple[bool | None, str | None]]:
+    """The user's word, then a column's own cells, then the other columns, and last a guess that is flagged."""
+    columns = {index: found for index, found in surveys.items() if found.plan.kind == kind}
+    shown = {found.votes.leaning for found in columns.values() if found.votes.firm}
+
+    def choice(found: Survey) -> tuple[bool | None, str | None]:
+        votes = found.votes
+        if stated is not None or not (votes.ayes or votes.noes or votes.open_examples):
+            return stated, None
+        if votes.firm:
+            return votes.leaning, None
+        if len(shown) == 1 and not (votes.ayes and votes.noes):
+            return next(iter(shown)), None
+        guessed, safe = guess(found)
+        chosen = guessed if votes.leaning is None else votes.leaning
+        return chosen, None if safe and chosen == guessed else next(iter(votes.open_examples), None)
+
+    return {index: choice(found) for index, found in columns.items()}
+
+
+def _point_guess(separator: str | None) -> Guess:
+    """Spreadsheets separate with semicolons where the comma is the decimal mark."""
+
+    def guess(found: Survey) -> tuple[bool, bool]:
+        grouped = found.bare_hundreds or any("," in example for example in found.votes.open_examples)
+        return separator != ";", separator in (",", " ") and not grouped
+
+    return guess
+
+
+def _day_first_guess(found: Survey) -> tuple[bool, bool]:
+    examples = found.votes.open_examples
+    twelve_hour = any(example.lower().endswith(("am", "pm")) for example in examples)
+    return not twelve_hour, all("." in example[:3] for example in examples)
+
+
+def _plain_numbers(cells: pa.Array) -> Survey | None:
+    """The common case, settled cheaply, since a table may have thousands of columns."""
+    if try_cast(cells, pa.float64()) is None:
+        return None
+    if matches(cells, r"^-?(?:0|[1-9]\d{0,17})$").all():
+        return Survey(Plan("number"))
+    pointed = int(matches(cells, r"\.(?:\d{1,2}|\d{4,})$|^-?0\.").sum())
+    votes = Votes(ayes=pointed, cells=len(cells))
+    return Survey(Plan("number"), votes, {True: True, False: True}) if votes.firm else None
+
+
+def _as_numbers(cells: pa.Array, sampled: Mask, stated: bool) -> Survey:
+    bare = {True: undress(cells), False: undress(with_point(cells, ","))}
+    point, comma = present(bare[True]), present(bare[False])
+    numeric = point | comma
+    if not stated:
+        if not _mostly(numeric, sampled & ~matches(cells, CENSORED), cells) and not _censored(cells, numeric, sampled):
+            return Survey(Plan("text"), nearly="number" if (numeric & sampled).sum() > sampled.sum() / 2 else None)
+        if _are_codes(only(cells, numeric), sampled & numeric):
+            return Survey(Plan("text"))
+    marked = matches(cells, "[.,]")
+    return Survey(
+        Plan("number", NumberStyle(padded=bool(matches(cells, CODE).any()))),
+        _votes(cells, point & ~comma, comma & ~point, point & comma & marked, sampled),
+        {way: bool((present(text) & ~is_whole(text)).any()) for way, text in bare.items()},
+        signs=tuple(_signs(cells.filter(from_numpy(numeric)))),
+        bare_hundreds=bool(matches(cells, r"^-?[1-9]\d{0,2}$").any()),
+    )
+
+
+def _censored(cells: pa.Array, numeric: Mask, sampled: Mask) -> bool:
+    """Nearly every cell is like <5, and the few numbers fell outside the sample."""
+    return bool(numeric.any() and matches(cells, CENSORED)[sampled].all())
+
+
+def _are_codes(numbers: pa.Array, sampled: Mask) -> bool:
+    """Ids that a number would spoil: leading zeros, a dialling prefix, or more digits than int64 holds."""
+    if not matches(numbers, r"^\+?\d+$")[present(numbers)].all():
+        return False
+    if not is_whole(numbers)[present(numbers)].all() and matches(numbers, r"\d{16}")[sampled].mean() > 0.5:
+        return True
+    padded = matches(numbers, CODE)
+    if not padded.any():
+        return False
+    width = len(numbers[int(padded.argmax())].as_py())
+    same_width = matches(numbers, rf"^.{{{min(width, 999)}}}$")
+    return bool(padded[sampled].mean() > _RARE or (width > 2 and same_width[sampled].mean() > 0.5))
+
+
+def _signs(numbers: pa.Array) -> list[str]:
+    signed = numbers.filter(from_numpy(matches(numbers, f"{CURRENCY}|%")))
+    if not len(signed):
+        return []
+    return pc.unique(pc.extract_regex(signed, f"(?P<sign>{CURRENCY}|%)").field(0)).to_pylist()
+
+
+def _as_dates(cells: pa.Array, sampled: Mask, stated: bool) -> Survey | None:
+    day, month = moments(cells, True, stated), moments(cells, False, stated)
+    valid = day.valid | month.valid
+    if not stated and not _mostly(valid, sampled, cells):
+        return None
+    fine = (day.nanoseconds % 1000).any() or (month.nanoseconds % 1000).any()
+    style = DateStyle(
+        unit="ns" if fine else "us" if (day.timed | month.timed).any() else None,
+        zoned=bool(2 * (day.zoned | month.zoned)[sampled].sum() > valid[sampled].sum()),
+        requested=stated,
+    )
+    both = day.valid & month.valid
+    votes = _votes(cells, day.valid & ~both, month.valid & ~both, both & (day.seconds != month.seconds), sampled)
+    alike = both & ~moments(cells, None, stated).valid
+    if alike.any() and votes == Votes(cells=votes.cells):  # only days such as 01/01, which read the same both ways
+        votes = replace(votes, ayes=1, cells=sampled.size + 20)
+    return Survey(Plan("date", date=style), votes)
+
+
+def _votes(cells: pa.Array, ayes: Mask, noes: Mask, either: Mask, sampled: Mask) -> Votes:
+    counted = sampled if ((ayes | noes) & sampled).any() else np.ones(len(cells), bool)
+    examples = cells.filter(from_numpy(either))[:20].to_pylist()
+    return Votes(int(ayes[counted].sum()), int(noes[counted].sum()), int(counted.sum()), tuple(examples))
+
+
+def _mostly(fits: Mask, sampled: Mask, cells: pa.Array) -> bool:
+    """Nearly all fit, or most do and the rest repeat a few words. Ticket numbers with lettered ones among them fail."""
+    share = fits[sampled].mean() if sampled.any() else 0
+    if share >= _CLEAR_SHARE or share <= 0.5:
+        return bool(share > 0.5)
+    return len(pc.unique(cells.filter(from_numpy(sampled & ~fits)))) <= _FEW_WORDS
