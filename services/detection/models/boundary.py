@@ -8,7 +8,8 @@ from pydantic import Field
 from ...parameters import Parameter, Params
 from ...values import Floats, StoredArray
 from .cutoff import score_fence
-from .model import Scorer, require_array
+from .model import Scorer
+from .stored import require_array
 from .training import Training
 
 MOST_CENTRES = 20_000
@@ -76,11 +77,13 @@ class Boundary(Scorer):
     def cost(self) -> int:
         return self.centres.size + 25 * len(self.centres)
 
-    def automatic(self, scores: Floats) -> float:
+    def automatic(self, scores: Floats, training: Training) -> float:
+        """Above what clean data of this shape would score, and never inside the boundary."""
+        cutoff = max(0.0, training.clean_top(self), score_fence(scores, 2.2))
         if self.kernel != "rbf":
-            return max(0.0, score_fence(scores, 3))
-        fence = score_fence(-np.log(np.maximum(self.offset - scores, 1e-300)), 2.6)
-        return float(self.offset - min(np.exp(-fence), 0.6 * self.offset))
+            return cutoff
+        # Radial scores level off at the offset, where no row is near. A training row lends itself up to 1 of that.
+        return min(cutoff, self.offset - max(0.05 * self.offset, min(1.02, 0.9 * self.offset)))
 
 
 def gamma_for(sample: Floats, training: Training, params: Params) -> float:

@@ -44,3 +44,12 @@ def score_fence(scores: Floats, reach: float) -> float:
     # Once over a tenth of the rows are outliers, the 90th percentile is one of them; the quartile is not.
     tail = min(high - median, 4 * (upper - median)) if upper > median else high - median
     return float(median + reach * tail)
+
+
+def automatic_cutoff(scores: Floats, clean_top: float, nearest: float, furthest: float) -> float:
+    """The top of what clean normal data would score, kept between two fences on the scores themselves.
+
+    The near fence allows for skewed columns, whose ordinary rows outscore a normal cloud's. The far one allows for
+    clusters, where much of that cloud would fall in empty space and set the cut-off above real outliers.
+    """
+    return min(max(clean_top, score_fence(scores, nearest)), score_fence(scores, furthest))

@@ -9,7 +9,8 @@ from ...errors import InputError
 from ...parameters import Parameter, Params
 from ...values import Floats, StoredArray
 from .forest import FOREST_PARAMETERS, Forest, average_path, depth_for, forest_cutoff, seen_range
-from .model import Fit, Model, require, require_array
+from .model import Fit, Model
+from .stored import require, require_array
 from .training import Training
 
 _POOL = 20_000
@@ -81,7 +82,7 @@ class ExtendedIsolationForest(Model):
             cuts=np.concatenate([tree.cuts for tree in trees], dtype=np.float32),
         )
         scores = training.score(forest, 0.1)
-        return Fit(forest, scores, forest_cutoff(scores), training.sampling_notes(pool))
+        return Fit(forest, scores, forest_cutoff(scores, training.clean_top(forest)), training.sampling_notes(pool))
 
 
 def _extension_level(training: Training, params: Params) -> int:

@@ -8,11 +8,12 @@ import numpy as np
 from ...parameters import Params
 from ...values import Floats, Ints, StoredArray
 from .batches import stage
-from .cutoff import score_fence
+from .cutoff import automatic_cutoff
 from .iforest import StraightForest, grow_forest
 from .mcd import Ellipsoid, fit_envelope
-from .model import Committee, Fit, Model, require, require_array
-from .training import Training
+from .model import Committee, Fit, Model
+from .stored import require, require_array
+from .training import CLEAN_LEVEL, Training
 
 MEMBERS = ("ellipse", "forest", "crowd", "neighbours")
 _SAMPLE_ROWS, _SAMPLE_CELLS = 20_000, 2_500_000
@@ -20,6 +21,9 @@ _CROWD, _NEIGHBOURS = (16, 16), (4, 128)
 """Groups, and random rows in each."""
 _UNUSUAL = 2.5
 """A member's vote: its score is this many interquartile ranges above its median."""
+_CLEAN_TOP = 3.0
+"""About the most that a member gives a row of clean normal data."""
+_LEAST_NEIGHBOUR_RANGE = 0.35
 
 
 class Panel(Committee):
@@ -40,7 +44,7 @@ class Panel(Committee):
         white = self.ellipsoid.whiten(points)
         raw = [
             np.sqrt(self.ellipsoid.from_centre(white)),
-            self.forest.score(points),
+            np.log(self.forest.score(points)),
             nearest_of_few(self.crowd, points / self.deviations[:, None], True),
             nearest_of_few(self.neighbours, white, False),
         ]
@@ -79,30 +83,43 @@ class Ensemble(Model):
     unit_free = True
 
     def fit(self, training: Training, params: Params) -> Fit:
-        sample, random = training.sample(min(_SAMPLE_ROWS, _SAMPLE_CELLS // training.width)), training.random()
-        # The ridge keeps departures from an exact relation that are mere rounding from outscoring real outliers.
-        envelope = fit_envelope(sample, 0.75, random, stage(training.progress, 0, 0.15), starts=20, ridge=1e-3)
-        deviations = np.clip(sample, -20, 20).std(axis=1).clip(1e-3)
-        unscaled = Panel(
-            ellipsoid=envelope.ellipsoid,
-            forest=grow_forest(sample, 100, 256, training.seed, stage(training.progress, 0.15, 0.25)),
-            crowd=_draw(sample, _CROWD, random) / deviations,
-            deviations=deviations,
-            neighbours=np.stack(
-                [envelope.ellipsoid.whiten(g.T.copy()).T.copy() for g in _draw(sample, _NEIGHBOURS, random)]
-            ),
-            medians=np.zeros(len(MEMBERS)),
-            ranges=np.ones(len(MEMBERS)),
-        )
-        training.progress(0.25)
-        low, medians, high = np.quantile(unscaled.opinions(sample), [0.25, 0.5, 0.75], axis=1)
-        panel = unscaled.model_copy(update={"medians": medians, "ranges": np.maximum(high - low, _LEAST_RANGES)})
+        sample = training.sample(min(_SAMPLE_ROWS, _SAMPLE_CELLS // training.width))
+        panel = _on_one_scale(_members(sample, training), sample, training)
         scores = training.score(panel, 0.3)
-        return Fit(panel, scores, max(3.5, score_fence(scores, 2.6)), training.sampling_notes(sample))
+        automatic = max(_CLEAN_TOP, automatic_cutoff(scores, training.clean_top(panel), 2.6, 4.5))
+        return Fit(panel, scores, automatic, training.sampling_notes(sample))
 
 
-_LEAST_RANGES = (0.5, 0.02, 0.25, 0.25)
-"""In few columns, or with many repeated rows, most scores are nearly equal, and any difference would look huge."""
+def _members(sample: Floats, training: Training) -> Panel:
+    random = training.random()
+    # The ridge keeps departures from an exact relation that are mere rounding from outscoring real outliers.
+    ellipsoid = fit_envelope(sample, 0.75, random, stage(training.progress, 0, 0.15), starts=20, ridge=1e-3).ellipsoid
+    deviations = np.clip(sample, -20, 20).std(axis=1).clip(1e-3)
+    return Panel(
+        ellipsoid=ellipsoid,
+        forest=grow_forest(sample, 100, 256, training.seed, stage(training.progress, 0.15, 0.25)),
+        crowd=_draw(sample, _CROWD, random) / deviations,
+        deviations=deviations,
+        neighbours=np.array(
+            [ellipsoid.whiten(group.T.copy()).T for group in _draw(sample, _NEIGHBOURS, random)], order="C"
+        ),
+        medians=np.zeros(len(MEMBERS)),
+        ranges=np.ones(len(MEMBERS)),
+    )
+
+
+def _on_one_scale(panel: Panel, sample: Floats, training: Training) -> Panel:
+    """Measures each member from its median in interquartile ranges, widened where chance alone gives a long tail."""
+    training.progress(0.25)
+    low, medians, high = np.quantile(
+        panel.opinions(sample[:, :: 1 + sample.shape[1] // 10_000].copy()), [0.25, 0.5, 0.75], axis=1
+    )
+    training.progress(0.28)
+    clean_medians, clean_tops = np.quantile(panel.opinions(training.clean_points()), [0.5, CLEAN_LEVEL], axis=1)
+    least = np.maximum((clean_tops - clean_medians) / _CLEAN_TOP, 0.02)
+    # A normal cloud covers the gaps between clusters, which are what this member is there to notice.
+    least[MEMBERS.index("neighbours")] = _LEAST_NEIGHBOUR_RANGE
+    return panel.model_copy(update={"medians": medians, "ranges": np.maximum(high - low, least)})
 
 
 def _draw(sample: Floats, shape: tuple[int, int], random: np.random.Generator) -> Floats:

@@ -12,8 +12,10 @@ from ...parameters import Params
 from ...values import Floats, Ints, Mask, Value
 from . import MODELS
 from .batches import in_batches, stage
-from .model import Committee, Model, Scorer, require
+from .bulk import Bulk
+from .model import Committee, Model, Scorer
 from .scaling import Profile, Scaling, Typical, profile
+from .stored import require
 from .training import Training, listed
 
 MOST_COLUMNS = 500
@@ -32,6 +34,7 @@ class FittedModel(Value):
     scaling: Scaling
     scorer: SerializeAsAny[Scorer] | None = None
     """None when there was nothing to learn from; every row then scores 0."""
+    bulk: Bulk | None = None
 
     @field_validator("scorer", mode="before")
     @classmethod
@@ -47,8 +50,10 @@ class FittedModel(Value):
         taking_part = {axis.column for axis in axes}
         require(len(taking_part & set(range(len(self.columns)))) == len(axes), "it scales columns it does not have")
         if self.scorer is not None:
-            require(axes, "it has no columns")
+            require(axes and self.bulk, "a part is missing")
             self.scorer.check(len(axes))
+        if self.bulk is not None:
+            self.bulk.check(len(axes))
         return self
 
     def score(self, columns: Mapping[str, Floats], progress: Progress = no_progress) -> Floats:
@@ -123,6 +128,7 @@ def fit_model(
         notes=(*_table_notes(names, training), *(fit.notes if fit else ())),
         scaling=scaling,
         scorer=fit.scorer if fit else None,
+        bulk=training.bulk if fit else None,
     )
     progress(1)
     return fitted, _mark(scores, infinite, blank)

@@ -8,8 +8,9 @@ from pydantic import Field
 
 from ...parameters import Parameter
 from ...values import Floats, StoredArray
-from .cutoff import score_fence
-from .model import Scorer, require, require_array
+from .cutoff import automatic_cutoff
+from .model import Scorer
+from .stored import require, require_array
 
 _MOST_TREES = 1000
 _MOST_ROWS = 4096
@@ -40,8 +41,9 @@ def seen_range(pool: Floats, rows: int) -> Floats:
     return np.sort(pool, axis=1)[:, [skipped, -1 - skipped]].T.copy()
 
 
-def forest_cutoff(scores: Floats) -> float:
-    return score_fence(scores, 2.6)
+def forest_cutoff(scores: Floats, clean_top: float) -> float:
+    """Scores cannot pass 1, and a row isolated in two or three cuts is an outlier however many others are."""
+    return min(automatic_cutoff(scores, clean_top, 2.2, 5), 0.8)
 
 
 class Forest(Scorer):
@@ -66,20 +68,20 @@ class Forest(Scorer):
         require(self.lengths.min() >= 0, "a path length is negative")
 
     def _shorten_far(self, paths: Floats, points: Floats) -> Floats:
-        """Gives points far beyond what the trees have seen the path they would have had in a tree's sample.
+        """Cuts short the path of points far beyond what the trees have seen.
 
         A tree treats such a point like the most extreme row it saw, so in a large table an age of 400 would score
-        no more than an age of 80. In the sample, each cut would have had the chance p of falling in the gap, and
-        a path of h cuts would have ended after (1 - (1 - p)^h) / p of them.
+        no more than an age of 80. Here each step ends the path with the chance p that a cut between the point and
+        the seen values would fall in the gap, so a path of h steps ends after (1 - (1 - p)^h) / p on average.
         """
         chances = np.zeros(len(paths))
         for line, low, high in zip(points, *self.seen, strict=True):
             span = max(high - low, 1.0)
-            if line.min() < low - span or line.max() > high + span:
-                gaps = np.maximum(np.maximum(low - line, line - high) / span, 1)
-                # Phased in between one span and one and a half, so that the score has no jump.
-                chances += np.minimum(2 * (gaps - 1), 1) * gaps / (gaps + 1)
+            beyond = np.flatnonzero((line < low - span) | (line > high + span))
+            gaps = np.maximum(low - line[beyond], line[beyond] - high) / span
+            # Phased in between one span and two, so that the score has no jump.
+            chances[beyond] = np.maximum(chances[beyond], np.minimum(gaps - 1, 1) * gaps / (gaps + 1))
         far = np.flatnonzero(chances)
-        chance = np.minimum(chances[far] / len(points), 1 - 1e-15)
+        chance = np.minimum(chances[far], 1 - 1e-15)
         paths[far] = np.minimum(paths[far], -np.expm1(paths[far] * np.log1p(-chance)) / chance)
         return paths

@@ -10,7 +10,8 @@ from ...parameters import Params
 from ...values import Floats, StoredArray
 from .batches import stage
 from .forest import FOREST_PARAMETERS, Forest, average_path, depth_for, forest_cutoff, seen_range
-from .model import Fit, Model, require, require_array
+from .model import Fit, Model
+from .stored import require, require_array
 from .training import Training
 
 _POOL = 20_000
@@ -51,7 +52,7 @@ class IsolationForest(Model):
             pool, params["n_estimators"], params["max_samples"], training.seed, stage(training.progress, 0, 0.2)
         )
         scores = training.score(forest, 0.2)
-        return Fit(forest, scores, forest_cutoff(scores), training.sampling_notes(pool))
+        return Fit(forest, scores, forest_cutoff(scores, training.clean_top(forest)), training.sampling_notes(pool))
 
 
 def grow_forest(pool: Floats, trees: int, most_rows: int, seed: int, progress: Progress) -> StraightForest:

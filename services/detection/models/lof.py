@@ -1,5 +1,6 @@
 """Local Outlier Factor (Breunig, Kriegel, Ng and Sander, 2000)."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal
@@ -12,7 +13,8 @@ from ...parameters import Parameter, Params
 from ...values import Floats, StoredArray
 from .batches import in_batches, stage
 from .cutoff import score_fence
-from .model import Fit, Model, Scorer, require, require_array
+from .model import Fit, Model, Scorer
+from .stored import require, require_array
 from .training import Training
 
 _METRICS = {"euclidean": "Straight line", "manhattan": "Sum of differences", "chebyshev": "Largest difference"}
@@ -154,11 +156,12 @@ class LocalOutlierFactor(Model):
         notes = training.sampling_notes(sample)
         if k < params["n_neighbors"]:
             notes += (f"Each row is compared with {k} neighbours, half of the {sample.shape[1]} rows.",)
-        return Fit(neighbourhood, scores, _automatic(scores), notes)
+        return Fit(neighbourhood, scores, _automatic(scores, training.width), notes)
 
 
-def _automatic(scores: Floats) -> float:
-    return max(2.0, score_fence(scores, 8))
+def _automatic(scores: Floats, width: int) -> float:
+    """Distances grow more alike with every column, so the factor that chance can reach falls towards 1."""
+    return max(1 + 2 / math.sqrt(width), score_fence(scores, 7))
 
 
 def _most_rows(width: int, params: Params) -> int:

@@ -10,12 +10,14 @@ from ...parameters import Parameter, Params
 from ...values import Floats, Mask, StoredArray
 from .batches import stage
 from .covariance import Shape, tightest
-from .model import Fit, Model, Scorer, require_array
+from .model import Fit, Model, Scorer
+from .stored import require_array
 from .training import Training, listed
 
 _MOST_CELLS = 2_500_000
 _FEWEST_ROWS = 10_000
 _LEVEL = 0.975
+_REWEIGHTINGS = 20
 
 
 class Ellipsoid(Scorer):
@@ -74,7 +76,12 @@ class MinimumCovarianceDeterminant(Model):
         if envelope.rank < training.width:
             notes += ("In most rows some columns follow exactly from others; any row that breaks this is flagged.",)
         scores = training.score(envelope.ellipsoid, 0.8)
-        return Fit(envelope.ellipsoid, scores, chi_square(_LEVEL, envelope.rank), notes)
+        automatic = chi_square(_LEVEL, envelope.rank)
+        if training.rows >= 50 and (outside := (scores > automatic).mean()) > 0.15:
+            notes += (
+                f"{outside:.0%} of rows lie outside the ellipse. The Ensemble suits skewed or clustered data better.",
+            )
+        return Fit(envelope.ellipsoid, scores, automatic, notes)
 
 
 @dataclass(frozen=True)
@@ -118,9 +125,27 @@ def chi_square(level: float, degrees: int) -> float:
 
 def _reweight(raw: Shape, points: Floats, share: float, shrinkage: float) -> tuple[Shape, float]:
     """Refits to every point that the raw ellipsoid accepts; also the factor by which that covariance is too small."""
-    accepted = raw.distances(points) <= chi_square(_LEVEL, raw.rank) * _consistency(share, raw.rank)
-    shape = Shape.of(points[:, accepted], shrinkage)
-    return shape, _consistency(_LEVEL, shape.rank)
+    shape, stretch, fitted_on = raw, _consistency(share, raw.rank), share * points.shape[1]
+    for _ in range(_REWEIGHTINGS):
+        # An ellipsoid from few rows is too tight for the rows it has not seen, and shuts out a third of clean data.
+        # So there the limit is widened, and the rows let back in get a say, until no more come.
+        slack = _small_sample_slack(fitted_on, shape.rank)
+        few = slack > 1.06
+        accepted = shape.distances(points) <= chi_square(_LEVEL, shape.rank) * stretch * (slack if few else 1)
+        shape = Shape.of(points[:, accepted], shrinkage)
+        stretch = _consistency(_LEVEL, shape.rank)
+        if not few or accepted.sum() == fitted_on:
+            break
+        fitted_on = accepted.sum()
+    return shape, stretch
+
+
+def _small_sample_slack(rows: float, degrees: int) -> float:
+    """The limit for a new row's distance from an ellipsoid fitted on `rows` (Hotelling's), over the chi-square one."""
+    from scipy.special import fdtri
+
+    spare = max(rows - degrees, degrees / 2, 2)
+    return (rows + 1) * degrees / spare * float(fdtri(degrees, spare, _LEVEL)) / chi_square(_LEVEL, degrees)
 
 
 def _consistency(share: float, degrees: int) -> float:

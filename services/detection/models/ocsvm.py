@@ -55,4 +55,4 @@ class OneClassSvm(Model):
         notes = training.sampling_notes(sample)
         if kernel != "rbf":
             notes += (f"The {kernel} kernel does not enclose the data, so it misses outliers in some directions.",)
-        return Fit(boundary, scores, boundary.automatic(scores), notes)
+        return Fit(boundary, scores, boundary.automatic(scores, training), notes)

@@ -13,8 +13,8 @@ from ...values import Floats, Ints, Value
 FARTHEST = 1e15
 """Scaled values stop here, so that their squares fit in single precision."""
 _USUAL = 0.05
-_NORMAL_WIDTH = {0.05: 3.2897, 0.25: 1.349}
-"""The standard deviations between a normal distribution's quantile and its mirror image."""
+_USUAL_WIDTH = 3.2897
+"""The standard deviations that the middle 90% of a normal distribution spans."""
 
 
 class Typical(Value):
@@ -58,7 +58,7 @@ def _spread(ascending: Floats, median: float) -> float:
     with np.errstate(over="ignore"):
         deviations = np.concatenate([median - ascending[:first:step], ascending[last::step] - median])
     deviation = float(np.quantile(deviations, 0.5, method="lower"))
-    wide = (_quantile(ascending, 1 - _USUAL) - _quantile(ascending, _USUAL)) / _NORMAL_WIDTH[_USUAL]
+    wide = (_quantile(ascending, 1 - _USUAL) - _quantile(ascending, _USUAL)) / _USUAL_WIDTH
     # In a column that is nearly all one value, the rarer the exceptions, the further out they count.
     least = deviation * min(1.0, math.sqrt(untied / len(ascending) / _USUAL))
     return max(least, min(wide, 3 * deviation))
@@ -70,6 +70,7 @@ class Axis(Value):
     column: int = Field(ge=0)
     centre: FiniteFloat
     unit: FiniteFloat = Field(gt=0)
+    spread: FiniteFloat = Field(gt=0)
     stand_in: FiniteFloat
     """The training median, which takes the place of a blank or an infinity."""
 
@@ -86,8 +87,21 @@ class Scaling(Value):
         for index, column in varying.items():
             median = column.typical.median
             centre = median if scale or abs(median) > 1e3 * column.spread else 0.0
-            axes.append(Axis(column=index, centre=centre, unit=column.spread if scale else shared, stand_in=median))
+            axes.append(
+                Axis(
+                    column=index,
+                    centre=centre,
+                    unit=column.spread if scale else shared,
+                    spread=column.spread,
+                    stand_in=median,
+                )
+            )
         return cls(axes=tuple(axes))
+
+    @property
+    def spreads(self) -> Floats:
+        """Each column's robust standard deviation as points, which is 1 if the columns are scaled."""
+        return np.array([axis.spread / axis.unit for axis in self.axes]).clip(1e-30)
 
     def points(self, columns: Sequence[Floats], rows: slice | Ints) -> Floats:
         points = np.empty((len(self.axes), len(columns[0][rows])))

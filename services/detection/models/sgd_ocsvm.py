@@ -44,7 +44,7 @@ class SgdOneClassSvm(Model):
         # The descent leaves the offset far from settled, but for given weights the best one is the nu quantile.
         boundary = unplaced.model_copy(update={"offset": float(np.quantile(-scores, params["nu"]))})
         scores += boundary.offset
-        return Fit(boundary, scores, boundary.automatic(scores), training.sampling_notes(sample))
+        return Fit(boundary, scores, boundary.automatic(scores, training), training.sampling_notes(sample))
 
 
 def _descend(landmarks: Boundary, sample: Floats, nu: float, training: Training) -> Floats:
@@ -60,4 +60,5 @@ def _descend(landmarks: Boundary, sample: Floats, nu: float, training: Training)
     for start in range(0, len(order), _BATCH):
         training.progress(0.4 * start / len(order))
         descent.partial_fit(landmarks.similarities(sample.take(order[start : start + _BATCH], axis=1)).T @ nystroem)
-    return np.asarray(nystroem @ descent.coef_.ravel())
+    # Times nu x rows, the scores are on the scale of the exact One-Class SVM.
+    return np.asarray(nystroem @ descent.coef_.ravel() * nu * sample.shape[1])

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -9,10 +10,14 @@ import numpy as np
 from ...parallel import Progress
 from ...values import Floats, Ints
 from .batches import in_batches, stage
+from .bulk import Bulk
 from .scaling import Scaling
 
 if TYPE_CHECKING:
     from .model import Scorer
+
+CLEAN_LEVEL = 0.9975
+_BULK_ROWS = 4000
 
 
 @dataclass(frozen=True)
@@ -48,6 +53,18 @@ class Training:
         if sample.shape[1] == self.rows:
             return ()
         return (f"Learned from a random {sample.shape[1]:,} of the {self.rows:,} rows; every row is scored.",)
+
+    @cached_property
+    def bulk(self) -> Bulk:
+        return Bulk.learn(self.sample(_BULK_ROWS), self.scaling.spreads)
+
+    def clean_points(self) -> Floats:
+        """What the table would look like as a clean normal cloud of the same shape."""
+        return self.bulk.draw(_BULK_ROWS, self.random())
+
+    def clean_top(self, scorer: "Scorer") -> float:
+        """The score that 1 row in 400 of that cloud exceeds."""
+        return float(np.quantile(scorer.score(self.clean_points()), CLEAN_LEVEL))
 
     def score(self, scorer: "Scorer", done: float) -> Floats:
         """Every row's score, as the last part of a fit of which the share `done` is behind."""

@@ -30,8 +30,7 @@ def project(matrix: Floats, points: Floats) -> Floats:
 @kernel
 def squared_distances(centres: Floats, points: Floats) -> Floats:
     """Centres x points, from centres with one row each."""
-    width, count = points.shape
-    distances = np.empty((len(centres), count))
+    distances = np.empty((len(centres), points.shape[1]))
     for centre in range(len(centres)):
         _squared_from(centres[centre], points, distances[centre])
     return distances

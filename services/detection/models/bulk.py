@@ -1,0 +1,63 @@
+"""A quick bell-shaped summary of the ordinary rows, shared by every model.
+
+It says what a cell should have been given the rest of its row, and what scores clean data of this shape would get.
+"""
+
+from typing import Self
+
+import numpy as np
+
+from ...values import Floats, StoredArray, Value
+from .cutoff import score_fence
+from .stored import require, require_array
+
+_TRIMMINGS = 4
+
+
+class Bulk(Value):
+    centre: StoredArray
+    quartiles: StoredArray
+    """The lower quartile, median and upper quartile of each column."""
+    precision: StoredArray
+    """The inverse of the covariance."""
+
+    @classmethod
+    def learn(cls, sample: Floats, spreads: Floats) -> Self:
+        """Mean and covariance, refitted a few times without the points that lie far out under the last fit."""
+        width, count = sample.shape
+        quartiles = np.quantile(sample, [0.25, 0.5, 0.75], axis=1)
+        standard = (sample - quartiles[1][:, None]) / spreads[:, None]
+        centre, precision = np.zeros(width), np.eye(width)
+        for _ in range(_TRIMMINGS):
+            deviations = standard - centre[:, None]
+            distances = np.sqrt(np.abs(np.einsum("ij,ij->j", deviations, precision @ deviations)))
+            kept = standard[:, distances <= score_fence(distances, 3.5)].clip(-100, 100)
+            centre = kept.mean(axis=1)
+            # The ridge stands in for what few rows cannot tell, and keeps collinear columns invertible.
+            ridge = 1e-5 + min(1.0, (width / count) ** 2)
+            precision = np.linalg.inv(np.atleast_2d(np.cov(kept, ddof=0)) + ridge * np.eye(width))
+        return cls(
+            centre=quartiles[1] + centre * spreads,
+            quartiles=quartiles,
+            precision=precision / np.outer(spreads, spreads),
+        )
+
+    def draw(self, count: int, random: np.random.Generator) -> Floats:
+        """Points from the normal distribution with this centre and covariance."""
+        units = np.sqrt(self.precision.diagonal())
+        inverse_variances, axes = np.linalg.eigh(self.precision / np.outer(units, units))
+        spread = axes / np.sqrt(inverse_variances.clip(1e-12)) / units[:, None]
+        return np.asarray(self.centre[:, None] + spread @ random.standard_normal((len(units), count)))
+
+    def surprises(self, points: Floats) -> tuple[Floats, Floats]:
+        """Each cell's expected value given the rest of its row, and how many standard errors it lies from that."""
+        from .kernels.products import project
+
+        pulls, diagonal = project(self.precision, points - self.centre[:, None]), self.precision.diagonal()[:, None]
+        return points - pulls / diagonal, np.abs(pulls) / np.sqrt(diagonal)
+
+    def check(self, width: int) -> None:
+        require_array("centre", self.centre, np.float64, width)
+        require_array("quartiles", self.quartiles, np.float64, 3, width)
+        require_array("precision", self.precision, np.float64, width, width)
+        require(self.precision.diagonal().min() > 1e-100, "a variance is not positive")
