@@ -45,7 +45,9 @@ def present(cells: pa.Array | pa.ChunkedArray) -> Mask:
 
 def filled(cells: pa.Array) -> Mask:
     """Text cells that hold more than spaces."""
-    return present(cells) & ~is_true(pc.utf8_is_space(cells))
+    content = text_bytes(cells)[1].view(np.int8)
+    spaceless = content.min(initial=127) > ord(" ")  # bytes beyond ASCII are negative here
+    return present(cells) if spaceless else present(cells) & ~is_true(pc.utf8_is_space(cells))
 
 
 def matches(cells: pa.Array | pa.ChunkedArray, pattern: str) -> Mask:
@@ -72,6 +74,12 @@ def text_bytes(cells: pa.Array) -> tuple[Ints, NDArray[np.uint8]]:
     starts = np.frombuffer(offsets, np.int32, cells.offset + len(cells) + 1)[cells.offset :]
     content = np.frombuffer(data or b"", np.uint8)[starts[0] : starts[-1]]
     return (starts - starts[0] if starts[0] else starts), content
+
+
+def first_bytes(cells: pa.Array) -> NDArray[np.uint8]:
+    """A cheap first sieve. A blank cell shows the byte of the next one."""
+    starts, content = text_bytes(cells)
+    return content.take(starts[:-1], mode="clip") if len(content) else np.zeros(len(cells), np.uint8)
 
 
 def with_bytes(cells: pa.Array, starts: Ints, content: NDArray[np.uint8] | bytes) -> pa.Array:

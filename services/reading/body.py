@@ -1,20 +1,23 @@
 """Streams the rows below the header, leaving out blank rows, comments and repeats of the header."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..values import Ints, Mask
-from .arrays import filled, is_true, take, texts
+from .arrays import filled, first_bytes, is_true, matches, present, take, texts
 from .grid import Block, Excerpt, Grid, Kind, check_cell_lengths, check_width, excerpt_rows
 from .layout import Layout
+from .numbers import is_number
 from .options import ReadLimits
 
 _TAIL_ROWS = 300
 _GAPS_STUDIED = 20
-_ROWS_AROUND_GAP = np.arange(-2, 12)
+_ROWS_AROUND_GAP = np.arange(-3, 11)
+_RULED = r"^\s*:?[-=+]{2,}:?\s*$"
 
 
 @dataclass
@@ -22,14 +25,16 @@ class Sightings:
     """What a pass over the file saw beside the data. `landmarks` are the rows around blank ones."""
 
     blank: list[Ints] = field(default_factory=list)
+    overlong: list[Ints] = field(default_factory=list)
     repeated: dict[int, list[str]] = field(default_factory=dict)
     comments: dict[int, list[str]] = field(default_factory=dict)
     landmarks: dict[int, list[str]] = field(default_factory=dict)
     last_blocks: list[Block] = field(default_factory=list)
+    ended_blank: bool = False
 
     def tail(self, end: float) -> Excerpt:
         """The last rows before `end`."""
-        lines = {row: line for row, line in self.landmarks.items() if end - _ROWS_AROUND_GAP.size < row < end}
+        lines = {row: line for row, line in self.landmarks.items() if end + _ROWS_AROUND_GAP[0] <= row < end}
         for block in reversed(self.last_blocks):
             wanted = min(_TAIL_ROWS, excerpt_rows(len(block.columns))) - len(lines)
             if wanted > 0:
@@ -39,10 +44,10 @@ class Sightings:
 
 class Body:
     def __init__(self, grid: Grid, layout: Layout, limits: ReadLimits, keep_all: bool) -> None:
-        self._grid, self._layout, self._limits, self._keep_all = grid, layout, limits, keep_all
-        # In a single column, a blank line is a blank value.
+        self._grid, self._layout, self._limits = grid, layout, limits
         self._one_column = np.count_nonzero(layout.kinds) == 1
-        self._lone_text = self._one_column and layout.kinds.max() == Kind.TEXT
+        self._keep_all = keep_all or (self._one_column and layout.kinds.max() == Kind.TEXT)
+        self._length = _row_length(grid, layout)
         self.seen = Sightings()
 
     def blocks(self) -> Iterator[Block]:
@@ -50,56 +55,81 @@ class Body:
         for block in self._grid.blocks():
             check_width(len(block.columns), self._limits)
             check_cell_lengths(block, self._limits)
-            inside = block.rows >= self._layout.first_row
-            blank = _blank_rows(block) & inside
-            self.seen.blank.append(block.rows[blank])
-            self._mark_gaps(block, blank)
-            wanted = inside if self._one_column else inside & ~blank
-            if not self._keep_all and not self._lone_text:
-                wanted = wanted & ~self._repeats(block, inside) & ~self._comments(block, inside)
+            wanted = block.rows >= self._layout.first_row
+            if not self._one_column:  # in a single column, a blank line is a blank value
+                wanted &= ~self._blank(block, wanted)
+            if not self._keep_all:
+                wanted &= ~self._repeats(block, wanted) & ~self._comments(block, wanted)
             if wanted.any():
                 kept = block if wanted.all() else block.take(np.flatnonzero(wanted))
                 self.seen.last_blocks = [*self.seen.last_blocks[-1:], kept]
-                yield kept
+                yield self._with_slips(kept)
 
-    def _mark_gaps(self, block: Block, blank: Mask) -> None:
-        if blank.any() and not self._one_column:
-            gaps = np.flatnonzero(blank[:-1] & ~blank[1:])[-_GAPS_STUDIED:]
-            around = np.unique(gaps[:, None] + _ROWS_AROUND_GAP)
+    def _blank(self, block: Block, inside: Mask) -> Mask:
+        blank = inside.copy()
+        for cells in block.columns:
+            if blank.any():
+                blank &= ~filled(cells)
+        if blank.any() or self.seen.ended_blank:
+            self.seen.blank.append(block.rows[blank])
+            resumes = np.flatnonzero(np.append(self.seen.ended_blank, blank) & ~np.append(blank, False))
+            around = np.unique(resumes[-_GAPS_STUDIED:, None] + _ROWS_AROUND_GAP)
             self.seen.landmarks |= block.lines(around[(around >= 0) & (around < len(blank))])
+        self.seen.ended_blank = bool(blank[-1])
+        return blank
 
     def _repeats(self, block: Block, inside: Mask) -> Mask:
         """Pages of a report, or files pasted end to end, each bring the header again."""
         found = np.zeros(len(inside), bool)
         for line in self._layout.header_lines:
-            same = inside.copy()
-            for index, name in enumerate(line):
-                if name and same.any():
-                    cells = pc.utf8_trim(block.column(index), " \t\ufeff")
-                    same &= is_true(pc.equal(cells, texts([name])[0]))
-            if sum(map(bool, line)) > 1 or self._one_column:
-                found |= same
+            names = [(index, name) for index, name in enumerate(line) if name]
+            if len(names) < 2 and not self._one_column:
+                continue
+            index, name = names[-1]
+            initials = first_bytes(block.column(index))
+            same = np.flatnonzero(inside & ((initials == name.encode()[0]) | (initials == ord(" "))))
+            for index, name in names:
+                if len(same):
+                    cells = pc.utf8_trim(take(block.column(index), same), " \t\ufeff")
+                    same = same[is_true(pc.equal(cells, texts([name])[0]))]
+            found[same] = True
         self.seen.repeated |= block.lines(np.flatnonzero(found))
         return found
 
     def _comments(self, block: Block, inside: Mask) -> Mask:
-        """Lines such as `# sensor restarted`, or a rule of dashes under the header."""
-        first = block.column(0)
-        found = inside & (is_true(pc.starts_with(first, "# ")) | is_true(pc.starts_with(first, "----")))
-        if found.any():
-            positions = np.flatnonzero(found)
-            for cells in block.columns[1:]:
-                found[positions] &= ~is_true(
-                    pc.match_substring_regex(take(cells, positions), r"^\s*[^-\s]\S*\s*$|^-\d")
-                )
-            self.seen.comments |= block.lines(np.flatnonzero(found))
+        """Lines such as `# sensor restarted`, and the line of dashes under a header."""
+        found = np.zeros(len(inside), bool)
+        hashed = np.flatnonzero(inside & (first_bytes(block.column(0)) == ord("#")))
+        if len(hashed):
+            first, *others = block.take(hashed).columns
+            found[hashed] = matches(first, "^# ") & _all_blank_or(others, r"^ \D", len(hashed))
+        if (under_header := np.flatnonzero(inside & (block.rows == self._layout.first_row))).size:
+            line = block.lines(under_header)[self._layout.first_row]
+            cells = texts(filter(str.strip, line))
+            found[under_header] |= matches(cells, _RULED).all() and matches(cells, "---|===").any()
+        self.seen.comments |= block.lines(np.flatnonzero(found))
         return found
 
+    def _with_slips(self, block: Block) -> Block:
+        """An unquoted separator in a cell pushes the rest of its row along, and a number out past the last column."""
+        if self._length is None or len(block.columns) <= self._length:
+            return block
+        extras = [pc.utf8_trim_whitespace(cells) for cells in block.columns[self._length :]]
+        self.seen.overlong.append(block.rows[np.any([matches(cells, ".") for cells in extras], axis=0)])
+        if self._keep_all or self._layout.kinds[self._length - 1 :][:1].tolist() != [Kind.NUMBER]:
+            return block
+        return replace(block, slipped=np.any([is_number(cells) for cells in extras], axis=0))
 
-def _blank_rows(block: Block) -> Mask:
-    blank = np.ones(len(block.rows), bool)
-    for cells in block.columns:
-        if not blank.any():
-            break
-        blank &= ~filled(cells)
-    return blank
+
+def _row_length(grid: Grid, layout: Layout) -> int | None:
+    """The number of cells in a sound row of a text file: the header's, provided that some data rows agree."""
+    if grid.separator is None:
+        return None
+    lengths = [len(line) for row, line in grid.head.items() if row >= layout.first_row]
+    header = len(grid.head.get(layout.header_row, ()))
+    usual = max(set(lengths), key=lengths.count, default=0)
+    return header if header >= usual or 10 * lengths.count(header) > len(lengths) else usual
+
+
+def _all_blank_or(columns: list[pa.Array], pattern: str, size: int) -> Mask:
+    return np.all([np.ones(size, bool), *(~present(cells) | matches(cells, pattern) for cells in columns)], axis=0)

@@ -35,6 +35,7 @@ def column_notes(
         *_markers({name: cells for name, cells in markers.items() if len(cells.rows)}),
         *_signs(decided),
         *_nearly_numbers(decided),
+        *_zones(decided),
     ]
 
 
@@ -116,6 +117,12 @@ def _signs(decided: dict[str, Decision]) -> Iterator[Note]:
             switch=ReadOptions(types=dict.fromkeys(mixed, "text")),
             switch_label="Read as text",
         )
+
+
+def _zones(decided: dict[str, Decision]) -> Iterator[Note]:
+    if names := [name for name, one in decided.items() if one.survey.offset]:
+        switch = ReadOptions(types=dict.fromkeys(names, "text"))
+        yield Note(text=f"Converted the times in {named(names)} to UTC.", switch=switch, switch_label="Read as text")
 
 
 def _nearly_numbers(decided: dict[str, Decision]) -> Iterator[Note]:

@@ -156,6 +156,8 @@ def _convert_all(block: Block, plans: dict[int, Plan]) -> Converted:
     for index, plan in plans.items():
         cells = block.column(index)
         values = convert(cells, plan, block.native.get(index))
+        if block.slipped is not None and plan.kind == "number":
+            values = only(values, ~block.slipped)
         leftovers = Cells(block.rows[:0], _NONE)
         if values.null_count > cells.null_count:
             left = np.flatnonzero(present(cells) & ~present(values))
@@ -167,7 +169,12 @@ def _convert_all(block: Block, plans: dict[int, Plan]) -> Converted:
 
 
 def _sample(block: Block, index: int, size: int) -> Cells:
-    return _pick(block, index, spaced(np.flatnonzero(present(block.column(index))), size), as_evidence=True)
+    cells = block.column(index)
+    if cells.null_count:
+        positions = spaced(np.flatnonzero(present(cells)), size)
+    else:
+        positions = np.arange(0, len(cells), -(-len(cells) // size))
+    return _pick(block, index, positions, as_evidence=True)
 
 
 def _pick(block: Block, index: int, positions: Ints, *, as_evidence: bool) -> Cells:

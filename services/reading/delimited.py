@@ -15,15 +15,16 @@ import pyarrow.csv
 from ..errors import InputError
 from ..values import Ints
 from .account import Note
-from .arrays import filled, is_true, text_bytes, texts, to_numpy
+from .arrays import is_true, text_bytes, texts, to_numpy
 from .dialect import NO_SEPARATOR, Dialect, find_dialect
 from .grid import Block, Grid, check_width, excerpt_rows, long_cell_error
 from .options import ReadLimits, ReadOptions
 from .wording import rows_phrase
 
 _SNIFFED_CHARACTERS = 100_000
-_BLOCK_BYTES = 2 << 20
+_BLOCK_BYTES = 3 << 20
 _BLOCK_BYTES_PER_COLUMN = 64 << 10
+_LAST_LINE_BREAKS = 256
 _LARGEST_BLOCK = 64 << 20
 # The apostrophe that keeps a spreadsheet from running text as a formula, and the ="007" that keeps zeros.
 _GUARD = "^'('*[-=+@\t\r])"
@@ -38,7 +39,7 @@ class Delimited:
     separator: str
     width: int
     limits: ReadLimits
-    cell_counts: dict[int, int] = field(default_factory=dict)
+    short_rows: dict[int, int] = field(default_factory=dict)
     swallowing: set[int] = field(default_factory=set)
 
     def blocks(self) -> Iterator[Block]:
@@ -70,9 +71,7 @@ class Delimited:
     def notes(self) -> list[Note]:
         if not self.swallowing:
             return []
-        text = (
-            f"A quoted cell in {rows_phrase(sorted(self.swallowing))} runs over lines that look like rows of their own."
-        )
+        text = f"A quoted cell in {rows_phrase(sorted(self.swallowing))} takes in lines that look like rows."
         return [
             Note(text=text, doubt=True, switch=ReadOptions(plain_quotes=True), switch_label="Ignore quotation marks")
         ]
@@ -111,21 +110,12 @@ class Delimited:
             text = "\n" + "\n".join(odd[row][1] for row in rows)
             table = pa.csv.read_csv(pa.BufferReader(text.encode()), *self._arrow_options(width))[1:]
             parts.append(Block(np.array(rows), [cells.combine_chunks() for cells in table.columns]))
-            lengths = zip(rows, self._lengths(parts[-1]).tolist(), strict=True)
-            self.cell_counts.update((row, length) for row, length in lengths if length)
+            if width < self.width:
+                self.short_rows |= dict.fromkeys(rows, width)
         numbers = np.concatenate([part.rows for part in parts])
         indexes = range(max(len(part.columns) for part in parts))
         joined = Block(numbers, [pa.concat_arrays([part.column(index) for part in parts]) for index in indexes])
         return joined.take(np.argsort(numbers, kind="stable"))
-
-    def _lengths(self, block: Block) -> Ints:
-        """Cells per row, where empty ones at the end of a long row are only stray separators."""
-        if len(block.columns) < self.width:
-            return np.full(len(block.rows), len(block.columns))
-        lengths = np.zeros(len(block.rows), int)
-        for index, cells in enumerate(block.columns[self.width :], self.width + 1):
-            lengths[filled(cells)] = index
-        return lengths
 
     def _checked(self, block: Block) -> Block:
         columns = []
@@ -146,11 +136,11 @@ class Delimited:
     def _check_closed(self, block: Block) -> None:
         """Arrow lets a quotation mark that is never closed take the rest of the file into one cell."""
         cell = next(filter(None, (cells[-1].as_py() for cells in reversed(block.columns))), "")
-        ending = ('"' + cell.replace('"', '""')).encode()
+        ending = ('"' + cell.replace('"', '""')).encode().rstrip(b"\r\n")
         with self.path.open("rb") as file:
-            file.seek(max(0, self.path.stat().st_size - len(ending) - 1))
-            tail = file.read()
-        if cell and tail in (ending, self.separator.encode() + ending, b"\n" + ending, b"\r" + ending):
+            file.seek(max(0, self.path.stat().st_size - len(ending) - _LAST_LINE_BREAKS))
+            tail = b"\n" + file.read().rstrip(b"\r\n")
+        if cell.strip() and tail.endswith(tuple(mark.encode() + ending for mark in (self.separator, "\n", "\r"))):
             raise InputError(
                 f"a quotation mark in row {block.rows[-1]:,} is never closed, so the file may have been cut short. "
                 "Close or remove the mark."
@@ -181,7 +171,7 @@ def open_delimited(
     width = max(lengths, key=lambda length: lengths[length] * min(length, 4), default=1)
     source = Delimited(path, dialect.separator, width, limits)
     separator = "," if dialect.separator == NO_SEPARATOR else dialect.separator
-    return Grid(head, source.blocks, separator, source.cell_counts), source, notes
+    return Grid(head, source.blocks, separator, source.short_rows), source, notes
 
 
 def _rewritten(path: Path, target: Path, dialect: Dialect) -> Path:

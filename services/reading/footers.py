@@ -7,13 +7,17 @@ from numpy.typing import NDArray
 
 from .grid import Excerpt, Kind
 
+_OPENING = (
+    r"(?:sources?|notes?|footnotes?|quellen?|fuente|fonte|bron|copyright|generated|exported|printed|created"
+    r"|last updated|end of|rows|records)\b"
+)
 _NOTE = re.compile(
-    r"^(?:[*†‡©]|# |//|[-=_~#]{3}|\(?\d+ (?:rows?|records?)\b|[(\[]\w[)\]] |\d[.)] \w|https?://"
-    r"|(?:sources?|notes?|footnotes?|quellen?|fuente|fonte|bron|copyright|generated|exported|printed|created"
-    r"|last updated|end of|confidential)\b)|:(?: |$)",
+    rf"^(?:[*†‡©]|# |//|[-=_~#]{{3}}|\(?\d+ (?:rows?|records?)\b|[(\[]\w[)\]] |https?://|{_OPENING} \S+ \S"
+    r"|end of \w+$)|:(?: |$)",
     re.IGNORECASE,
 )
-_SENTENCE_WORDS = 4
+_SENTENCE_WORDS = 7
+_NOTE_ROWS = 8
 
 
 def first_footnote(tail: Excerpt, usual: NDArray[np.int8]) -> int:
@@ -54,9 +58,14 @@ def _end_of_records(tail: Excerpt, kinds: NDArray[np.int8]) -> int:
     end = len(tail)
     while end:
         cells, width = tail.cells[end - 1], tail.widths[end - 1]
-        # `Exported:,2024` or a sentence cut at its commas is a note although it looks like a record.
-        remark = (width <= 2 or not valued[end - 1]) and _is_marked(cells, ordinary)
-        if (valued[end - 1] or full[end - 1]) and not remark:
+        # `Exported:,2024`, or a sentence cut at its commas, is a note although it looks like a record.
+        if valued[end - 1]:
+            text, apart = _first(cells)[1], (np.diff(tail.rows[max(0, end - _NOTE_ROWS) : end]) > 1).sum() == 1
+            labelled = text.endswith(":") and _is_marked(cells, ordinary)
+            worded = _is_marked(cells, ordinary) or re.fullmatch(rf"(?i){_OPENING}(?: on| at| by)?", text)
+            if width > 2 or not (labelled or (apart and worded)):
+                break
+        elif full[end - 1] and not _is_marked(cells, ordinary):
             break
         end -= 1
     return end

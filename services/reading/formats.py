@@ -15,7 +15,8 @@ from typing import IO, Any, Literal, TypeAlias
 import pyarrow as pa
 
 from ..errors import InputError
-from .options import ReadLimits
+from .account import Note
+from .options import ReadLimits, ReadOptions
 
 Format: TypeAlias = Literal["text", "Parquet", "Feather", "xlsx", "xls", "ods"]
 
@@ -45,10 +46,8 @@ _NOT_TABLES = {
     b"$FL2@": "an SPSS file",
     b"<stata_dta>": "a Stata file",
 }
-_ENCODINGS = (
-    "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252 cp1250 cp1251 cp1253 cp1254 cp1255 cp1256 cp1257 "
-    "iso-8859-2 iso-8859-7 koi8-r cp874 mac-roman cp850 cp932 euc-jp cp949 gb18030 big5"
-)
+# Among the Latin code pages a few accents decide nothing, and cp1250 would turn every £ into Ł.
+_ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252 cp1251 cp1253 cp932 cp949 gb18030 big5"
 SAVE_AS = "Save the table as CSV, xlsx or Parquet."
 
 
@@ -99,20 +98,25 @@ def decode(path: Path, scratch: Path, stated: str | None) -> tuple[Path, str]:
     return target, encoding
 
 
+def encoding_notes(encoding: str) -> list[Note]:
+    """Text outside Unicode does not say what it is, so its encoding is a guess."""
+    if encoding.startswith("utf"):
+        return []
+    other, label = ("cp1250", "Central") if encoding == "cp1252" else ("cp1252", "Western")
+    text = f"Read the text as {encoding}; if letters look wrong, choose another encoding."
+    return [Note(text=text, switch=ReadOptions(encoding=other), switch_label=f"Read as {label} European")]
+
+
 def _encoding(path: Path) -> str:
     import chardet
 
     with path.open("rb") as file:
-        first = file.read(_PIECE)
         # Plain ASCII says nothing, and the first accent may come after a million rows.
-        telling = (
-            first
-            if not first.isascii()
-            else next(filterfalse(bytes.isascii, iter(partial(file.read, _PIECE), b"")), first[:4096])
-        )
-    encoding = chardet.detect(telling, max_bytes=_PIECE, include_encodings=_ENCODINGS.split(), compat_names=False)[
-        "encoding"
-    ]
+        telling = next(filterfalse(bytes.isascii, iter(partial(file.read, _PIECE), b"")), None)
+        file.seek(0)
+        sample = telling or file.read(4096)
+    guess = chardet.detect(sample, max_bytes=_PIECE, include_encodings=_ENCODINGS.split(), compat_names=False)
+    encoding = guess["encoding"]
     if encoding is None:
         raise InputError(f"it holds neither text nor a known table format. {SAVE_AS}")
     return encoding

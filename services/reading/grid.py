@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from ..errors import InputError
 from ..values import Ints, Mask
-from .arrays import filled, matches, only, take, text_bytes, texts, to_numpy
+from .arrays import filled, matches, only, take, text_bytes, texts, to_numpy, try_cast
 from .dates import is_date
 from .numbers import CENSORED, is_marker, is_number
 from .options import ReadLimits
@@ -33,11 +33,15 @@ class Kind(IntEnum):
 
 @dataclass(frozen=True)
 class Block:
-    """`rows` are the file's row numbers. `native` marks, by column, the cells that the file stores as numbers."""
+    """`rows` are the file's row numbers. `native` marks, by column, the cells that the file stores as numbers.
+
+    `slipped` marks the rows whose cells cannot be trusted to be in their own columns.
+    """
 
     rows: Ints
     columns: list[pa.Array]
     native: dict[int, Mask] = field(default_factory=dict)
+    slipped: Mask | None = None
 
     def column(self, index: int) -> pa.Array:
         return self.columns[index] if index < len(self.columns) else pa.nulls(len(self.rows), pa.string())
@@ -61,12 +65,12 @@ class Block:
 
 @dataclass(frozen=True)
 class Grid:
-    """`blocks` starts from the top on each call. `cell_counts` is filled with the rows of unusual length."""
+    """`blocks` starts from the top on each call. `short_rows` is filled with their numbers of cells."""
 
     head: dict[int, list[str]]
     blocks: Callable[[], Iterator[Block]]
     separator: str | None = None
-    cell_counts: dict[int, int] = field(default_factory=dict)
+    short_rows: dict[int, int] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -106,6 +110,8 @@ class Excerpt:
 
 
 def kinds_of(trimmed: pa.Array) -> NDArray[np.int8]:
+    if not trimmed.null_count and try_cast(trimmed, pa.float64()) is not None and not is_marker(trimmed).any():
+        return np.full(len(trimmed), Kind.NUMBER, np.int8)
     kinds = np.where(filled(trimmed), Kind.TEXT, Kind.EMPTY).astype(np.int8)
     kinds[is_number(trimmed)] = Kind.NUMBER
     if (words := kinds == Kind.TEXT).any():

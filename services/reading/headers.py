@@ -11,15 +11,16 @@ _TITLE_ROWS = 4
 _SHORT_PREAMBLE = 8
 
 
-def is_numbered(rows: Excerpt) -> bool:
+def is_numbered(rows: Excerpt, *, one_year: bool = False) -> bool:
     """Whether the first row counts through years or even steps, in a way that the rows below it do not."""
     if len(rows) < 2:
         return False
     first, *below = (_whole_numbers(rows, index) for index in range(len(rows)))
-    if _are_years(first):
+    labelled = rows.kinds[0, 0] == Kind.TEXT
+    if _are_years(first) or (one_year and labelled and len(rows) > 2 and len(first) == 1 and 1950 <= first[0] <= 2050):
         return not any(sum(number in _YEARS for number in numbers) >= len(first) for numbers in below)
     fractions_below = any(not numbers for numbers in below) and rows.values[1:].any(axis=1).all()
-    enough = len(first) > 4 or (len(first) > 1 and first[0] == 0 and fractions_below)
+    enough = len(first) > 4 or (fractions_below and (first[:2] == [0, 1] or (labelled and len(first) > 2)))
     return enough and _is_even(first) and not any(map(_is_even, below))
 
 

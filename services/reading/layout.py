@@ -1,5 +1,6 @@
 """Finds the table in the first rows of a file: its titles, its header and where its data starts."""
 
+import re
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
@@ -9,35 +10,35 @@ from numpy.typing import NDArray
 from ..errors import InputError
 from ..values import Mask
 from .account import Note
-from .grid import Excerpt, Kind
+from .grid import Excerpt, Grid, Kind
 from .headers import is_numbered, joined_names, table_breaks
 from .options import ReadOptions
 from .wording import row_details, rows_phrase
 
 _JOINED_ROWS = 3
+_YEAR = r"(?:19|20)\d\d"
 
 
 @dataclass(frozen=True)
 class Layout:
-    """`kinds` is the usual kind of each column, and `next_table` the row where a different table starts."""
+    """`kinds` is the usual kind of each column."""
 
     names: list[str]
     header_row: int
     first_row: int
     kinds: NDArray[np.int8]
     header_lines: list[list[str]] = field(default_factory=list)
-    next_table: int | None = None
     notes: tuple[Note, ...] = ()
 
 
-def find_layout(head: Excerpt, options: ReadOptions) -> Layout:
+def find_layout(head: Excerpt, grid: Grid, options: ReadOptions) -> Layout:
     if options.header_row is not None:
         return _stated(head, options.header_row)
-    part, next_table = _main_part(head)
-    layout = _Search(part).layout()
+    part = _main_part(head)
+    layout = _with_row_names(_Search(part).layout(), part, grid)
     above = head[head.rows < min(layout.header_row or layout.first_row, layout.first_row)]
     notes = (*_title_notes(above, part, layout), *layout.notes)
-    return replace(layout, next_table=next_table, notes=notes)
+    return replace(layout, notes=notes)
 
 
 def usual_kinds(part: Excerpt) -> NDArray[np.int8]:
@@ -58,13 +59,13 @@ def _usual_width(part: Excerpt) -> int:
     return int(widths[np.searchsorted(widths.cumsum(), widths.sum() / 2)]) if len(widths) else 0
 
 
-def _main_part(head: Excerpt) -> tuple[Excerpt, int | None]:
+def _main_part(head: Excerpt) -> Excerpt:
     """The first of the stacked tables that is not dwarfed by another."""
     edges = [0, *(start for start, _ in table_breaks(head)), len(head)]
     sizes = [head.values[start:end].sum() for start, end in pairwise(edges)]
     chosen = next(index for index, size in enumerate(sizes) if 2 * size >= max(sizes))
     start, end = edges[chosen : chosen + 2]
-    return head[start:end], int(head.rows[end]) if end < len(head) else None
+    return head[start:end]
 
 
 def _stated(head: Excerpt, header_row: int) -> Layout:
@@ -74,12 +75,31 @@ def _stated(head: Excerpt, header_row: int) -> Layout:
     rest = head[head.rows >= header_row]
     end = next((start for start, _ in table_breaks(rest) if rest.values[:start].any()), len(rest))
     above = head[head.rows < header_row]
-    notes = [Note(text=f"Set aside {rows_phrase(above.rows)} above the header.", details=row_details(above.lines()))
-             ] if len(above) else []  # fmt: skip
+    notes = []
+    if len(above):
+        text = f"Set aside {rows_phrase(above.rows)} above the header."
+        notes.append(Note(text=text, details=row_details(above.lines())))
     names = header.cells[0].tolist() if header_row else []
-    next_table = int(rest.rows[end]) if end < len(rest) else None
     kinds = usual_kinds(rest[:end])
-    return Layout(names, header_row, header_row + 1, kinds, header.cells.tolist(), next_table, tuple(notes))
+    return Layout(names, header_row, header_row + 1, kinds, header.cells.tolist(), tuple(notes))
+
+
+def _with_row_names(layout: Layout, part: Excerpt, grid: Grid) -> Layout:
+    """R writes no header cell above its row names, so the names belong one column to the right."""
+    data, length = part[part.rows >= layout.first_row], len(grid.head.get(layout.header_row, ()))
+    if len(data) < 2 or len(layout.header_lines) != 1 or not all(layout.names[:length]):
+        return layout
+    if {len(grid.head[row]) for row in data.rows.tolist()} != {length + 1} or layout.kinds[length] < Kind.NUMBER:
+        return layout
+    if len(set(data.cells[:, 0])) < len(data) or any("." in cell for cell in data.cells[data.values[:, 0], 0]):
+        return layout
+    note = Note(
+        text=f"Row {layout.header_row} has one name too few, so the first column was taken for unnamed row labels.",
+        doubt=True,
+        switch=ReadOptions(header_row=layout.header_row),
+        switch_label="Leave the last column unnamed",
+    )
+    return replace(layout, names=["", *layout.names[:length]], notes=(*layout.notes, note))
 
 
 def _title_notes(above: Excerpt, part: Excerpt, layout: Layout) -> list[Note]:
@@ -142,12 +162,15 @@ class _Search:
             fitting = self.fits > 0
         usual = np.median(self.part.widths[fitting]) if fitting.any() else 0
         solid = fitting & (self.part.widths >= usual)
+        settings = np.array([next(filter(None, cells)).endswith((":", "=")) for cells in self.part.cells])
+        solid &= ~settings if 2 * settings[solid].sum() < solid.sum() else True
         solid &= self.clashes == self.clashes[solid].min(initial=len(self.kinds))
         first = int(solid.argmax())
         return first + 1 if self._numbered(first) else first
 
     def _numbered(self, index: int) -> bool:
-        return is_numbered(self.part[index : index + 6])
+        unheaded = not ((self.clashes > 0) & self.wide)[:index].any()
+        return is_numbered(self.part[index : index + 6], one_year=unheaded)
 
     def _header(self, anchor: int) -> int | None:
         """The fullest row of labels above the data; of equals, the first in the last unbroken run of rows."""
@@ -157,11 +180,27 @@ class _Search:
         if not labels:
             return None
         if self.used.sum() == 1 and self.typed.any():
-            return labels[-1]
-        run = np.cumsum(np.diff(self.part.rows, prepend=0) > 1)
+            return self._lone_header(labels)
+        breaks = np.diff(self.part.rows, prepend=0) > 1
+        if (self.typed == self.used).all() and self.part.kinds[labels[0], self.used.argmax()] != Kind.EMPTY:
+            breaks |= self.fits > 0  # settings such as `Gain,2` between two rows of words
+        run = np.cumsum(breaks)
         fresh = [index for index in labels if not self._recurs(index)] or labels
         plain = [index for index in fresh if index == fresh[-1] or not _is_setting(self.part.cells[index])]
-        return max(plain, key=lambda index: (self._fullness(index), run[index], not self._overhangs(index), -index))
+
+        def merit(index: int) -> tuple[int, ...]:
+            wordy = not self.fits[index] or self._numbered(index)
+            return self._fullness(index), wordy, run[index], not self._overhangs(index), -index
+
+        return max(plain, key=merit)
+
+    def _lone_header(self, labels: list[int]) -> int:
+        """Above a single column, one word is a name even if words follow it, and several words are a title."""
+        after_gap = [
+            index for index in labels if self.part.rows[labels[-1]] - self.part.rows[index] == labels[-1] - index
+        ]
+        names = [index for index in after_gap if " " not in "".join(self.part.cells[index])]
+        return next((index for index in names if not _is_setting(self.part.cells[index])), labels[-1])
 
     def _fullness(self, index: int) -> int:
         """A gap in the header must not hand its place to a first data row that has a word for a number."""
@@ -216,7 +255,7 @@ class _Search:
             return self._lacks_names(header)
         if self.fits[index] or self._recurs(index):
             return False
-        labels = self.part.cells[index][self.kinds == Kind.TEXT]
+        labels = self.part.cells[index][self.used if self.used.sum() == 1 else self.kinds == Kind.TEXT]
         unlabelled = all(cell in ("", "-") or cell[0] in "([" or cell.lower() in ("unit", "units") for cell in labels)
         return unlabelled or (self._lacks_names(header) and self.clashes[index] > 1)
 
@@ -232,7 +271,8 @@ class _Search:
             return (Note(text=text, switch=only_this, switch_label=label, details=row_details(block.lines())),)
         if self.fits[header] and not self.clashes[header]:
             text = f"Row {row} holds numbers, which were taken for column names."
-            doubt = not self.part.cells[header][self.part.values[header]][0].startswith(("19", "20"))
+            years = [cell for cell in self.part.cells[header][self.part.values[header]] if re.fullmatch(_YEAR, cell)]
+            doubt = len(years) < 3 and not (len(years) == 2 and self.part.widths[header] > 2)
             return (Note(text=text, doubt=doubt, switch=ReadOptions(header_row=0), switch_label="Read it as data"),)
         return ()
 

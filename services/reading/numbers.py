@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..values import Mask
-from .arrays import from_numpy, is_true, matches, only, present, text_bytes, texts, try_cast, with_bytes
+from .arrays import first_bytes, from_numpy, is_true, matches, only, present, text_bytes, texts, try_cast, with_bytes
 from .options import DecimalMark
 
 _WORDS = "na n/a n.a. n.a n/d n.d. nd nan null none nil missing unknown blank empty k.a. s/o <na> (null) (blank) nat"
@@ -29,6 +29,7 @@ _DRESSED = (
     rf"^(?:(?:[-+]?{_BEFORE}?|{_BEFORE}[-+]|-{_GAP}{_BEFORE}){_DIGITS}{_AFTER}?|{_BEFORE}?{_DIGITS}-{_AFTER}?"
     rf"|{_BEFORE}?\({_BEFORE}?{_DIGITS}{_AFTER}?\){_AFTER}?)$"
 )
+_DRESSED_ROUGHLY = r"^\D{0,12}\d[^a-z]*[a-z]{0,2}\W*$"  # far quicker to compile
 CENSORED = rf"^(?:[<>]=?|[≤≥~]){_GAP}*{_BEFORE}?-?[\d.,]+{_AFTER}?$"
 CODE = r"^(?:0\d+|\+\d{9,})$"
 
@@ -77,10 +78,12 @@ def undress(trimmed: pa.Array) -> pa.Array:
     """Each number as text that Arrow can cast, and null for everything else."""
     if text_bytes(trimmed)[1].max(initial=0) > 127:
         trimmed = pc.replace_substring(pc.replace_substring(trimmed, "−", "-"), "–", "-")
+        if (wide := matches(trimmed, "^[０-９．，－＋ ]+$")).any():
+            trimmed = pc.if_else(from_numpy(wide), pc.utf8_normalize(trimmed, "NFKC"), trimmed)
     plain = matches(trimmed, _PLAIN)
     rest = only(trimmed, ~plain)
-    if rest.null_count == len(rest):
-        return trimmed
+    if rest.null_count == len(rest) or not matches(rest, _DRESSED_ROUGHLY).any():
+        return only(trimmed, plain)
     dressed = only(rest, matches(rest, _DRESSED))
     starts, content = text_bytes(dressed)
     kept = ((content >= ord("0")) & (content <= ord("9"))) | (content == ord("."))
@@ -93,7 +96,8 @@ def undress(trimmed: pa.Array) -> pa.Array:
 
 def is_number(trimmed: pa.Array) -> Mask:
     """Under either decimal mark."""
-    return present(undress(trimmed)) | present(undress(with_point(trimmed, ",")))
+    numbers = present(undress(trimmed))
+    return numbers if numbers.all() else numbers | present(undress(with_point(only(trimmed, ~numbers), ",")))
 
 
 def is_whole(bare: pa.Array) -> Mask:
@@ -110,12 +114,11 @@ def _cast(cells: pa.Array, style: NumberStyle) -> pa.Array | None:
     if style.whole:
         return None if _starts_with_zero(cells) else try_cast(cells, pa.int64())
     values = try_cast(cells, pa.float64())
-    if values is None or not pc.any(not_a_number := pc.is_nan(values)).as_py():
+    if values is None or text_bytes(cells)[1].max(initial=0) <= ord("9"):
         return values
-    return only(values, ~is_true(not_a_number))
+    return only(values, ~is_true(pc.is_nan(values)))
 
 
 def _starts_with_zero(cells: pa.Array) -> bool:
     """Arrow would read 007 as 7 and 0x10 as 16."""
-    starts, content = text_bytes(cells)
-    return bool(len(content) and ((content.take(starts[:-1], mode="clip") == ord("0")) & (np.diff(starts) > 1)).any())
+    return bool(((first_bytes(cells) == ord("0")) & (np.diff(text_bytes(cells)[0]) > 1)).any())

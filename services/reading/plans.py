@@ -59,6 +59,7 @@ class Survey:
     signs: tuple[str, ...] = ()
     nearly: ColumnType | None = None
     bare_hundreds: bool = False
+    offset: bool = False
 
 
 @dataclass(frozen=True)
@@ -218,7 +219,8 @@ def _as_dates(cells: pa.Array, sampled: Mask, stated: bool) -> Survey | None:
     alike = both & ~moments(cells, None, stated).valid
     if alike.any() and votes == Votes(cells=votes.cells):  # only days such as 01/01, which read the same both ways
         votes = replace(votes, ayes=1, cells=sampled.size + 20)
-    return Survey(Plan("date", date=style), votes)
+    offset = style.zoned and not matches(cells, r"(?i)(?:z|utc|gmt|\+00:?0*)$")[valid].all()
+    return Survey(Plan("date", date=style), votes, offset=offset)
 
 
 def _votes(cells: pa.Array, ayes: Mask, noes: Mask, either: Mask, sampled: Mask) -> Votes:

@@ -13,7 +13,7 @@ from .account import Account, Note
 from .columnar import read_columnar
 from .delimited import open_delimited
 from .dialect import NO_SEPARATOR
-from .formats import SAVE_AS, decode, unpack
+from .formats import SAVE_AS, decode, encoding_notes, unpack
 from .options import ReadLimits, ReadOptions
 from .records import is_json, open_records
 from .table import Found, find_table
@@ -63,6 +63,7 @@ def _read(path: Path, scratch: Path, options: ReadOptions, limits: ReadLimits) -
 
 def _read_text(path: Path, scratch: Path, options: ReadOptions, limits: ReadLimits) -> Reading:
     path, encoding = decode(path, scratch, options.encoding)
+    guessed = [] if options.encoding else encoding_notes(encoding)
     with path.open(encoding="utf-8") as file:
         start = file.read(4096)
     if _MARKUP.match(start):
@@ -70,12 +71,12 @@ def _read_text(path: Path, scratch: Path, options: ReadOptions, limits: ReadLimi
     if is_json(start) and options.separator is None:
         records = open_records(path, options, limits)
         found = find_table(records.grid, options, limits, records.layout)
-        return _reading(records.format, found, records.notes, encoding=encoding)
+        return _reading(records.format, found, guessed + records.notes, encoding=encoding)
     grid, source, notes = open_delimited(path, scratch, options, limits)
     found = find_table(grid, options, limits)
     separator = None if source.separator == NO_SEPARATOR else source.separator
     used = {"encoding": encoding, "separator": separator, "plain_quotes": options.plain_quotes}
-    return _reading("CSV", found, notes + source.notes(), (), **used)
+    return _reading("CSV", found, guessed + notes + source.notes(), (), **used)
 
 
 def _reading(

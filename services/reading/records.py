@@ -19,10 +19,11 @@ from .options import ReadLimits, ReadOptions
 from .wording import named, quoted
 
 _BATCH = 50_000
+_SPACE = re.compile(r"(?:[\s\x1e]++|(?://|#|```).*+)*+")  # with the comments and code fences that come with a paste
 _START = re.compile(
-    r'\s*(?:\{\s*(?:"(?:[^"\\]|\\.)*"\s*:|\}|$)|\[\s*(?:[\[{"]|\]\s*$|$|(?:-?[\d.eE+-]+|null|true|false|NaN)\s*(?:,|\]\s*$)))'
+    _SPACE.pattern + r"""(?:\{\s*(?:"(?:[^"\\]|\\.)*"\s*:|\}|$)"""
+    r"""|\[\s*(?:[\[{"]|\]\s*$|$|(?:[-+\d.eE]+|null|true|false|NaN)\s*(?:,|\]\s*$)))"""
 )
-_SPACE = re.compile(r"[\s\x1e]*")
 
 
 @dataclass(frozen=True)

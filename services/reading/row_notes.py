@@ -34,7 +34,7 @@ def next_table(head: Excerpt, layout: Layout, landmarks: dict[int, list[str]], r
         if after_blank and known.values[:start][known.rows[:start] >= layout.first_row].any():
             offered = header_row <= _LAST_HEADER_ROW
             note = Note(
-                text=f"Set aside {counted(int((rows >= row).sum()), 'row')} from row {row} on: another table starts there.",
+                text=f"Set aside {counted(int((rows >= row).sum()), 'row')} from row {row} on: another table.",
                 doubt=True,
                 switch=ReadOptions(header_row=header_row) if offered else None,
                 switch_label="Read that table instead" if offered else "",
@@ -51,35 +51,29 @@ def body_notes(seen: Sightings, rows: Ints) -> list[Note]:
             notes.append(set_aside(lines, reason))
     blank = np.concatenate([rows[:0], *seen.blank])
     blank = blank[blank < rows[-1]]
-    blank = blank[rows[np.searchsorted(rows, blank)] != blank]
     if len(blank):
         details = tuple(f"Row {row}" for row in blank[:DETAILS])
         notes.append(Note(text=f"Skipped blank {rows_phrase(blank)}.", details=details))
     return notes
 
 
-def ragged_notes(cell_counts: dict[int, int], rows: Ints, extent: int) -> list[Note]:
-    """`cell_counts` leaves out a row's empty cells past the last column."""
-    if not cell_counts:
-        return []
-    odd, counts = np.array(sorted(cell_counts.items())).T
-    kept = np.isin(odd, rows)
-    short, long = kept & (counts < extent), kept & (counts > extent)
-
-    def details(which: np.ndarray) -> tuple[str, ...]:
-        pairs = zip(odd[which][:DETAILS], counts[which], strict=False)
-        return tuple(f"Row {row}: {counted(count, 'cell')} for {counted(extent, 'column')}" for row, count in pairs)
-
+def ragged_notes(short_rows: dict[int, int], overlong: list[Ints], rows: Ints, extent: int) -> list[Note]:
+    """A row is short if it has fewer than `extent` cells."""
     notes = []
-    if short.any():
-        cut_off = bool(short.sum() == 1 and odd[short][0] == rows[-1])
+    short = _among(np.array(sorted(row for row, cells in short_rows.items() if cells < extent), np.int64), rows)
+    if len(short):
+        cut_off = short.tolist() == [rows[-1]]
         outcome = "so the file may have been cut short" if cut_off else "so the last columns are blank there"
-        text = f"Too few cells in {rows_phrase(odd[short])}, {outcome}."
-        notes.append(Note(text=text, doubt=cut_off, details=details(short)))
-    if long.any():
-        text = f"Too many cells in {rows_phrase(odd[long])}, so values there may have slipped into the wrong column."
-        notes.append(Note(text=text, doubt=True, details=details(long)))
+        details = tuple(f"Row {row}: {counted(short_rows[row], 'cell')} of {extent}" for row in short[:DETAILS])
+        notes.append(Note(text=f"Too few cells in {rows_phrase(short)}, {outcome}.", doubt=cut_off, details=details))
+    if len(long := _among(np.concatenate([rows[:0], *overlong]), rows)):
+        text = f"Too many cells in {rows_phrase(long)}, so values there may have slipped into the wrong column."
+        notes.append(Note(text=text, doubt=True, details=tuple(f"Row {row}" for row in long[:DETAILS])))
     return notes
+
+
+def _among(some: Ints, rows: Ints) -> Ints:
+    return some[rows.take(np.searchsorted(rows, some), mode="clip") == some]
 
 
 def total_notes(proven: dict[int, list[str]], suspected: dict[int, list[str]]) -> list[Note]:

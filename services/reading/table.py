@@ -43,7 +43,9 @@ def find_table(grid: Grid, options: ReadOptions, limits: ReadLimits, layout: Lay
         options = options.model_copy(update={"keep_all_rows": True})
     elif not len(head):
         raise InputError("it is empty.")
-    return _Table(grid, head, layout or find_layout(head, options), options, limits, framed=layout is not None).found()
+    return _Table(
+        grid, head, layout or find_layout(head, grid, options), options, limits, framed=layout is not None
+    ).found()
 
 
 class _Table:
@@ -71,9 +73,11 @@ class _Table:
         if not self.options.keep_all_rows:
             self._find_totals()
         rows, columns = self._assemble()
-        if not len(rows):
+        if not len(rows) or not columns:
             raise InputError("it has a header but no rows of data.")
-        self.notes += body_notes(self.body.seen, rows) + ragged_notes(self.grid.cell_counts, rows, self._extent())
+        self.notes += body_notes(self.body.seen, rows) + ragged_notes(
+            self.grid.short_rows, self.body.seen.overlong, rows, self._extent()
+        )
         words = {index: self._leftovers(index) for index in columns}
         unparsed = {
             index: cells.where(~is_marker(pc.utf8_trim_whitespace(cells.text))) for index, cells in words.items()
@@ -119,6 +123,8 @@ class _Table:
 
     def _find_totals(self) -> None:
         rows, columns = self._assemble()
+        if not columns:
+            return
         kinds = {index: self.typed.columns[index].plan.kind for index in columns}
         labels = {index: cells for index, cells in columns.items() if kinds[index] == "text"}
         for index in list(columns)[:2]:
@@ -126,7 +132,7 @@ class _Table:
                 labels[index] = _spread(words, rows)
         labels = dict(sorted(labels.items()))
         numbers = [cells for index, cells in columns.items() if kinds[index] == "number"]
-        totals = find_totals(numbers, list(labels.values()), len(rows))
+        totals = find_totals(numbers, list(labels.values()), next(iter(columns.values())))
         if self.options.keep_all_rows is False:
             totals = replace(totals, proven=np.union1d(totals.proven, totals.suspected), suspected=totals.proven[:0])
 
