@@ -1,7 +1,7 @@
 """The FAST-MCD search (Rousseeuw and Van Driessen, 1999) for the subset whose covariance has the least determinant."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -38,6 +38,15 @@ class Shape:
     @property
     def rank(self) -> int:
         return max(1, int((self.variances > 100 * FLAT).sum()))
+
+    def allowing(self, steps: Floats) -> Self:
+        """Widens each direction in which the points are exactly flat, to admit the rounding of each column.
+
+        A total rounded to cents equals the sum of its parts in most rows, and is a cent off in the rest.
+        """
+        axes = self.whitener * np.sqrt(self.variances)[:, None]
+        rounding = np.where(self.variances > 100 * FLAT, 0, axes**2 @ steps**2 / 4)
+        return replace(self, whitener=axes / np.sqrt(self.variances + rounding)[:, None])
 
     def distances(self, points: Floats) -> Floats:
         """Squared Mahalanobis distances, through BLAS: for fitting only."""

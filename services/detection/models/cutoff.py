@@ -40,10 +40,17 @@ def _top(ascending_scores: Floats, share: float) -> tuple[Floats, int]:
 
 def score_fence(scores: Floats, reach: float) -> float:
     """The median score plus `reach` tails, where a tail is the distance from the median to the 90th percentile."""
-    median, upper, high = np.quantile(scores[:: 1 + len(scores) // 100_000], [0.5, 0.75, 0.9], method="lower")
+    scores = _without_spike(scores[:: 1 + len(scores) // 100_000])
+    median, upper, high = np.quantile(scores, [0.5, 0.75, 0.9], method="lower")
     # Once over a tenth of the rows are outliers, the 90th percentile is one of them; the quartile is not.
     tail = min(high - median, 4 * (upper - median)) if upper > median else high - median
     return float(median + reach * tail)
+
+
+def _without_spike(scores: Floats) -> Floats:
+    """When most rows are one and the same (no purchase, say), the others are judged among themselves, if not rare."""
+    others = scores[scores != np.quantile(scores, 0.5, method="lower")]
+    return others if max(20, 0.02 * len(scores)) <= len(others) < len(scores) / 4 else scores
 
 
 def automatic_cutoff(scores: Floats, clean_top: float, nearest: float, furthest: float) -> float:

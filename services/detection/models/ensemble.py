@@ -95,14 +95,13 @@ def _members(sample: Floats, training: Training) -> Panel:
     # The ridge keeps departures from an exact relation that are mere rounding from outscoring real outliers.
     ellipsoid = fit_envelope(sample, 0.75, random, stage(training.progress, 0, 0.15), starts=20, ridge=1e-3).ellipsoid
     deviations = np.clip(sample, -20, 20).std(axis=1).clip(1e-3)
+    neighbours = [ellipsoid.whiten(group.T.copy()).T for group in _draw(sample, _NEIGHBOURS, random)]
     return Panel(
         ellipsoid=ellipsoid,
         forest=grow_forest(sample, 100, 256, training.seed, stage(training.progress, 0.15, 0.25)),
         crowd=_draw(sample, _CROWD, random) / deviations,
         deviations=deviations,
-        neighbours=np.array(
-            [ellipsoid.whiten(group.T.copy()).T for group in _draw(sample, _NEIGHBOURS, random)], order="C"
-        ),
+        neighbours=np.array(neighbours, order="C"),
         medians=np.zeros(len(MEMBERS)),
         ranges=np.ones(len(MEMBERS)),
     )
@@ -111,9 +110,8 @@ def _members(sample: Floats, training: Training) -> Panel:
 def _on_one_scale(panel: Panel, sample: Floats, training: Training) -> Panel:
     """Measures each member from its median in interquartile ranges, widened where chance alone gives a long tail."""
     training.progress(0.25)
-    low, medians, high = np.quantile(
-        panel.opinions(sample[:, :: 1 + sample.shape[1] // 10_000].copy()), [0.25, 0.5, 0.75], axis=1
-    )
+    few = sample[:, :: -(-sample.shape[1] // 10_000)].copy()
+    low, medians, high = np.quantile(panel.opinions(few), [0.25, 0.5, 0.75], axis=1)
     training.progress(0.28)
     clean_medians, clean_tops = np.quantile(panel.opinions(training.clean_points()), [0.5, CLEAN_LEVEL], axis=1)
     least = np.maximum((clean_tops - clean_medians) / _CLEAN_TOP, 0.02)

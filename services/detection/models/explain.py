@@ -51,7 +51,7 @@ def responsible_cells(fitted: FittedModel, columns: Mapping[str, Floats], cutoff
 
         def work(rows: slice) -> None:
             points, fixed = fitted.scaling.points(list(values), rows), ~np.isfinite(values[used, rows])
-            cells[used, rows] |= repairer.repair(points, fixed, cutoff, ~cells[:, rows].any(axis=0))[1]
+            cells[used, rows] |= repairer.repair(points, fixed, cutoff, cells[:, rows].sum(axis=0) == 0)[1]
 
         in_batches(work, values.shape[1], len(used), repairer.cost, no_progress)
     # Only rows with values in none but constant columns are left.

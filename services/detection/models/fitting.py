@@ -115,7 +115,7 @@ def fit_model(
     scale = scale or model.unit_free
     scaling = Scaling.learn(profiles, scale=scale)
     varying = [names[axis.column] for axis in scaling.axes]
-    training = Training(varying, values, usable, scaling, scale, seed % 2**32, stage(progress, 0.02, 1))
+    training = Training(varying, values, usable, scaling, scale, seed % 2**32, stage(progress, 0.02, 0.99))
     fit = model.fit(training, params) if varying and training.rows >= _FEWEST_ROWS else None
     scores = np.zeros(len(blank))
     if fit:
@@ -158,6 +158,8 @@ def _table_notes(names: Sequence[str], training: Training) -> list[str]:
     notes = []
     if idle := [name for name in names if name not in training.names]:
         notes.append(f"Left out for being constant or blank: {listed(idle)}.")
+    if any(np.isnan(training.columns[axis.column]).any() for axis in training.scaling.axes):
+        notes.append("A blank counts as its column's median, for the score only.")
     if training.rows < _FEW_ROWS:
         notes.append(f"With only {training.rows} rows to compare, the scores are rough.")
     return notes

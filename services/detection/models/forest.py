@@ -74,13 +74,15 @@ class Forest(Scorer):
         no more than an age of 80. Here each step ends the path with the chance p that a cut between the point and
         the seen values would fall in the gap, so a path of h steps ends after (1 - (1 - p)^h) / p on average.
         """
+        lows, highs = self.seen
+        spans = np.maximum(highs - lows, 1.0)
+        beyond = (points < (lows - spans)[:, None]) | (points > (highs + spans)[:, None])
+        columns, rows = np.divmod(np.flatnonzero(beyond), len(paths))
+        values = points[columns, rows]
+        gaps = np.maximum(lows[columns] - values, values - highs[columns]) / spans[columns]
         chances = np.zeros(len(paths))
-        for line, low, high in zip(points, *self.seen, strict=True):
-            span = max(high - low, 1.0)
-            beyond = np.flatnonzero((line < low - span) | (line > high + span))
-            gaps = np.maximum(low - line[beyond], line[beyond] - high) / span
-            # Phased in between one span and two, so that the score has no jump.
-            chances[beyond] = np.maximum(chances[beyond], np.minimum(gaps - 1, 1) * gaps / (gaps + 1))
+        # Phased in between one span and two, so that the score has no jump.
+        np.maximum.at(chances, rows, np.minimum(gaps - 1, 1) * gaps / (gaps + 1))
         far = np.flatnonzero(chances)
         chance = np.minimum(chances[far], 1 - 1e-15)
         paths[far] = np.minimum(paths[far], -np.expm1(paths[far] * np.log1p(-chance)) / chance)

@@ -125,14 +125,15 @@ def chi_square(level: float, degrees: int) -> float:
 
 def _reweight(raw: Shape, points: Floats, share: float, shrinkage: float) -> tuple[Shape, float]:
     """Refits to every point that the raw ellipsoid accepts; also the factor by which that covariance is too small."""
-    shape, stretch, fitted_on = raw, _consistency(share, raw.rank), share * points.shape[1]
+    steps = _finest_steps(points)
+    shape, stretch, fitted_on = raw.allowing(steps), _consistency(share, raw.rank), share * points.shape[1]
     for _ in range(_REWEIGHTINGS):
         # An ellipsoid from few rows is too tight for the rows it has not seen, and shuts out a third of clean data.
         # So there the limit is widened, and the rows let back in get a say, until no more come.
         slack = _small_sample_slack(fitted_on, shape.rank)
         few = slack > 1.06
         accepted = shape.distances(points) <= chi_square(_LEVEL, shape.rank) * stretch * (slack if few else 1)
-        shape = Shape.of(points[:, accepted], shrinkage)
+        shape = Shape.of(points.compress(accepted, axis=1), shrinkage).allowing(steps)
         stretch = _consistency(_LEVEL, shape.rank)
         if not few or accepted.sum() == fitted_on:
             break
@@ -159,3 +160,8 @@ def _commonest_share(points: Floats) -> Floats:
     """For each column, the share of the points that repeat its commonest value."""
     few = points[:, :: 1 + points.shape[1] // 20_000]
     return np.array([np.unique_counts(line).counts.max() - 1 for line in few]) / (few.shape[1] - 1)
+
+
+def _finest_steps(points: Floats) -> Floats:
+    """For each column, the least gap between two values: its rounding, up to a tenth of its spread."""
+    return np.array([np.diff(np.unique(line[:5000])).min(initial=0.1) for line in points])

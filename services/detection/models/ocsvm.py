@@ -9,7 +9,6 @@ from .model import Fit, Model
 from .training import Training
 
 _KERNELS = {"rbf": "Radial (RBF)", "linear": "Linear", "poly": "Cubic polynomial", "sigmoid": "Sigmoid"}
-_SUPPORT_VECTORS = 1000
 
 
 class OneClassSvm(Model):
@@ -34,10 +33,7 @@ class OneClassSvm(Model):
         from sklearn.svm import OneClassSVM
 
         nu, kernel = params["nu"], params["kernel"]
-        # About nu x rows become support vectors, and both fitting and scoring take time in proportion to them.
-        sample = training.sample(
-            min(round(_SUPPORT_VECTORS / nu), max(2000, min(MOST_CENTRES, 400_000 // training.width)))
-        )
+        sample = training.sample(_most_rows(training, nu))
         gamma = 1.0 if kernel == "linear" else gamma_for(sample, training, params)
         training.progress(0)
         try:
@@ -56,3 +52,9 @@ class OneClassSvm(Model):
         if kernel != "rbf":
             notes += (f"The {kernel} kernel does not enclose the data, so it misses outliers in some directions.",)
         return Fit(boundary, scores, boundary.automatic(scores, training), notes)
+
+
+def _most_rows(training: Training, nu: float) -> int:
+    """About nu x rows become support vectors, and both fitting and scoring take time in proportion to them."""
+    support_vectors = min(max(1e9 / training.rows, 1000), 2500)
+    return round(min(support_vectors / nu, max(400_000 / training.width, 2000), MOST_CENTRES))

@@ -64,7 +64,13 @@ class Training:
 
     def clean_top(self, scorer: "Scorer") -> float:
         """The score that 1 row in 400 of that cloud exceeds."""
-        return float(np.quantile(scorer.score(self.clean_points()), CLEAN_LEVEL))
+        points, scores = self.clean_points(), np.empty(_BULK_ROWS)
+
+        def work(rows: slice) -> None:
+            scores[rows] = scorer.score(points[:, rows].copy())
+
+        in_batches(work, _BULK_ROWS, self.width, scorer.cost, stage(self.progress, 1, 1))
+        return float(np.quantile(scores, CLEAN_LEVEL))
 
     def score(self, scorer: "Scorer", done: float) -> Floats:
         """Every row's score, as the last part of a fit of which the share `done` is behind."""

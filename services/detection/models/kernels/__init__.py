@@ -16,3 +16,8 @@ def kernel(function: Function) -> Function:
     with suppress(RuntimeError):
         compiled.enable_caching()
     return cast(Function, compiled)
+
+
+def inlined(function: Function) -> Function:
+    """A part of a kernel that runs too often to pay for a call. It is cached within the kernels that use it."""
+    return cast(Function, njit(function, error_model="numpy", forceinline=True))

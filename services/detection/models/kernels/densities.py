@@ -27,7 +27,10 @@ def k_distances(distances: Floats, places: NDArray[Any], counts: NDArray[Any], k
             slot += 1
             seen += counts[places[query, slot]]
         # Fewer than k rows differ at all: the fewer they are, the more they stand out.
-        radii[query] = distances[query, slot] if seen >= k else distances[query, 1] * seen / k
+        if seen >= k:
+            radii[query] = distances[query, slot]
+        else:
+            radii[query] = distances[query, 1] * seen / k if slot else 1 / k
     return radii
 
 

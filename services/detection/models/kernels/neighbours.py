@@ -13,9 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ....values import Floats
-from . import kernel
+from . import inlined, kernel
 
-LEAF = 64
+LEAF = 128
 GROUP = 32
 EUCLIDEAN, MANHATTAN, CHEBYSHEV = range(3)
 
@@ -69,7 +69,8 @@ def build(points: Floats) -> tuple[Floats, Floats, Floats]:
     """The leaves (leaves x columns x LEAF, padded with infinity), and the low and high corner of each node's box."""
     width, count = points.shape
     padded = np.pad(points, ((0, 0), (0, -count % LEAF)), constant_values=np.nan)
-    leaves = padded.reshape(width, -1, LEAF).transpose(1, 0, 2).copy()
+    leaves = _aligned(padded.size).reshape(-1, width, LEAF)
+    leaves[:] = padded.reshape(width, -1, LEAF).transpose(1, 0, 2)
     leaf_lows, leaf_highs = np.fmin.reduce(leaves, axis=2), np.fmax.reduce(leaves, axis=2)
     leaves[-1][np.isnan(leaves[-1])] = np.inf
     lows, highs = [], []
@@ -79,6 +80,14 @@ def build(points: Floats) -> tuple[Floats, Floats, Floats]:
         highs.append(np.maximum.reduceat(leaf_highs, starts))
         starts = np.column_stack([starts, (starts + np.append(starts[1:], len(leaves))) // 2]).ravel()
     return leaves, np.vstack([lows[0], *lows]), np.vstack([highs[0], *highs])
+
+
+@kernel
+def _aligned(size: int) -> Floats:
+    """An array that starts on a cache line. Vector loads that straddle two make a scan half as slow again."""
+    room = np.empty(size + 8)
+    start = -np.int64(room.ctypes.data) % 64 // 8
+    return room[start : start + size]
 
 
 @kernel
@@ -95,7 +104,7 @@ def home_leaves(queries: Floats, count: int, lows: Floats, highs: Floats) -> NDA
     return homes
 
 
-@kernel
+@inlined
 def _nearer_right(queries: Floats, query: int, node: int, lows: Floats, highs: Floats) -> bool:
     balance = 0.0
     for column in range(len(queries)):
@@ -115,7 +124,7 @@ def search(
     """
     width, count = queries.shape
     distances, places = np.full((count, wanted), np.inf), np.zeros((count, wanted), np.int32)
-    group, gaps, bounds, found = np.zeros((width, GROUP)), np.empty(GROUP), np.empty(GROUP), np.empty(LEAF)
+    group, gaps, bounds, found = np.zeros((width, GROUP)), np.empty(GROUP), np.empty(GROUP), _aligned(LEAF)
     stack, near = np.empty((64, 3), np.int64), np.empty(LEAF + 1, np.uint8)
     for start in range(0, count, GROUP):
         size = min(GROUP, count - start)
@@ -146,7 +155,7 @@ def search(
     return distances, places
 
 
-@kernel
+@inlined
 def _add(total: float, difference: float, metric: int) -> float:
     """Boxes and points share this, column by column, so rounding never puts a box further off than a point in it."""
     if metric == EUCLIDEAN:
@@ -154,7 +163,7 @@ def _add(total: float, difference: float, metric: int) -> float:
     return total + abs(difference) if metric == MANHATTAN else max(total, abs(difference))
 
 
-@kernel
+@inlined
 def _within_reach(
     group: Floats, lows: Floats, highs: Floats, node: int, metric: int, bounds: Floats, gaps: Floats
 ) -> bool:
@@ -162,44 +171,45 @@ def _within_reach(
     gaps[:] = 0
     for column in range(len(group)):
         low, high = lows[node, column], highs[node, column]
-        for member in range(len(gaps)):
+        for member in range(GROUP):
             value = group[column, member]
             gaps[member] = _add(gaps[member], value - min(max(value, low), high), metric)
     reaching = 0
-    for member in range(len(gaps)):
+    for member in range(GROUP):
         reaching += gaps[member] <= bounds[member]
     return reaching > 0
 
 
-@kernel
+@inlined
 def _scan(group: Floats, member: int, leaves: Floats, leaf: int, metric: int, found: Floats) -> None:
     """Fills `found` with one member's distance to each point of a leaf."""
     width = len(group)
     found[:] = 0
     for first in range(0, width - 3, 4):
         a, b, c, d = group[first, member], group[first + 1, member], group[first + 2, member], group[first + 3, member]
-        for point in range(len(found)):
+        for point in range(LEAF):
             total = _add(found[point], leaves[leaf, first, point] - a, metric)
             total = _add(total, leaves[leaf, first + 1, point] - b, metric)
             total = _add(total, leaves[leaf, first + 2, point] - c, metric)
             found[point] = _add(total, leaves[leaf, first + 3, point] - d, metric)
     for column in range(width - width % 4, width):
         a = group[column, member]
-        for point in range(len(found)):
+        for point in range(LEAF):
             found[point] = _add(found[point], leaves[leaf, column, point] - a, metric)
 
 
-@kernel
+@inlined
 def _keep(found: Floats, near: NDArray[Any], leaf: int, distances: Floats, places: NDArray[Any], query: int) -> float:
     """Merges a leaf's distances into a query's sorted list; returns the distance of the last on the list."""
     last = distances.shape[1] - 1
-    bound, count = distances[query, last], 0
-    for point in range(len(found)):
-        count += found[point] <= bound
+    bound = distances[query, last]
+    count = _count_within(found, bound)
     if not count:
         return bound
+    if count > last + 4:
+        bound = _tighten(found, bound, last + 1)
     count = 0
-    for point in range(len(found)):
+    for point in range(LEAF):
         near[count] = point
         count += found[point] <= bound
     for index in range(count):
@@ -214,3 +224,27 @@ def _keep(found: Floats, near: NDArray[Any], leaf: int, distances: Floats, place
             slot -= 1
         distances[query, slot], places[query, slot] = distance, place
     return distances[query, last]
+
+
+@inlined
+def _count_within(found: Floats, bound: float) -> int:
+    count = 0
+    for point in range(LEAF):
+        count += found[point] <= bound
+    return count
+
+
+@inlined
+def _tighten(found: Floats, bound: float, wanted: int) -> float:
+    """A lower bound that still admits `wanted` of the distances, by bisection: counting is cheaper than sorting."""
+    low, guess = 0.0, min(bound / 2, max(found[0], found[LEAF // 2]))
+    for _ in range(10):
+        count = _count_within(found, guess)
+        if count < wanted:
+            low = guess
+        else:
+            bound = guess
+            if count < wanted + 3:
+                break
+        guess = min(2 * guess, (low + bound) / 2)
+    return bound
