@@ -3,10 +3,12 @@
 import numpy as np
 
 from ...sample import Sample
-from ...values import Floats, Mask
+from ...values import Floats, Ints, Mask
 
 _MOST_AT_AN_END = 3
 """Surveys stack their codes: 97 refused, 98 unknown, 99 not asked."""
+_TOP_OF_A_SCALE = 12
+"""Beside ratings or months, 99 is a code. Beside 10 and 25 it may well be a price."""
 
 
 def _shapes() -> Floats:
@@ -44,6 +46,18 @@ def without_codes(sample: Sample) -> Sample:
     return sample.remember("without codes", compute)
 
 
+def codes_in(sample: Sample) -> list[float]:
+    """What `without_codes` takes off an ungrouped column, ascending."""
+    real = without_codes(sample)
+    ends = (sample.values[: real.starts[0]], sample.values[real.stops[0] :])
+    return [code for end in ends for code in CODE_SHAPES[code_counts(end) > 0].tolist()]
+
+
+def code_counts(ascending: Floats) -> Ints:
+    """How often each of `CODE_SHAPES` occurs."""
+    return ascending.searchsorted(CODE_SHAPES, "right") - ascending.searchsorted(CODE_SHAPES)
+
+
 def _end(sample: Sample, top: bool) -> Floats:
     found = sample.values.take(sample.stops - 1 if top else sample.starts, mode="clip")
     return np.where(sample.counts > 0, found, np.nan)
@@ -68,13 +82,21 @@ def _peel(sample: Sample, top: bool) -> Sample:
 def _stands_apart(code: Floats, whole: Sample, rest: Sample, top: bool) -> Mask:
     nearest = _end(rest, top)
     coded = whole.counts - rest.counts
-    gap, span = np.abs(code - nearest), np.abs(nearest - (rest.quantile(0.05 if top else 0.95)))
+    gap, span = np.abs(code - nearest), np.abs(nearest - rest.quantile(0.05 if top else 0.95))
     # Short numbers turn up by chance, so they must repeat.
-    telling = (np.abs(code) >= 99) | (coded >= 3)
-    far = (gap > 1.5 * span) & (span > 0) & (rest.counts >= 3)
+    telling = ((np.abs(code) >= 99) | (coded >= 3)) & (span > 0)
+    far = (gap > 1.5 * span) & (rest.counts >= 3)
     if top:
-        return telling & far & (code > 0)
+        prices = _price_like(nearest) & _price_like(rest.quantile(0.5))
+        return telling & far & (code > 0) & ((code > 100) | (nearest <= _TOP_OF_A_SCALE)) & ~prices
     # The only negative value needs no wide gap, unless it merely continues a scale such as -1, 0, 1.
-    piled = (coded > 2 * rest.between(nearest, nearest).counts) & (span > 10)
-    only_negative = (nearest >= 0) & (coded >= 2) & ((code <= -99) & (span > 0) | piled)
+    run = rest.between(nearest, nearest)
+    skips = gap > 1.9 * (rest.values.take(run.stops, mode="clip") - nearest)
+    piled = (coded > 2 * run.counts) & (span > 10)
+    only_negative = (nearest >= 0) & (coded >= 2) & ((code <= -99) | skips | piled)
     return telling & (code < 0) & (far | only_negative)
+
+
+def _price_like(values: Floats) -> Mask:
+    """Among prices such as 19 and 4.99, a 999 is one more price."""
+    return ((values % 10 == 9) & (values > 9)) | (np.rint(values * 100) % 100 == 99)

@@ -6,10 +6,15 @@ from typing import NamedTuple
 import numpy as np
 
 from ...sample import Sample
-from ...values import Floats, Ints
+from ...values import Floats, Ints, Mask
+from .ranks import value_at
 
 _LEAST_SHARE = 0.3
+"""Of the values that are left."""
+_LEAST_SHARE_OF_ROWS = 0.05
 _LEAST_COUNT = 3
+_TOWERS_BY = 8
+"""A run less than this many times as long as its neighbour's is just the commonest count or rating."""
 
 
 class Spike(NamedTuple):
@@ -26,28 +31,25 @@ class Thinned:
     """A sample seen without the repeats of its spikes. Nothing is copied; ranks count from each group's start."""
 
     sample: Sample
+    counts: Ints
     spikes: tuple[Spike, ...] = ()
 
     @classmethod
     def of(cls, sample: Sample) -> "Thinned":
         """Two spikes at most, such as the 0 and the 40 of weekly hours."""
-        thinned = cls(sample)
+        thinned = cls(sample, sample.counts)
         for _ in range(2):
             spike = thinned._largest_spike()
             if not spike.repeats.any():
                 break
-            thinned = cls(sample, (*thinned.spikes, spike))
+            thinned = cls(sample, thinned.counts - spike.repeats, (*thinned.spikes, spike))
         return thinned
 
-    @property
-    def counts(self) -> Ints:
-        return self.sample.counts - sum(spike.repeats for spike in self.spikes)
-
     def at(self, ranks: Ints) -> Floats:
-        """The values at `ranks`, whose last axis is the group. An empty group gives an arbitrary value."""
+        """The values at `ranks`, whose last axis is the group. A rank outside its group gives an arbitrary value."""
         for spike in reversed(self.spikes):
             ranks = ranks + (ranks > spike.rank) * spike.repeats
-        return self.sample.values.take(self.sample.starts + ranks, mode="clip")
+        return value_at(self.sample, ranks)
 
     def ranks(self, lower: Floats, upper: Floats) -> tuple[Ints, Ints]:
         """The first and last rank of the values from `lower` to `upper`."""
@@ -60,17 +62,24 @@ class Thinned:
 
     def _largest_spike(self) -> Spike:
         counts = self.counts
-        least = np.maximum(_LEAST_SHARE * counts, _LEAST_COUNT)
+        least = np.maximum(np.maximum(_LEAST_SHARE * counts, _LEAST_SHARE_OF_ROWS * self.sample.counts), _LEAST_COUNT)
         spike = Spike(np.full(len(counts), np.nan), np.zeros_like(counts), np.zeros_like(counts))
         # A run that long covers two neighbouring eighths.
         eighths = self.at(np.arange(9)[:, None] * (counts - 1) // 8)
         tied = (eighths[1:] == eighths[:-1]) & (counts >= _LEAST_COUNT)
+        tied[1:] &= ~tied[:-1]
         for value in eighths[1:][tied.any(axis=1)]:
             first, last = self.ranks(value, value)
-            larger = (last - first + 1 >= least) & (last - first > spike.repeats)
+            larger = (last - first + 1 >= least) & (last - first > spike.repeats) & self._towers(first, last)
             spike = Spike(
                 np.where(larger, value, spike.value),
                 np.where(larger, first, spike.rank),
                 np.where(larger, last - first, spike.repeats),
             )
         return spike
+
+    def _towers(self, first: Ints, last: Ints) -> Mask:
+        rival = np.maximum((last - first + 1) // _TOWERS_BY, _LEAST_COUNT)
+        below = (first >= rival) & (self.at(first - 1) == self.at(first - rival))
+        above = (last + rival < self.counts) & (self.at(last + 1) == self.at(last + rival))
+        return ~(below | above)

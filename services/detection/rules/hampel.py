@@ -1,0 +1,62 @@
+"""The Hampel filter: the MAD rule within a window that slides along time."""
+
+import numpy as np
+
+from ...errors import InputError
+from ...parallel import each
+from ...parameters import Parameter, Params
+from ...values import Floats, Ints
+from ...wording import exact
+from .mad import MAD_TO_SD, Mad
+from .rule import RollingRule
+
+_BATCH = 2**17
+
+
+class Hampel(RollingRule):
+    name = "hampel"
+    label = "Hampel (over time)"
+    help = "Far from its neighbours in time. For spikes in a series with a trend or a season."
+    parameters = (
+        *Mad.parameters,
+        Parameter(
+            "window",
+            "Window",
+            "How many neighbouring values to compare with; an odd number. Small windows flag more.",
+            51,
+            kind="integer",
+            minimum=3,
+            maximum=1001,
+            slider=(5, 201, 2),
+        ),
+        Parameter(
+            "order_by", "Order by", "A date or number column. Empty keeps the file's order.", None, kind="column"
+        ),
+    )
+
+    def check(self, params: Params) -> None:
+        window = params["window"]
+        if window % 2 == 0:
+            raise InputError(f"Window must be odd so that it has a middle: use {window - 1} or {window + 1}.")
+
+    def band(self, values: Floats, starts: Ints, params: Params) -> tuple[Floats, Floats]:
+        from .kernels.rolling import roll
+
+        count = len(values)
+        bounds = np.unique(np.concatenate([[0], starts, [count]])).astype(np.int64)
+        # One compiled version serves writable and read-only input alike.
+        series = np.ascontiguousarray(values, dtype=float).view()
+        series.flags.writeable = False
+        medians, mads = np.empty(count), np.empty(count)
+        half = params["window"] // 2
+        each(lambda first: roll(series, bounds, half, first, first + _BATCH, medians, mads), range(0, count, _BATCH))
+        with np.errstate(over="ignore"):
+            mads *= MAD_TO_SD
+        return medians, mads
+
+    def describe(self, params: Params) -> str:
+        order = f"in order of {params['order_by']}" if params["order_by"] else "in file order"
+        return (
+            f"more than {exact(params['threshold'])} scaled median absolute deviations from the median of the "
+            f"{params['window']} values centred on them, {order}"
+        )
