@@ -80,7 +80,7 @@ class Columns:
     def settle(self, wanted: Callable[[Ints], Mask]) -> None:
         """Judges every column on the wanted rows of the whole file."""
         for _ in range(_ROUNDS):
-            self._judge(wanted)
+            self._judge(wanted, whole_file=True)
             changed = {index: new.plan for index, new in self.decisions.items() if new.plan != self.columns[index].plan}
             if not changed:
                 return
@@ -122,7 +122,8 @@ class Columns:
             if len(leftovers.rows):
                 self.columns[index].leftovers.append(leftovers)
 
-    def _judge(self, wanted: Callable[[Ints], Mask]) -> None:
+    def _judge(self, wanted: Callable[[Ints], Mask], *, whole_file: bool = False) -> None:
+        surveys = {}
         for index, column in enumerate(self.columns):
             sample = Cells.join(column.samples, wanted).text
             odd = pc.unique(Cells.join(column.oddities + column.leftovers, wanted).text)
@@ -130,7 +131,10 @@ class Columns:
             if index not in self._surveys or self._surveys[index][0] != evidence:
                 thinned = take(sample, spaced(np.arange(len(sample)), SAMPLE))
                 self._surveys[index] = evidence, self._survey(index, thinned, odd)
-        self.decisions = self._decide({index: found for index, (_, found) in self._surveys.items()})
+            surveys[index] = self._surveys[index][1]
+            if whole_file and surveys[index].plan.kind is None and len(odd):
+                surveys[index] = Survey(Plan("text"))  # nothing but NA and the like
+        self.decisions = self._decide(surveys)
 
 
 def convert(cells: pa.Array, plan: Plan, native: Mask | None = None) -> pa.Array:
@@ -185,12 +189,15 @@ def _pick(block: Block, index: int, positions: Ints, *, as_evidence: bool) -> Ce
 
 
 def _in_order(work: Callable[[Block], Result], blocks: Iterator[Block]) -> Iterator[Result]:
-    """Converts on other threads while this one splits the next block, with only a few blocks in hand."""
+    """Converts on the other cores while this thread splits the next block, and lends a hand when they fall behind."""
     pending: deque[Future[Result]] = deque()
-    with ThreadPoolExecutor(CORES) as pool:
+    with ThreadPoolExecutor(max(1, CORES - 1)) as pool:
         for block in blocks:
-            pending.append(pool.submit(work, block))
-            if len(pending) > CORES:
+            if sum(not future.done() for future in pending) < CORES:
+                pending.append(pool.submit(work, block))
+            else:
+                pending.append(Future())
+                pending[-1].set_result(work(block))
+            while pending and pending[0].done():
                 yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
+        yield from (future.result() for future in pending)

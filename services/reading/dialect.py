@@ -59,7 +59,8 @@ def find_dialect(text: str, options: ReadOptions) -> tuple[Dialect, list[Note]]:
         return Dialect(NO_SEPARATOR if note.switch and note.switch.separator == "," else ","), [note]
     if scores.get(best, 0) < 1 and _is_aligned(text):
         return _refined(text, " ", options), []
-    return _refined(text, best if scores.get(best, 0) > 0 else NO_SEPARATOR, options), []
+    splits = scores.get(best, 0) > 0 or not text.strip(_SEPARATORS + " \r\n")
+    return _refined(text, best if splits else NO_SEPARATOR, options), []
 
 
 def _sample(text: str, dialect: Dialect) -> list[list[str]]:
@@ -96,11 +97,17 @@ def _score(text: str, dialect: Dialect) -> float:
     kinds = kinds_of(texts(cells))
     values = kinds >= Kind.NUMBER
     split = lengths.total() / len(rows)
-    if len(rows[0]) == 1 and split < 0.9 and (not values.any() or len(alike) < 2):
+    if len(rows[0]) == 1 and split < 0.9 and not (len(alike) > 1 and (values.any() or _is_unbroken(rows, dialect))):
         return 0  # one column, with the mark in some of its text
     whole = sum(value or not _DEBRIS.search(cell) for cell, value in zip(cells, values, strict=True)) / len(cells)
     headed = not (kinds_of(texts(cell.strip() for cell in alike[0][:_CELLS_STUDIED])) == Kind.NUMBER).any()
     return (split + len(alike) / len(rows)) * (0.2 + whole**2 + 0.3 * values.any() + 0.1 * headed) / 1.2
+
+
+def _is_unbroken(rows: list[list[str]], dialect: Dialect) -> bool:
+    """Whether only titles and notes escape the split, and the mark is not the comma and space of prose."""
+    split = "".join("x" if len(row) > 1 else " " for row in rows)
+    return " " not in split.strip() and not dialect.padded
 
 
 def _one_column_of_numbers(text: str) -> Note | None:

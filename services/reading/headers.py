@@ -1,6 +1,7 @@
 """Recognises rows of column names, and makes one unique name for each column."""
 
 import re
+from itertools import pairwise
 
 import numpy as np
 
@@ -76,12 +77,11 @@ def _heads_new_table(rows: Excerpt, start: int, header: int, data: int) -> bool:
 
 def joined_names(lines: list[list[str]]) -> list[str]:
     """A group name above several columns is written once, so it is carried to the right."""
-    *groups, last = lines
-    for line in groups:
-        for index in range(1, len(line)):
-            if not line[index] and last[index] and (index > 1 or last[0]):
-                line[index] = line[index - 1]
-    columns = zip(*groups, last, strict=True)
+    columns = [list(parts) for parts in zip(*lines, strict=True)]
+    for position, (left, parts) in enumerate(pairwise(columns)):
+        if any(parts) and (position or left[-1]):
+            depth = next(level for level, part in enumerate(parts) if part)
+            parts[:depth] = left[:depth]
     return [" ".join(dict.fromkeys(part for part in parts if part not in ("", "-"))) or parts[-1] for parts in columns]
 
 

@@ -47,9 +47,9 @@ def usual_kinds(part: Excerpt) -> NDArray[np.int8]:
     values, words = kinds >= Kind.NUMBER, kinds == Kind.TEXT
     count = values.sum(axis=0)
     later_words = (words & (values.cumsum(axis=0) > 0)).sum(axis=0)
-    typed = (count > 0) & (count >= later_words) & (3 * count >= words.sum(axis=0))
-    dates = 2 * (kinds == Kind.DATE).sum(axis=0) > count
     used = 10 * (kinds != Kind.EMPTY).sum(axis=0) >= len(kinds)
+    typed = (count > ~used) & (count >= later_words) & (3 * count >= words.sum(axis=0))
+    dates = 2 * (kinds == Kind.DATE).sum(axis=0) > count
     return np.select([typed & dates, typed, used], [Kind.DATE, Kind.NUMBER, Kind.TEXT], Kind.EMPTY).astype(np.int8)
 
 
@@ -174,7 +174,7 @@ class _Search:
 
     def _header(self, anchor: int) -> int | None:
         """The fullest row of labels above the data; of equals, the first in the last unbroken run of rows."""
-        above = [index for index in range(anchor) if self.wide[index]]
+        above = [index for index in range(anchor) if self.wide[index] or self.clashes[index] > 1]
         labels = [index for index in above if self._is_labels(index)]
         labels = labels or [index for index in above if self.clashes[index] and not self._recurs(index)][:1]
         if not labels:
@@ -231,14 +231,21 @@ class _Search:
         return "" in names[1:] or len(set(names)) < len(names)
 
     def _top(self, header: int) -> int:
-        """Takes in a row of group names, where the header alone does not tell the columns apart."""
-        above = header - 1
-        if above < 0 or self.part.rows[header] - self.part.rows[above] > 1:
-            return header
-        cells = self.part.cells[above][self.used]
-        groups = any(cells[1:]) and not _is_setting(self.part.cells[above])
-        unnamed_corner = cells[0] and not self.part.cells[header][self.used][0]
-        return above if groups and (self._lacks_names(header) or unnamed_corner) else header
+        """Takes in rows of group names, for as long as the names so far do not tell the columns apart."""
+        top = header
+        while top > max(0, header + 1 - _JOINED_ROWS) and self.part.rows[top] - self.part.rows[top - 1] == 1:
+            above = self.part.cells[top - 1]
+            names = np.array(joined_names(self.part.cells[top : header + 1].tolist()), object)[self.used].tolist()
+            unclear = "" in names[1:] or len(set(names)) < len(names) or (above[self.used][0] and not names[0])
+            if (
+                not unclear
+                or not any(above[self.used][1:])
+                or _is_setting(above)
+                or self.fits[top - 1] > len(names) / 2 + 1
+            ):
+                break
+            top -= 1
+        return top
 
     def _bottom(self, header: int, anchor: int) -> int:
         """Takes in the rows of units or further names below the header."""

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..values import Mask
+from ..values import Ints, Mask
 from .arrays import from_numpy, matches, only, present, try_cast
 from .dates import DateStyle, moments
 from .numbers import CENSORED, CODE, CURRENCY, NumberStyle, is_marker, is_whole, undress, with_point
@@ -17,6 +17,7 @@ from .options import ColumnType, ReadOptions
 TRUE_OR_FALSE = "^(?i:true|false)$"
 _CLEAR_SHARE = 0.9
 _FEW_WORDS = 3
+_SERIES = 6
 _RARE = 0.02
 
 
@@ -60,6 +61,7 @@ class Survey:
     nearly: ColumnType | None = None
     bare_hundreds: bool = False
     offset: bool = False
+    steadier_month_first: bool = False
 
 
 @dataclass(frozen=True)
@@ -84,6 +86,8 @@ def survey(sample: pa.Array, leftovers: pa.Array, stated: ColumnType | None) -> 
     if stated != "date" and (plain := _plain_numbers(cells)):
         return plain
     telling = ~is_marker(cells)
+    if stated is None and not telling.any():
+        return Survey()
     sampled = telling & (np.arange(len(cells)) < len(sample))
     sampled = sampled if sampled.any() else telling
     if stated is None and _mostly(matches(cells, TRUE_OR_FALSE), sampled, cells):
@@ -144,7 +148,7 @@ def _point_guess(separator: str | None) -> Guess:
 def _day_first_guess(found: Survey) -> tuple[bool, bool]:
     examples = found.votes.open_examples
     twelve_hour = any(example.lower().endswith(("am", "pm")) for example in examples)
-    return not twelve_hour, all("." in example[:3] for example in examples)
+    return not (twelve_hour or found.steadier_month_first), all("." in example[:3] for example in examples)
 
 
 def _plain_numbers(cells: pa.Array) -> Survey | None:
@@ -219,8 +223,15 @@ def _as_dates(cells: pa.Array, sampled: Mask, stated: bool) -> Survey | None:
     alike = both & ~moments(cells, None, stated).valid
     if alike.any() and votes == Votes(cells=votes.cells):  # only days such as 01/01, which read the same both ways
         votes = replace(votes, ayes=1, cells=sampled.size + 20)
+    steadier = 2 * _longest_gap(month.seconds[both]) < _longest_gap(day.seconds[both])
     offset = style.zoned and not matches(cells, r"(?i)(?:z|utc|gmt|\+00:?0*)$")[valid].all()
-    return Survey(Plan("date", date=style), votes, offset=offset)
+    return Survey(Plan("date", date=style), votes, offset=offset, steadier_month_first=steadier)
+
+
+def _longest_gap(seconds: Ints) -> int:
+    """Monthly American dates read day first are twelve days of each January, and then a leap."""
+    distinct = np.unique(seconds)
+    return int(np.diff(distinct).max()) if len(distinct) >= _SERIES else 0
 
 
 def _votes(cells: pa.Array, ayes: Mask, noes: Mask, either: Mask, sampled: Mask) -> Votes:

@@ -93,12 +93,16 @@ def _find_records(document: Any) -> tuple[list[Any], list[Note]]:
     tables = list(_tables(document, ()))
     if not tables:
         return [document], []
-    place, items = max(tables, key=lambda table: len(table[1]) * (1 + isinstance(table[1][0], dict | list)))
+    place, items = max(tables, key=lambda table: (isinstance(table[1][0], dict | list), len(table[1]), -len(table[0])))
     if not place:
         return items, []
     rest = [key for key in document if key != place[0]]
     text = f"Read the records under {quoted('.'.join(place))}{f', and set aside {named(rest)}' if rest else ''}."
-    return items, [Note(text=text, doubt=sum(isinstance(other[0], dict) for _, other in tables) > 1)]
+    return items, [
+        Note(
+            text=text, doubt=sum(isinstance(other[0], dict) and len(where) <= len(place) for where, other in tables) > 1
+        )
+    ]
 
 
 def _tables(node: dict[str, Any], place: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], list[Any]]]:

@@ -122,8 +122,14 @@ def _named_rows(labels: list[pa.ChunkedArray], size: int) -> dict[int, str]:
         if position < _LABEL_COLUMNS:
             found = np.flatnonzero(matches(cells[last:], _STATISTIC)) + last
             statistics |= {row: cells[row].as_py() for row in found.tolist()}
+    if len(sums) == 1:  # "Total Wine" as the supplier of a row that has its own label
+        sums = {row: title for row, title in sums.items() if _ONLY_SUM.match(title) or _label(labels, row) == title}
     rows = np.array(sorted(sums | statistics), np.int64)
     return {row: statistics[row] for row in rows[_closing(rows, size)].tolist() if row in statistics} | sums
+
+
+def _label(labels: list[pa.ChunkedArray], row: int) -> str:
+    return next(filter(None, (cells[row].as_py() for cells in labels)))
 
 
 def _could_end_in_sum(cells: pa.ChunkedArray) -> bool:
