@@ -11,8 +11,8 @@ from ..table import Table
 from .batches import in_order, loaded, runs
 from .spelling import TEXT, Speller, as_bytes, cells_in, free_text, joined, speller, spelt, text
 
-_FORMULA = r"^(?:[\t\r]|\s*[=+\-@＝＋－＠])"
-_HARMLESS = r"^ *(?:-|[+-]?(?:\d[\d.,]*|[.,]\d+)(?:[eE][+-]?\d+)?%?) *$"
+FORMULA = r"^(?:[\t\r]|\s*[=+\-@＝＋－＠])"
+HARMLESS = r"^ *(?:-|[+-]?(?:\d[\d.,]*|[.,]\d+)(?:[eE][+-]?\d+)?%?) *$"
 
 
 def delimited(table: Table, separator: str, *, guard: bool) -> Iterator[bytes]:
@@ -68,8 +68,8 @@ def _lines(fields: list[pa.Array], separator: str) -> bytes:
 
 
 def _formulas(cells: pa.Array) -> pa.Array:
-    risky = pc.match_substring_regex(cells, _FORMULA)
-    return pc.and_not(risky, pc.match_substring_regex(cells, _HARMLESS)) if risky.true_count else risky
+    risky = pc.match_substring_regex(cells, FORMULA)
+    return pc.and_not(risky, pc.match_substring_regex(cells, HARMLESS)) if risky.true_count else risky
 
 
 def _guarded(cells: pa.Array) -> pa.Array:

@@ -1,0 +1,163 @@
+"""The record of what a recipe did: every change, and the rows that it removed."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..pipeline import Outcome
+from ..recipe import Decision
+from ..result import free_name
+from ..stage import Stage
+from ..table import Table
+from ..values import Floats, Ints
+from .reasons import Reasons, decided_because, flagged_because, signed
+from .spelling import TEXT, spelt, text
+
+_NO_ROWS = np.empty(0, dtype=np.intp)
+
+
+@dataclass(frozen=True)
+class _Entries:
+    """Entries that share a step, an action and a column. Rows are original rows, from 0."""
+
+    rows: Ints
+    step: int | None
+    action: str
+    reasons: Reasons
+    column: str | None = None
+    old: Floats | None = None
+    new: Floats | None = None
+    exact_old: pa.Array | None = None
+    """The digits of old values that are too long for a float, and null for the others."""
+
+
+def ledger(outcome: Outcome) -> Table:
+    """An entry for each flagged or changed cell and each decision, by row and then by step.
+
+    An entry about a whole row has no column, and a decision has no step.
+    """
+    blocks = [_decisions(outcome.decisions, "keep", "kept"), _decisions(outcome.decisions, "outlier", "marked")]
+    for part in outcome.parts:
+        for stage in part.active:
+            blocks.extend(_entries(stage, outcome.decisions))
+    rows = np.concatenate([block.rows for block in blocks])
+    order = np.argsort(rows, kind="stable")
+    owner = np.repeat(np.arange(len(blocks), dtype=np.int32), [len(block.rows) for block in blocks])[order]
+
+    def numbers(parts: Sequence[Floats | None]) -> Floats:
+        filled = [np.full(len(b.rows), np.nan) if p is None else p for p, b in zip(parts, blocks, strict=True)]
+        return np.concatenate(filled)[order]
+
+    starts = np.cumsum([0, *(len(block.reasons.texts) for block in blocks)], dtype=np.int32)
+    codes = [block.reasons.codes.astype(np.int32) + start for block, start in zip(blocks, starts, strict=False)]
+    reasons = pa.concat_arrays([block.reasons.texts for block in blocks])
+    columns = {
+        "row": rows[order] + 1,
+        "column": pa.array([block.column for block in blocks], TEXT).dictionary_encode().take(owner),
+        "old": numbers([block.old for block in blocks]),
+        "new": numbers([block.new for block in blocks]),
+        "step": pa.array([block.step for block in blocks], pa.int32()).take(owner),
+        "action": pa.array([block.action for block in blocks], TEXT).dictionary_encode().take(owner),
+        "reason": reasons.dictionary_encode().take(np.concatenate(codes)[order]),
+    }
+    if all(block.exact_old is None for block in blocks):
+        return Table.from_arrow(pa.table(columns))
+    exact = pa.chunked_array([pa.nulls(len(b.rows), TEXT) if b.exact_old is None else b.exact_old for b in blocks])
+    exact = exact.take(order)
+    columns["old"] = pc.if_else(exact.is_valid(), np.nan, columns["old"])
+    return Table.from_arrow(pa.table(columns), {"old": exact})
+
+
+def removed_rows(outcome: Outcome) -> Table:
+    """The rows that are not in the result, as they were read, behind their number, step and reason."""
+    stages = [stage for part in outcome.parts for stage in part.active if stage.removes_rows]
+    rows = np.concatenate([_NO_ROWS, *(stage.table.rows[stage.removed] for stage in stages)])
+    steps = np.repeat(np.array([s.index + 1 for s in stages], dtype=int), [len(s.removed) for s in stages])
+    reasons = pa.chunked_array([_removed_because(stage, outcome.decisions) for stage in stages], TEXT)
+    order, source = np.argsort(rows), outcome.source
+    front = {"row": rows[order] + 1, "step": steps[order], "reason": reasons.take(order)}
+    named = Table.from_arrow(pa.table({free_name(name, source.columns): cells for name, cells in front.items()}))
+    cells = source.take(source.shelf.within("removed", [stage.shelf.key for stage in stages]), lambda: rows[order])
+    return replace(cells, columns={**named.columns, **cells.columns})
+
+
+def _decisions(decisions: Sequence[Decision], verdict: str, action: str) -> _Entries:
+    chosen = [decision for decision in decisions if decision.verdict == verdict]
+    return _Entries(np.array([d.row - 1 for d in chosen], dtype=np.int32), None, action, decided_because(chosen))
+
+
+def _entries(stage: Stage, decisions: Sequence[Decision]) -> Iterator[_Entries]:
+    step = stage.step
+    if step.treatment.changes_values:
+        for changed in filter(stage.changes, step.columns):
+            yield from _changes(stage, changed, decisions)
+        return
+    for name, rows, reasons in _findings(stage):
+        yield _block(stage, name, rows, reasons._replace(texts=signed(reasons.texts, step)))
+    if stage.removes_rows:
+        marked = stage.table.positions(stage.overrides.marked)
+        yield _block(stage, None, marked, _marked_because(stage, marked, decisions))
+
+
+def _findings(stage: Stage) -> Iterator[tuple[str | None, Ints, Reasons]]:
+    """What a step that flags or trims acted on of its own accord: cells for a rule, and rows for a model."""
+    if stage.step.handling == "trim" and stage.overrides.keeps_rows:
+        return
+    marked = stage.table.positions(stage.overrides.marked)
+    for name in [None] if stage.step.is_model else stage.step.columns:
+        rows = np.flatnonzero(stage.flagged) if name is None else stage.flagged_cells(name)
+        rows = rows[~np.isin(rows, marked)]
+        yield name, rows, flagged_because(stage, name, rows)
+
+
+def _changes(stage: Stage, name: str, decisions: Sequence[Decision]) -> Iterator[_Entries]:
+    step, (rows, old, new) = stage.step, stage.change(name)
+    flagged = np.isin(rows, stage.flagged_cells(name), kind="table")
+    marked = flagged & np.isin(
+        rows, stage.table.positions(() if step.treatment.needs_fences else stage.overrides.marked)
+    )
+    found, binned = flagged & ~marked, ~flagged & (old != new)
+    for chosen, (codes, texts) in (
+        (found, flagged_because(stage, name, rows[found])),
+        (binned, Reasons.same(f"Every value of {name} becomes the middle of its bin", int(binned.sum()))),
+    ):
+        yield _block(stage, name, rows[chosen], Reasons(codes, signed(texts, step)), new[chosen])
+    yield _block(stage, name, rows[marked], _marked_because(stage, rows[marked], decisions), new[marked])
+
+
+def _block(stage: Stage, name: str | None, rows: Ints, reasons: Reasons, new: Floats | None = None) -> _Entries:
+    entries = _Entries(stage.table.rows[rows], stage.index + 1, stage.step.treatment.verb.lower(), reasons)
+    if name is None:
+        return entries
+    column = stage.table[name]
+    old = column.values[rows]
+    entries = replace(entries, column=name, old=old, new=old if stage.step.handling == "flag" else new)
+    if pa.types.is_float64(column.stored.held.type) or not len(rows):
+        return entries
+    digits = spelt(column.cells(rows).combine_chunks())
+    long = pc.greater(pc.binary_length(digits), 15)
+    return replace(entries, exact_old=pc.if_else(long, digits, text(None))) if long.true_count else entries
+
+
+def _marked_because(stage: Stage, rows: Ints, decisions: Sequence[Decision]) -> Reasons:
+    by_row = {decision.row - 1: decision for decision in decisions if decision.verdict == "outlier"}
+    return decided_because([by_row[row] for row in stage.table.rows[rows].tolist()])
+
+
+def _removed_because(stage: Stage, decisions: Sequence[Decision]) -> pa.Array:
+    """One reason for each removed row, which names every column that it was flagged in."""
+
+    def spread(rows: Ints, reasons: Reasons) -> pa.Array:
+        codes = np.full(len(stage.removed), -1)
+        codes[stage.removed.searchsorted(rows)] = reasons.codes
+        return reasons.texts.take(pa.array(codes, mask=codes < 0))
+
+    found = pa.nulls(len(stage.removed), TEXT)
+    for _, rows, reasons in _findings(stage):
+        more = spread(rows, reasons)
+        found = pc.coalesce(pc.binary_join_element_wise(found, more, text("; ")), found, more)
+    marked = stage.table.positions(stage.overrides.marked)
+    return pc.coalesce(signed(found, stage.step), spread(marked, _marked_because(stage, marked, decisions)))

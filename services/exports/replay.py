@@ -1,0 +1,111 @@
+"""What exported scripts call for the work that plain pandas cannot do. Old scripts rely on these signatures."""
+
+import sys
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pandas as pd
+import pyarrow as pa
+
+from .. import pipeline
+from ..cache import digest
+from ..errors import InputError
+from ..files import load_fitted, open_table
+from ..fitted import FittedRecipe
+from ..frames import frame_of, table_of
+from ..reading.options import ReadOptions
+from ..stage import Overrides, Stage
+from ..table import Table
+from ..values import checked
+from ..verdicts import ModelVerdict
+from .data import format_of, write
+
+
+class StepResult(NamedTuple):
+    df: pd.DataFrame
+    flagged: pd.Series
+    scores: pd.Series | None
+
+
+class SavedSteps:
+    """The steps of a saved recipe, to run one at a time on a frame whose index is the row numbers, from 1."""
+
+    def __init__(self, path: Path, stamp: str) -> None:
+        if not path.exists():
+            raise InputError(f"This script needs its recipe. Save the recipe as {path}.")
+        self._fitted = load_fitted(path)
+        if stamp_of(self._fitted) != stamp:
+            raise InputError(f"{path} is not the recipe that this script was made from. Export both again.")
+
+    def run(
+        self,
+        position: int,
+        df: pd.DataFrame,
+        test: Sequence[int] = (),
+        keep: Sequence[int] = (),
+        marked: Sequence[int] = (),
+    ) -> StepResult:
+        """`position` counts the steps that are switched on, from 1. The other lists hold row numbers."""
+        recipe = self._fitted.recipe
+        alone = FittedRecipe(
+            recipe=recipe.but(steps=[recipe.steps[position - 1]], split=None, decisions=()),
+            steps=(self._fitted.steps[position - 1],),
+        )
+        decided = Overrides(tuple(row - 1 for row in keep), tuple(row - 1 for row in marked))
+        if not len(test):
+            return _run(alone, df, decided)
+        held_out = replace(decided, keeps_rows=not (recipe.split and recipe.split.trim_test), untouched=recipe.target)
+        is_test = df.index.isin(test)
+        results = _run(alone, df[~is_test], decided), _run(alone, df[is_test], held_out)
+        return StepResult(
+            *(None if a is None else pd.concat([a, b]).sort_index() for a, b in zip(*results, strict=True))
+        )
+
+
+def stamp_of(fitted: FittedRecipe) -> str:
+    """Tells one fit from another. It leaves out the full settings, to which a later version may add."""
+    facts = [
+        (step.method, step.columns, step.handling, step.options.get("fill"), step.params.get("threshold"))
+        for step in fitted.recipe.steps
+    ]
+    return digest(facts, [(step.rows, step.flagged, step.detection.cutoff) for step in fitted.steps])[:12]
+
+
+def convert(clean: Callable[[pd.DataFrame], pd.DataFrame], paths: Sequence[str], **reading: Any) -> None:
+    """Reads all paths but the last, one under the other, and writes what `clean` makes of them to the last."""
+    try:
+        *sources, out = map(Path, paths)
+        format_of(out)
+        tables = [open_table(source, checked(ReadOptions, reading))[0] for source in sources]
+        result = clean(pd.concat([exact_frame(table) for table in tables], ignore_index=True))
+        typed = [frame_of(replace(table, columns=table.unparsed)).reindex(range(table.size)) for table in tables]
+        unparsed = table_of(pd.concat(typed, ignore_index=True).loc[result.index]).columns
+        write(replace(table_of(result), unparsed=unparsed), out)
+    except InputError as error:
+        print(error, file=sys.stderr)
+        raise SystemExit(2) from None
+
+
+def exact_frame(table: Table) -> pd.DataFrame:
+    """Columns other than floats and text stay in Arrow's types, so that they are written back as they were read."""
+    frame = frame_of(table)
+    for name, column in table.columns.items():
+        if not (pa.types.is_floating(column.stored.type) or isinstance(frame[name].dtype, pd.StringDtype)):
+            frame[name] = pd.arrays.ArrowExtensionArray(column.cells())
+    return frame
+
+
+def _run(fitted: FittedRecipe, df: pd.DataFrame, overrides: Overrides) -> StepResult:
+    table = replace(table_of(df), find_rows=lambda: df.index.to_numpy() - 1)
+    stage: Stage = replace(pipeline.apply(fitted, table).parts[0].stages[0], overrides=overrides)
+    output = stage.output
+    treated = df.loc[output.rows + 1]
+    changed = {name: output[name] for name in stage.step.columns if stage.changes(name)}
+    for name, column in exact_frame(replace(output, columns=changed)).items():
+        treated[name] = column.set_axis(treated.index)
+    scores = None
+    if isinstance(stage.verdict, ModelVerdict):
+        scores = pd.Series(stage.verdict.scores.values, df.index).replace(-float("inf"), float("nan"))
+    return StepResult(treated, pd.Series(stage.flagged, df.index), scores)

@@ -1,0 +1,57 @@
+"""Functions that an exported script carries with it, copied in as source text. They need only pandas and numpy."""
+
+import hashlib
+import re
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .delimited import FORMULA, HARMLESS
+
+
+def outside(column: pd.Series, lower: Any, upper: Any) -> pd.Series:
+    """A value on a fence is inside, a blank is never outside, and an infinity always is."""
+    values = column.astype(float)
+    return (values < lower) | (values > upper) | np.isinf(values)
+
+
+def binned(column: pd.Series, edges: list[float]) -> pd.Series:
+    """The middle of each value's bin. A bin includes its lower edge, and the end bins take all beyond them."""
+    values, halves = column.astype(float), np.array(edges) / 2
+    return values.mask(values.notna(), (halves[:-1] + halves[1:])[np.searchsorted(edges[1:-1], values, "right")])
+
+
+def by_group(column: pd.Series, overall: tuple, groups: dict[str, tuple]) -> np.ndarray:
+    """Each row's figures. A group that is blank or not listed gets the overall ones."""
+
+    def label(value: Any) -> str:
+        if isinstance(value, float):
+            return repr(value + 0.0).removesuffix(".0")
+        return str(value).removesuffix(" 00:00:00") if isinstance(value, pd.Timestamp) else str(value)
+
+    codes, seen = pd.factorize(column)
+    return np.array([*(groups.get(label(value), overall) for value in seen.tolist()), overall])[codes].T
+
+
+def fingerprint(df: pd.DataFrame) -> str:
+    """The same for the same cells in the same order."""
+    cells = df.astype(dict.fromkeys(df, "string") | dict.fromkeys(df.select_dtypes("number", "timedelta"), float))
+    return hashlib.sha256(pd.util.hash_pandas_object(cells, index=False).to_numpy()).hexdigest()[:16]
+
+
+def guarded(cell: Any) -> Any:
+    """With a ' in front of text that a spreadsheet would run as a formula."""
+    risky = isinstance(cell, str) and re.match(FORMULA, cell, re.ASCII) and not re.fullmatch(HARMLESS, cell, re.ASCII)
+    return f"'{cell}" if risky else cell
+
+
+def write(df: pd.DataFrame, path: Path) -> None:
+    if path.suffix == ".parquet":
+        df.to_parquet(path, index=False)
+    elif path.suffix == ".csv":
+        df = df.apply(lambda column: column.map(guarded) if column.dtype.kind == "O" else column)
+        df.rename(columns=guarded).to_csv(path, index=False, lineterminator="\r\n")
+    else:
+        raise SystemExit("OUTPUT must end in .csv or .parquet.")

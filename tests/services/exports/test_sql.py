@@ -1,0 +1,160 @@
+import math
+import sqlite3
+from datetime import UTC, date, datetime
+from decimal import Decimal
+
+import duckdb
+import numpy as np
+import pyarrow as pa
+import pytest
+import sqlglot
+from hypothesis import given
+from sqlglot import exp
+
+from outlierlab.services import pipeline
+from outlierlab.services.errors import InputError
+from outlierlab.services.exports.figures import beyond_arithmetic
+from outlierlab.services.exports.sql import DIALECTS, sql_gaps, sql_query
+from outlierlab.services.recipe import Decision, Recipe, Split, Step
+from outlierlab.services.table import Table
+from tests.services.exports.cases import KIND, KINDS, STEPS, assert_same_cells, download, fitted_on, recipes, trips
+
+TRIPS = trips()
+RULES = {name: step for name, step in STEPS.items() if not beyond_arithmetic(step)}
+RECIPES = recipes(list(RULES.values()), splits=False).filter(lambda recipe: any(s.enabled for s in recipe.steps))
+DUCKDB = duckdb.connect(config={"threads": 1})
+
+
+def on_duckdb(outcome, data, name='my "trips"'):
+    DUCKDB.register(name, data)
+    return DUCKDB.sql(sql_query(outcome, "duckdb", name)).to_arrow_table()
+
+
+def on_sqlite(outcome, data):
+    database = sqlite3.connect(":memory:")
+    names = ", ".join('"{}"'.format(name.replace('"', '""')) for name in data.column_names)
+    database.execute(f"CREATE TABLE step_1 ({names})")
+    marks = ", ".join("?" * data.num_columns)
+    database.executemany(f"INSERT INTO step_1 VALUES ({marks})", [tuple(row.values()) for row in data.to_pylist()])
+    cursor = database.execute(sql_query(outcome, "sqlite", "main.step_1"))
+    return [dict(zip([column[0] for column in cursor.description], row, strict=True)) for row in cursor]
+
+
+@pytest.mark.parametrize("name", RULES)
+def test_every_rule_and_handling_gives_the_download_on_duckdb(name):
+    outcome = fitted_on(TRIPS, RULES[name])
+    assert sql_gaps(outcome) == []
+    assert_same_cells(on_duckdb(outcome, TRIPS), download(outcome))
+
+
+@given(RECIPES)
+def test_several_steps_with_groups_give_the_download_and_treat_the_next_file_as_apply_does(recipe):
+    outcome, later = fitted_on(TRIPS, recipe), trips(seed=1)
+    assert_same_cells(on_duckdb(outcome, TRIPS), download(outcome))
+    assert_same_cells(on_duckdb(outcome, later), download(pipeline.apply(outcome.fitted(), Table.from_arrow(later))))
+
+
+@given(RECIPES)
+def test_sqlite_gives_the_download(recipe):
+    data = TRIPS.drop_columns("day")
+    outcome = fitted_on(data, recipe)
+    assert on_sqlite(outcome, data) == download(outcome).to_pylist()
+
+
+@pytest.mark.parametrize("handling", ["cap", "trim", "flag", "missing", "impute", "discretise"])
+@pytest.mark.parametrize(
+    "cells",
+    [
+        pa.array([1.5, 2, 3, 4, 5, math.nan, 90]),
+        pa.array([0.1, 0.2, 0.3, 0.4, 0.7, None, 90], pa.float32()),
+        pa.array([1, 2, 3, 4, 5, None, 90], pa.int8()),
+        pa.array([Decimal(digits) for digits in ("0.10", "0.21", "0.33", "0.45", "0.57", "0.58", "90.01")]),
+        pa.array([2**55 + step * 1001 for step in (1, 2, 3, 4, 5, 6, 900)]),
+        pa.array([None] * 7, pa.float64()),
+    ],
+    ids=["nan", "float32", "int8", "decimal", "long", "blank"],
+)
+def test_every_type_of_number_comes_out_as_in_the_download(cells, handling):
+    data = pa.table({"x": cells})
+    outcome = fitted_on(data, Step(columns=["x"], method="iqr", handling=handling))
+    assert_same_cells(on_duckdb(outcome, data), download(outcome))
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        pa.array([True, False]),
+        pa.array([0.1, -2.5], pa.float32()),
+        pa.array([-(2**60), 2**60 + 1]),
+        pa.array([Decimal("0.10"), Decimal("7.00")]),
+        pa.array([date(2024, 1, 1), date(2024, 2, 1)]),
+        pa.array([datetime(2024, 1, 1), datetime(2024, 1, 1, 0, 0, 0, 5)]),
+        pa.array(
+            [datetime(2024, 1, 1, tzinfo=UTC), datetime(2024, 7, 1, tzinfo=UTC)], pa.timestamp("us", "Asia/Tokyo")
+        ),
+        pa.array(["", " "]).dictionary_encode(),
+    ],
+    ids=lambda labels: str(labels.type),
+)
+def test_groups_of_any_type_get_their_own_fences(labels):
+    data = pa.table({"x": [*range(11), 105, *range(100, 111), 5], "by": labels.take(np.repeat([0, 1], 12))})
+    outcome = fitted_on(data, Step(columns=["x"], method="iqr", group_by="by"))
+    assert np.flatnonzero(on_duckdb(outcome, data)["is_outlier"]).tolist() == [11, 23]
+
+
+@pytest.mark.parametrize("dialect", DIALECTS)
+def test_in_every_dialect_names_labels_and_notes_stay_text(dialect):
+    steps = [RULES[f"iqr-{handling}"].but(group_by=KIND) for handling in ("flag", "cap", "trim", "discretise")]
+    (query,) = sqlglot.parse(sql_query(fitted_on(TRIPS, Recipe(steps=steps)), dialect, "shop.a`b'; --"), dialect)
+    assert query.named_selects == [*TRIPS.column_names, "is_outlier"]
+    assert {text.name for text in query.find_all(exp.Literal) if text.is_string} - {"NaN"} == set(KINDS)
+    assert [(table.db, table.name) for table in query.find_all(exp.Table) if table.db] == [("shop", "a`b'; --")]
+
+
+def test_whatever_is_left_out_is_said_in_the_gaps_and_at_the_top_of_the_query():
+    steps = [
+        RULES["iqr-trim"],
+        STEPS["iforest-trim"],
+        STEPS["iqr-impute-knn"],
+        STEPS["iforest-flag"].but(enabled=False),
+    ]
+    outcome = fitted_on(TRIPS, Recipe(steps=steps, split=Split(), decisions=[Decision(row=1, verdict="keep")]))
+    gaps = sql_gaps(outcome)
+    assert [gap[:14] for gap in gaps] == ["Step 2 (Isolat", "Step 3 (IQR, i", "The train/test", "1 row decision"]
+    top = " ".join(line[3:] for line in sql_query(outcome, "duckdb", "t").split("\n\n")[0].splitlines())
+    assert all(gap in top for gap in gaps)
+    fitted = outcome.fitted()
+    first = fitted.but(recipe=Recipe(steps=steps[:1]), steps=fitted.steps[:1])
+    assert_same_cells(on_duckdb(outcome, TRIPS), download(pipeline.apply(first, outcome.source)))
+
+
+@pytest.mark.parametrize("name", [name for name in STEPS if name not in RULES and name.endswith(("flag", "iqr-knn"))])
+def test_a_recipe_with_no_step_that_sql_can_express_gets_no_query(name):
+    with pytest.raises(InputError, match=r"none of this recipe\. Step 1 .* is left out: it "):
+        sql_query(fitted_on(TRIPS, STEPS[name]), "duckdb", "t")
+
+
+def test_a_column_that_the_table_lacks_is_an_error_on_sqlite_too():
+    outcome = fitted_on(pa.table({"x": [1, 2]}), Step(columns=["x"], method="iqr"))
+    with pytest.raises(sqlite3.OperationalError, match="no such column"):
+        on_sqlite(outcome, pa.table({"y": [1, 2]}))
+
+
+@pytest.mark.parametrize(
+    ("dialect", "table", "message"),
+    [
+        ("oracle", "t", "no SQL dialect 'oracle'. Choose from: duckdb"),
+        ("postgres", "a..b", "cannot name a table"),
+        ("postgres", "", "cannot name a table"),
+        ("duckdb", "t", "DuckDB cannot tell the columns 'x' and 'X' apart"),
+    ],
+)
+def test_what_cannot_be_written_is_refused(dialect, table, message):
+    with pytest.raises(InputError, match=message):
+        sql_query(fitted_on(pa.table({"x": [1, 2], "X": [3, 4]}), Step(columns=["x"])), dialect, table)
+
+
+def test_a_column_already_named_like_the_flag_is_kept():
+    data = pa.table({"x": [1, 2, 3, 4, 100], "is_outlier": list("abcde")})
+    outcome = fitted_on(data, Recipe(steps=[Step(columns=["x"], method="iqr")] * 2))
+    assert_same_cells(on_duckdb(outcome, data), download(outcome))
