@@ -1,0 +1,79 @@
+"""Runs Dask tasks on this machine's threads, or on a cluster."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import partial
+from typing import Any, TypeAlias
+
+from ..errors import InputError
+from ..parallel import CORES
+
+Compute: TypeAlias = Callable[[list[Any], Callable[[int], None]], list[Any]]
+"""Gives the results of delayed tasks in order, and reports the position of each task as it ends."""
+
+PATIENCE = 20.0
+"""Seconds to wait for the scheduler to answer, and then for its first worker."""
+
+
+def delayed(value: Any, **options: Any) -> Any:
+    try:
+        import dask
+    except ImportError:
+        raise _needs_extra() from None
+    return dask.delayed(value, traverse=False, **options)
+
+
+@contextmanager
+def workers(scheduler: str | None) -> Iterator[Compute]:
+    if scheduler is None:
+        with ThreadPoolExecutor(CORES) as pool:  # leaving it waits for running tasks, so none writes afterwards
+            yield partial(_on_threads, pool)
+        return
+    try:
+        from distributed import Client
+    except ImportError:
+        raise _needs_extra() from None
+    try:
+        client = Client(scheduler, timeout=PATIENCE, set_as_default=False)
+    except (OSError, ValueError):
+        raise InputError(f"No Dask scheduler answers at {scheduler}. Check the address, and that it runs.") from None
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=PATIENCE)
+        except TimeoutError:
+            raise InputError(f"The Dask scheduler at {scheduler} has no workers. Start some and try again.") from None
+        yield partial(_on_cluster, client)
+
+
+def _on_threads(pool: ThreadPoolExecutor, tasks: list[Any], ended: Callable[[int], None]) -> list[Any]:
+    import dask
+
+    positions = {task.key: position for position, task in enumerate(tasks)}
+
+    def after(key: Any, *_: Any) -> None:
+        if key in positions:
+            ended(positions[key])
+
+    hooks = [(None, None, None, after, None)]  # as Callback, but without reaching other threads' computations
+    return list(dask.compute(*tasks, scheduler="threads", pool=pool, callbacks=hooks, optimize_graph=False))
+
+
+def _on_cluster(client: Any, tasks: list[Any], ended: Callable[[int], None]) -> list[Any]:
+    from distributed import KilledWorker, as_completed
+
+    futures = client.compute(tasks, optimize_graph=False)
+    positions, results = {future.key: position for position, future in enumerate(futures)}, {}
+    try:
+        for future in as_completed(futures, loop=client.loop):
+            results[future.key] = future.result()
+            ended(positions[future.key])
+    except KilledWorker:
+        raise InputError("Dask workers kept dying on one part. Give each more memory, or fewer threads.") from None
+    except CancelledError:
+        raise InputError("The Dask scheduler went away or cancelled the work. Nothing was written.") from None
+    return [results[key] for key in positions]
+
+
+def _needs_extra() -> InputError:
+    return InputError('Partitioned data and clusters need Dask. Install it with: pip install "outlierlab[dask]"')
