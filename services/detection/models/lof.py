@@ -20,9 +20,11 @@ from .training import Training
 _METRICS = {"euclidean": "Straight line", "manhattan": "Sum of differences", "chebyshev": "Largest difference"}
 _MOST_NEIGHBOURS = 500
 _MOST_ROWS = 2_000_000
-_MOST_LINKS = 45_000_000
+_MOST_LINKS = 48_000_000
 """Rows x neighbours held at once, at 12 bytes each."""
 _MOST_CELLS = 25_000_000
+_SPARE = 4
+"""Neighbours found beyond k: the row itself, and three that may tie with the last."""
 _GRID = 2.0**40
 
 
@@ -56,7 +58,7 @@ class _Index:
     def over(cls, points: Floats, k: int, metric: str) -> "_Index":
         from .kernels.neighbours import build
 
-        return cls(build(points), min(k + 1, points.shape[1]), metric)
+        return cls(build(points), min(k + _SPARE, points.shape[1]), metric)
 
     def nearest(self, queries: Floats) -> tuple[Floats, NDArray[np.int32], NDArray[np.intp]]:
         """Distances and places of the neighbours of queries[:, order], and that order, which follows the tree."""
@@ -168,7 +170,7 @@ def _most_rows(width: int, params: Params) -> int:
     """A k-d tree skips less with every column, so the rows that can be searched in a few seconds fall quickly."""
     affordable = 2_000_000 if width <= 3 else 500_000 if width <= 6 else 50_000 if width <= 50 else 10_000
     return int(
-        min(params["max_samples"] or affordable, _MOST_LINKS // (params["n_neighbors"] + 1), _MOST_CELLS // width)
+        min(params["max_samples"] or affordable, _MOST_LINKS // (params["n_neighbors"] + _SPARE), _MOST_CELLS // width)
     )
 
 

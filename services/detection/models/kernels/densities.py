@@ -38,14 +38,23 @@ def k_distances(distances: Floats, places: NDArray[Any], counts: NDArray[Any], k
 def neighbour_means(
     distances: Floats, places: NDArray[Any], counts: NDArray[Any], k: int, values: Floats, at_least_distance: bool
 ) -> Floats:
-    """The mean of `values` over each query's k neighbours, each raised to its distance if `at_least_distance`."""
+    """The mean of `values` over each query's k neighbours, each raised to its distance if `at_least_distance`.
+
+    Rows that tie for the last places share them equally, instead of being picked by their order.
+    """
     means = np.empty(len(distances))
     for query in range(len(means)):
-        total, left = 0.0, k
+        total, left, tied_total, tied = 0.0, k, 0.0, 0
         for slot in range(distances.shape[1]):
             distance, place = distances[query, slot], places[query, slot]
-            rows = min(left, counts[place] - (distance == 0))
-            total += rows * (max(values[place], distance) if at_least_distance else values[place])
-            left -= rows
+            rows = counts[place] - (distance == 0)
+            tied_total += rows * (max(values[place], distance) if at_least_distance else values[place])
+            tied += rows
+            if slot + 1 < distances.shape[1] and distances[query, slot + 1] == distance:
+                continue
+            if tied >= left:
+                total += tied_total * left / tied
+                break
+            total, left, tied_total, tied = total + tied_total, left - tied, 0.0, 0
         means[query] = total / k
     return means

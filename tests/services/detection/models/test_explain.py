@@ -1,0 +1,76 @@
+import numpy as np
+import pytest
+
+from outlierlab.services.detection.models.explain import contributions, responsible_cells
+from tests.services.detection.models.tables import cloud, columns_of, every_model, fit
+
+PLANTED = np.arange(40)
+
+
+def with_gross_cells():
+    table, random = cloud(2000, 8, 0.6), np.random.default_rng(1)
+    wrong = random.integers(8, size=40)
+    table[PLANTED, wrong] = random.choice([-1, 1], 40) * random.uniform(5, 30, 40)
+    return table * 10.0 ** np.arange(8), wrong
+
+
+def with_cells_on_the_wrong_side():
+    """Each planted value is ordinary for its column, and the opposite of what the rest of its row says."""
+    table, random = cloud(2000, 6, 0.9), np.random.default_rng(1)
+    wrong = random.integers(6, size=40)
+    table[PLANTED] = 1.4 + 0.2 * cloud(40, 6, seed=2)
+    table[PLANTED, wrong] = -1.2
+    return table, wrong
+
+
+@every_model
+@pytest.mark.parametrize("plant", [with_gross_cells, with_cells_on_the_wrong_side])
+def test_the_planted_column_is_named_first(name, plant):
+    table, wrong = plant()
+    shares = contributions(fit(name, table)[0], columns_of(table[PLANTED]))
+    assert (shares.argmax(axis=1) == wrong).mean() >= 0.9
+    assert shares.min() >= 0 and shares.sum(axis=1) == pytest.approx(1)
+
+
+@pytest.mark.parametrize("name", ["ensemble", "lof", "mcd"])
+def test_a_row_odd_only_in_combination_names_both_columns(name):
+    table = np.column_stack([cloud(2000, 2, 0.97), cloud(2000, 2, seed=1)])
+    table[0] = 1.3, -1.3, 1.3, -1.3
+    fitted, scores = fit(name, table)
+    shares = contributions(fitted, columns_of(table[:1]))[0]
+    assert scores.argmax() == 0 and shares[:2].min() > 0.3
+
+
+@pytest.mark.parametrize("name", ["ensemble", "lof", "mcd"])
+def test_a_cell_at_its_median_is_named_when_the_rest_of_its_row_is_high(name):
+    table = cloud(2000, 5, 0.97)
+    table[0] = 2, 2, 2, 0, 2
+    assert contributions(fit(name, table)[0], columns_of(table[:1])).argmax() == 3
+
+
+@every_model
+def test_the_planted_cell_and_few_others_are_responsible_whatever_rows_come_along(name):
+    table, wrong = with_gross_cells()
+    fitted, _ = fit(name, table)
+    cells = responsible_cells(fitted, columns_of(table[PLANTED]), fitted.automatic)
+    assert cells[PLANTED, wrong].mean() >= 0.95 and cells.sum(axis=1).mean() < 1.3
+    for row in range(5):
+        assert np.array_equal(responsible_cells(fitted, columns_of(table[[row]]), fitted.automatic)[0], cells[row])
+
+
+@every_model
+def test_every_wild_cell_is_responsible_even_where_the_score_has_levelled_off(name):
+    fitted, _ = fit(name, cloud(1000, 30))
+    rows = np.zeros((2, 30))
+    rows[0, [4, 17, 23]], rows[1, :20] = [500, -90, 60], 100
+    assert np.array_equal(responsible_cells(fitted, columns_of(rows), fitted.automatic), rows != 0)
+    assert set(np.argsort(-contributions(fitted, columns_of(rows))[0])[:3]) == {4, 17, 23}
+
+
+@every_model
+def test_infinities_are_always_responsible_and_blanks_never(name):
+    fitted, _ = fit(name, np.column_stack([cloud(300, 3), np.ones(300)]))
+    rows = np.array([[np.inf, 0, 0, 1], [np.nan, 40, np.nan, 1], [0, 40, 0, -np.inf], [np.nan, np.nan, np.nan, 1]])
+    cells = responsible_cells(fitted, columns_of(rows), fitted.automatic)
+    assert cells.astype(int).tolist() == [[1, 0, 0, 0], [0, 1, 0, 0], [0, 1, 0, 1], [0, 0, 0, 1]]
+    assert contributions(fitted, columns_of(rows))[:2].tolist() == [[1, 0, 0, 0], [0, 1, 0, 0]]

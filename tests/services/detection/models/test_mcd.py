@@ -1,0 +1,62 @@
+from itertools import combinations
+
+import numpy as np
+import pytest
+from scipy.stats import chi2
+from sklearn.covariance import MinCovDet
+
+from outlierlab.services.detection.models.covariance import tightest
+from outlierlab.services.parallel import no_progress
+from tests.services.detection.models.tables import cloud, fit, flagged
+
+
+def log_determinant(rows):
+    return np.linalg.slogdet(np.cov(rows.T, ddof=0))[1]
+
+
+def test_the_search_finds_the_best_of_all_subsets():
+    table = np.exp(cloud(14, 2, 0.5))
+    best = min(log_determinant(table[list(subset)]) for subset in combinations(range(14), 9))
+    found = tightest(table.T.copy(), 9 / 14, 0, np.random.default_rng(0), no_progress)
+    assert found.log_determinant == pytest.approx(best)
+
+
+def test_scores_and_determinant_match_scikit_learns():
+    table = cloud(3000, 4, 0.6)
+    table[:600] += [6, -6, 0, 0]
+    peer = MinCovDet(random_state=0).fit(table)
+    found = tightest(table.T.copy(), peer.raw_support_.mean(), 0, np.random.default_rng(0), no_progress)
+    assert found.log_determinant <= log_determinant(table[peer.raw_support_]) + 1e-6
+    np.testing.assert_allclose(fit("mcd", table)[1], peer.mahalanobis(table), rtol=0.03, atol=0.03)
+
+
+def test_full_support_gives_scikit_learns_scores_exactly():
+    table = cloud(1000, 3, 0.6)
+    peer = MinCovDet(support_fraction=1, random_state=0).fit(table)
+    np.testing.assert_allclose(fit("mcd", table, support_fraction=1)[1], peer.mahalanobis(table), rtol=1e-8)
+
+
+def test_the_cutoff_counts_only_independent_columns():
+    parts = cloud(500, 2)
+    assert fit("mcd", parts)[0].automatic == pytest.approx(chi2.ppf(0.975, 2))
+    assert fit("mcd", np.column_stack([parts, parts.sum(axis=1)]))[0].automatic == pytest.approx(chi2.ppf(0.975, 2))
+
+
+def test_a_wrong_total_is_flagged_but_a_rounded_one_is_not():
+    parts = 100 + 10 * cloud(1000, 2)
+    table = np.column_stack([parts, parts.sum(axis=1)]).round(2)
+    table[0, 2] += 1
+    found = flagged("mcd", table)
+    assert 0 in found and len(found) < 50
+
+
+def test_small_clean_tables_lose_few_rows():
+    assert np.mean([len(flagged("mcd", cloud(100, 10, seed=seed))) for seed in range(5)]) < 6
+
+
+def test_a_yes_or_no_column_does_not_flag_its_minority():
+    assert len(flagged("mcd", np.column_stack([cloud(1000, 2), np.arange(1000) % 4 == 0]))) < 40
+
+
+def test_skewed_data_is_pointed_to_the_ensemble():
+    assert "Ensemble" in fit("mcd", np.exp(cloud(500, 3)))[0].notes[-1]
