@@ -47,6 +47,7 @@ class Body:
         self._grid, self._layout, self._limits = grid, layout, limits
         self._one_column = np.count_nonzero(layout.kinds) == 1
         self._keep_all = keep_all or (self._one_column and layout.kinds.max() == Kind.TEXT)
+        self.keeps_blank_rows = grid.blanks_are_records and layout.first_row == 2
         self._length = _row_length(grid, layout)
         self.seen = Sightings()
 
@@ -56,7 +57,7 @@ class Body:
             check_width(len(block.columns), self._limits)
             check_cell_lengths(block, self._limits)
             wanted = block.rows >= self._layout.first_row
-            if not self._one_column:  # in a single column, a blank line is a blank value
+            if not self._one_column and not self.keeps_blank_rows:  # in one column, a blank line is a blank value
                 wanted &= ~self._blank(block, wanted)
             if not self._keep_all:
                 wanted &= ~self._repeats(block, wanted) & ~self._comments(block, wanted)

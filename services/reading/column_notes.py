@@ -112,7 +112,7 @@ def _signs(decided: dict[str, Decision]) -> Iterator[Note]:
         yield Note(text=f"Read {named(list(alike))} without {listed(signs)}{', so 28% is 28' * ('%' in signs)}.")
     if mixed := [name for name in signed if name not in alike]:
         yield Note(
-            text=f"The numbers in {named(mixed)} come with different signs ({listed(signed[mixed[0]])}) and were not converted.",
+            text=f"Read {named(mixed)} as bare numbers, although their signs differ: {listed(signed[mixed[0]])}.",
             doubt=True,
             switch=ReadOptions(types=dict.fromkeys(mixed, "text")),
             switch_label="Read as text",

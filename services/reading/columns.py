@@ -68,13 +68,14 @@ class Columns:
         blocks: Callable[[], Iterator[Block]],
         survey: Callable[[int, pa.Array, pa.Array], Survey],
         decide: Callable[[dict[int, Survey]], dict[int, Decision]],
+        width: int,
     ) -> None:
         self._blocks, self._survey, self._decide = blocks, survey, decide
         self._rows: list[Ints] = []
         self._surveys: dict[int, tuple[tuple[int, int], Survey]] = {}
         self.columns: list[Column] = []
         self.decisions: dict[int, Decision] = {}
-        self._read_all()
+        self._read_all(width)
         self.rows: Ints = np.concatenate([np.zeros(0, np.int64), *self._rows])
 
     def settle(self, wanted: Callable[[Ints], Mask]) -> None:
@@ -90,11 +91,13 @@ class Columns:
             for converted in _in_order(partial(_convert_all, plans=changed), self._blocks()):
                 self._store(converted)
 
-    def _read_all(self) -> None:
+    def _read_all(self, width: int) -> None:
         blocks = self._blocks()
         if (first := next(blocks, None)) is None:
             return
-        self.columns = [Column(samples=[_sample(first, index, SAMPLE)]) for index in range(len(first.columns))]
+        self.columns = [
+            Column(samples=[_sample(first, index, SAMPLE)]) for index in range(max(width, len(first.columns)))
+        ]
         self._judge(lambda rows: np.ones(len(rows), bool))
         plans = {index: decision.plan for index, decision in self.decisions.items()}
         for index, plan in plans.items():

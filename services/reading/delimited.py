@@ -1,6 +1,7 @@
 """CSV and its kin: Arrow splits the cells, and rows of any other length are put back in their place."""
 
 import csv
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -17,7 +18,7 @@ from ..values import Ints
 from .account import Note
 from .arrays import is_true, text_bytes, texts, to_numpy
 from .dialect import NO_SEPARATOR, Dialect, find_dialect
-from .grid import Block, Grid, check_width, excerpt_rows, long_cell_error
+from .grid import HEAD_ROWS, Block, Grid, check_width, excerpt_rows, long_cell_error
 from .options import ReadLimits, ReadOptions
 from .wording import rows_phrase
 
@@ -169,9 +170,22 @@ def open_delimited(
     body = [len(line) for row, line in head.items() if row > (options.header_row or 0) and any(line)]
     lengths = Counter(body)
     width = max(lengths, key=lambda length: lengths[length] * min(length, 4), default=1)
+    records = _blanks_are_records(path, start, width)
     source = Delimited(path, dialect.separator, width, limits)
     separator = "," if dialect.separator == NO_SEPARATOR else dialect.separator
-    return Grid(head, source.blocks, separator, source.short_rows), source, notes
+    return Grid(head, source.blocks, separator, source.short_rows, records), source, notes
+
+
+def _blanks_are_records(path: Path, start: str, width: int) -> bool:
+    """Arrow and R quote names but not numbers, and pandas writes a lone blank as ""."""
+    with path.open("rb") as file:
+        file.seek(max(0, path.stat().st_size - _LAST_LINE_BREAKS))
+        end = file.read()
+    header, _, rest = start.partition("\n")
+    by_program = re.fullmatch(r'"[^"]*"(?:,"[^"]*")*', header) and re.search(r"(?:^|,)-?\d[^,\n\"]*(?:,|\n)", rest)
+    if width == 1:
+        return bool(by_program) or end.replace(b"\r", b"").endswith(b'\n""\n')
+    return bool(by_program) and "\n\n" not in start and not end.endswith(b"\n\n")
 
 
 def _rewritten(path: Path, target: Path, dialect: Dialect) -> Path:
@@ -191,7 +205,7 @@ def _head(path: Path, separator: str, options: ReadOptions, limits: ReadLimits) 
             if any(line):
                 head[row], widest = line, max(widest, len(line))
                 studied += row > (options.header_row or 0)
-            if studied >= excerpt_rows(widest):
+            if studied >= excerpt_rows(widest) or (studied > 1 and row > next(reversed(head)) + HEAD_ROWS):
                 break
     guarded = {row: line for row, line in head.items() if "'" in (text := "".join(line)) or '="' in text}
     return head | {row: [cell or "" for cell in unguarded(texts(line)).to_pylist()] for row, line in guarded.items()}

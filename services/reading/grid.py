@@ -71,6 +71,7 @@ class Grid:
     blocks: Callable[[], Iterator[Block]]
     separator: str | None = None
     short_rows: dict[int, int] = field(default_factory=dict)
+    blanks_are_records: bool = False
 
 
 @dataclass(frozen=True)
@@ -83,7 +84,7 @@ class Excerpt:
 
     @classmethod
     def of(cls, lines: dict[int, list[str]]) -> "Excerpt":
-        kept = {row: cells for row, line in lines.items() if any(cells := list(map(str.strip, line)))}
+        kept = {row: trimmed for row, line in lines.items() if any(trimmed := list(map(str.strip, line)))}
         cells = np.full((len(kept), max(map(len, kept.values()), default=1)), "", object)
         for position, line in enumerate(kept.values()):
             cells[position, : len(line)] = line

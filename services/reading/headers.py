@@ -22,7 +22,7 @@ def is_numbered(rows: Excerpt, *, one_year: bool = False) -> bool:
         return not any(sum(number in _YEARS for number in numbers) >= len(first) for numbers in below)
     fractions_below = any(not numbers for numbers in below) and rows.values[1:].any(axis=1).all()
     enough = len(first) > 4 or (fractions_below and (first[:2] == [0, 1] or (labelled and len(first) > 2)))
-    return enough and _is_even(first) and not any(map(_is_even, below))
+    return bool(enough) and _is_even(first) and not any(map(_is_even, below))
 
 
 def _whole_numbers(rows: Excerpt, index: int) -> list[int]:
@@ -45,7 +45,7 @@ def table_breaks(rows: Excerpt) -> list[tuple[int, int]]:
     has_numbers = (rows.kinds == Kind.NUMBER).any(axis=1)
     steps = np.diff(rows.rows)
     breaks = []
-    for start in np.flatnonzero(steps > 1) + 1:
+    for start in (np.flatnonzero(steps > 1) + 1).tolist():
         ahead = has_numbers[start : start + _TITLE_ROWS + 1]
         data = start + int(ahead.argmax())
         if ahead.any() and is_numbered(rows[data : data + 6]):
@@ -54,7 +54,7 @@ def table_breaks(rows: Excerpt) -> list[tuple[int, int]]:
             continue
         header = start + int(rows.widths[start:data].argmax())
         if _heads_new_table(rows, start, header, data):
-            breaks.append((int(start), header))
+            breaks.append((start, header))
     return breaks
 
 

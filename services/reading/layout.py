@@ -1,62 +1,27 @@
 """Finds the table in the first rows of a file: its titles, its header and where its data starts."""
 
-import re
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..errors import InputError
-from ..values import Mask
 from .account import Note
 from .grid import Excerpt, Grid, Kind
-from .headers import is_numbered, joined_names, table_breaks
+from .header_search import HeaderSearch, Layout, is_setting, usual_kinds, usual_width
+from .headers import table_breaks
 from .options import ReadOptions
 from .wording import row_details, rows_phrase
-
-_JOINED_ROWS = 3
-_YEAR = r"(?:19|20)\d\d"
-
-
-@dataclass(frozen=True)
-class Layout:
-    """`kinds` is the usual kind of each column."""
-
-    names: list[str]
-    header_row: int
-    first_row: int
-    kinds: NDArray[np.int8]
-    header_lines: list[list[str]] = field(default_factory=list)
-    notes: tuple[Note, ...] = ()
 
 
 def find_layout(head: Excerpt, grid: Grid, options: ReadOptions) -> Layout:
     if options.header_row is not None:
         return _stated(head, options.header_row)
     part = _main_part(head)
-    layout = _with_row_names(_Search(part).layout(), part, grid)
+    layout = _with_row_names(HeaderSearch(part).layout(), part, grid)
     above = head[head.rows < min(layout.header_row or layout.first_row, layout.first_row)]
     notes = (*_title_notes(above, part, layout), *layout.notes)
     return replace(layout, notes=notes)
-
-
-def usual_kinds(part: Excerpt) -> NDArray[np.int8]:
-    """NUMBER or DATE where a column mostly holds them from its first one on, else TEXT, or EMPTY if unused."""
-    kinds = part.kinds[2 * part.widths > _usual_width(part)]
-    values, words = kinds >= Kind.NUMBER, kinds == Kind.TEXT
-    count = values.sum(axis=0)
-    later_words = (words & (values.cumsum(axis=0) > 0)).sum(axis=0)
-    used = 10 * (kinds != Kind.EMPTY).sum(axis=0) >= len(kinds)
-    typed = (count > ~used) & (count >= later_words) & (3 * count >= words.sum(axis=0))
-    dates = 2 * (kinds == Kind.DATE).sum(axis=0) > count
-    return np.select([typed & dates, typed, used], [Kind.DATE, Kind.NUMBER, Kind.TEXT], Kind.EMPTY).astype(np.int8)
-
-
-def _usual_width(part: Excerpt) -> int:
-    """The width of the row that holds the median cell, so that many short notes do not outvote the table."""
-    widths = np.sort(part.widths)
-    return int(widths[np.searchsorted(widths.cumsum(), widths.sum() / 2)]) if len(widths) else 0
 
 
 def _main_part(head: Excerpt) -> Excerpt:
@@ -105,8 +70,8 @@ def _with_row_names(layout: Layout, part: Excerpt, grid: Grid) -> Layout:
 def _title_notes(above: Excerpt, part: Excerpt, layout: Layout) -> list[Note]:
     if not len(above):
         return []
-    wide = above.widths >= _usual_width(part)
-    labelled = np.array([_is_setting(cells) for cells in above.cells])
+    wide = above.widths >= usual_width(part)
+    labelled = np.array([is_setting(cells) for cells in above.cells])
     tabular = (wide & ~labelled & above.values.any(axis=1)).sum() > 1 or above.values.sum(axis=1).max() > 2
     first = int(above.rows[(above.widths == above.widths.max()).argmax()])
     offered = tabular or not layout.header_row
@@ -120,175 +85,3 @@ def _title_notes(above: Excerpt, part: Excerpt, layout: Layout) -> list[Note]:
             details=row_details(above.lines()),
         )
     ]
-
-
-def _is_setting(cells: NDArray[np.object_]) -> bool:
-    """A line such as `Operator:,Ada` or `# exported today`."""
-    first = next(filter(None, cells))
-    return bool(first.endswith((":", "=")) or (first.startswith("#") and len(first) > 1))
-
-
-class _Search:
-    """Works up from the first row that is plainly data. A row that could be data stays data."""
-
-    def __init__(self, part: Excerpt) -> None:
-        self.part, self.kinds = part, usual_kinds(part)
-        self.typed, self.used = self.kinds >= Kind.NUMBER, self.kinds != Kind.EMPTY
-        self.fits = (self.typed & (part.kinds == self.kinds)).sum(axis=1)
-        self.clashes = (self.typed & (part.kinds >= Kind.TEXT) & (part.kinds != self.kinds)).sum(axis=1)
-        cover = (part.kinds != Kind.EMPTY)[:, self.used]
-        cover[:, 0] |= cover[:, 1:].all(axis=1) & (cover.shape[1] > 1)  # the corner above row labels is often blank
-        self.cover = cover.sum(axis=1)
-        self.wide = 2 * self.cover > self.used.sum() - (self.used.sum() > 3)
-
-    def layout(self) -> Layout:
-        anchor = self._anchor()
-        header = self._header(anchor)
-        if header is None:
-            return self._without_header(anchor)
-        top, bottom = self._top(header), self._bottom(header, anchor)
-        block = self.part[top : bottom + 1]
-        named = block if len(block) <= _JOINED_ROWS else self.part[header : header + 1]
-        first_row = int(block.rows[-1]) + 1
-        notes = self._header_notes(header, block, named)
-        names = joined_names(named.cells.tolist())
-        return Layout(names, int(block.rows[0]), first_row, self.kinds, block.cells.tolist(), notes=notes)
-
-    def _anchor(self) -> int:
-        if not self.typed.any():
-            return min(int((self.cover == self.cover.max()).argmax()) + 1, len(self.part))
-        fitting = self.fits > self.clashes
-        if not fitting.any():
-            fitting = self.fits > 0
-        usual = np.median(self.part.widths[fitting]) if fitting.any() else 0
-        solid = fitting & (self.part.widths >= usual)
-        settings = np.array([next(filter(None, cells)).endswith((":", "=")) for cells in self.part.cells])
-        solid &= ~settings if 2 * settings[solid].sum() < solid.sum() else True
-        solid &= self.clashes == self.clashes[solid].min(initial=len(self.kinds))
-        first = int(solid.argmax())
-        return first + 1 if self._numbered(first) else first
-
-    def _numbered(self, index: int) -> bool:
-        unheaded = not ((self.clashes > 0) & self.wide)[:index].any()
-        return is_numbered(self.part[index : index + 6], one_year=unheaded)
-
-    def _header(self, anchor: int) -> int | None:
-        """The fullest row of labels above the data; of equals, the first in the last unbroken run of rows."""
-        above = [index for index in range(anchor) if self.wide[index] or self.clashes[index] > 1]
-        labels = [index for index in above if self._is_labels(index)]
-        labels = labels or [index for index in above if self.clashes[index] and not self._recurs(index)][:1]
-        if not labels:
-            return None
-        if self.used.sum() == 1 and self.typed.any():
-            return self._lone_header(labels)
-        breaks = np.diff(self.part.rows, prepend=0) > 1
-        if (self.typed == self.used).all() and self.part.kinds[labels[0], self.used.argmax()] != Kind.EMPTY:
-            breaks |= self.fits > 0  # settings such as `Gain,2` between two rows of words
-        run = np.cumsum(breaks)
-        fresh = [index for index in labels if not self._recurs(index)] or labels
-        plain = [index for index in fresh if index == fresh[-1] or not _is_setting(self.part.cells[index])]
-
-        def merit(index: int) -> tuple[int, ...]:
-            wordy = not self.fits[index] or self._numbered(index)
-            return self._fullness(index), wordy, run[index], not self._overhangs(index), -index
-
-        return max(plain, key=merit)
-
-    def _lone_header(self, labels: list[int]) -> int:
-        """Above a single column, one word is a name even if words follow it, and several words are a title."""
-        after_gap = [
-            index for index in labels if self.part.rows[labels[-1]] - self.part.rows[index] == labels[-1] - index
-        ]
-        names = [index for index in after_gap if " " not in "".join(self.part.cells[index])]
-        return next((index for index in names if not _is_setting(self.part.cells[index])), labels[-1])
-
-    def _fullness(self, index: int) -> int:
-        """A gap in the header must not hand its place to a first data row that has a word for a number."""
-        wordy_record = (self.typed.sum() == 1 or self.fits[index]) and index > 0 and self._beneath_labels(index)
-        return 0 if wordy_record else int(self.cover[index])
-
-    def _overhangs(self, index: int) -> bool:
-        """A title with commas in it reaches past a table of bare numbers."""
-        return bool((self.typed == self.used).all() and self.part.widths[index] > self.used.sum())
-
-    def _beneath_labels(self, index: int) -> bool:
-        cells = self.part.cells[index - 1]
-        adjacent = self.part.rows[index] - self.part.rows[index - 1] == 1
-        nearly_full = self.cover[index - 1] >= max(3, self.used.sum() - 1)
-        return bool(adjacent and nearly_full and self.clashes[index - 1] and not _is_setting(cells))
-
-    def _is_labels(self, index: int) -> bool:
-        return not self.typed.any() or self.clashes[index] >= max(self.fits[index], 1) or self._numbered(index)
-
-    def _recurs(self, index: int) -> bool:
-        """Whether a word of this row comes again in its column, as values do and names do not."""
-        cells, later = self.part.cells[index], self.part[index + 1 :]
-        same = (later.cells == cells) & (self.part.kinds[index] == Kind.TEXT)
-        return bool(same[later.values.any(axis=1) & (same.sum(axis=1) < self.part.widths[index])].any())
-
-    def _lacks_names(self, index: int) -> bool:
-        names = self.part.cells[index][self.used].tolist()
-        return "" in names[1:] or len(set(names)) < len(names)
-
-    def _top(self, header: int) -> int:
-        """Takes in rows of group names, for as long as the names so far do not tell the columns apart."""
-        top = header
-        while top > max(0, header + 1 - _JOINED_ROWS) and self.part.rows[top] - self.part.rows[top - 1] == 1:
-            above = self.part.cells[top - 1]
-            names = np.array(joined_names(self.part.cells[top : header + 1].tolist()), object)[self.used].tolist()
-            unclear = "" in names[1:] or len(set(names)) < len(names) or (above[self.used][0] and not names[0])
-            if (
-                not unclear
-                or not any(above[self.used][1:])
-                or _is_setting(above)
-                or self.fits[top - 1] > len(names) / 2 + 1
-            ):
-                break
-            top -= 1
-        return top
-
-    def _bottom(self, header: int, anchor: int) -> int:
-        """Takes in the rows of units or further names below the header."""
-        bottom = header
-        for index in range(header + 1, anchor):
-            if not self.clashes[index] and not self._numbered(index):
-                break
-            if self._is_subheader(header, index):
-                bottom = index
-        return bottom
-
-    def _is_subheader(self, header: int, index: int) -> bool:
-        if self._numbered(index):
-            return self._lacks_names(header)
-        if self.fits[index] or self._recurs(index):
-            return False
-        labels = self.part.cells[index][self.used if self.used.sum() == 1 else self.kinds == Kind.TEXT]
-        unlabelled = all(cell in ("", "-") or cell[0] in "([" or cell.lower() in ("unit", "units") for cell in labels)
-        return unlabelled or (self._lacks_names(header) and self.clashes[index] > 1)
-
-    def _header_notes(self, header: int, block: Excerpt, named: Excerpt) -> tuple[Note, ...]:
-        row = int(self.part.rows[header])
-        if len(block) > 1:
-            rest = block[block.rows != row]
-            text = f"Joined {rows_phrase(block.rows)} into the column names."
-            if len(named) == 1:
-                text = f"Set aside {rows_phrase(rest.rows)}: descriptions of the columns."
-            only_this = ReadOptions(header_row=row)
-            label = f"Use only row {row} as the header"
-            return (Note(text=text, switch=only_this, switch_label=label, details=row_details(block.lines())),)
-        if self.fits[header] and not self.clashes[header]:
-            text = f"Row {row} holds numbers, which were taken for column names."
-            years = [cell for cell in self.part.cells[header][self.part.values[header]] if re.fullmatch(_YEAR, cell)]
-            doubt = len(years) < 3 and not (len(years) == 2 and self.part.widths[header] > 2)
-            return (Note(text=text, doubt=doubt, switch=ReadOptions(header_row=0), switch_label="Read it as data"),)
-        return ()
-
-    def _without_header(self, anchor: int) -> Layout:
-        is_data: Mask = (self.wide | (self.fits > 0)) & ~np.array([_is_setting(cells) for cells in self.part.cells])
-        row = int(self.part.rows[min(int(is_data.argmax()), anchor) if is_data.any() else 0])
-        note = Note(
-            text=f"Row {row} looks like data, so the columns were given numbers for names.",
-            switch=ReadOptions(header_row=row),
-            switch_label=f"Use row {row} as the header",
-        )
-        return Layout([], 0, row, self.kinds, notes=(note,))

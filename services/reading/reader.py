@@ -40,10 +40,12 @@ def read_file(
     try:
         with tempfile.TemporaryDirectory(prefix="outlierlab-") as scratch:
             return _read(path, Path(scratch), options, limits)
-    except (InputError, OSError, MemoryError) as error:
+    except (InputError, OSError, MemoryError, pa.ArrowException) as error:
         cause = str(error)
         if isinstance(error, MemoryError):
             cause = "it does not fit in memory. Use fewer rows or columns."
+        elif isinstance(error, pa.ArrowException):
+            cause = f"its cells are damaged ({shortened(cause, 120)}). {SAVE_AS}"
         elif isinstance(error, OSError):
             cause = f"{(error.strerror or cause).lower()}."
         raise InputError(f"Cannot read {shortened(name or path.name, 120)}: {cause}") from error

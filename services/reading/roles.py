@@ -30,7 +30,7 @@ def is_measure(name: str, cells: pa.ChunkedArray | pa.Array) -> bool:
     if not np.array_equal(sample, np.floor(sample)) or np.isinf(sample).any():
         return True
     words = [word.lower() for word in _WORD.findall(name)]
-    if _names_an_id(words):
+    if _names_an_id(words) or name.startswith("__index_level_"):
         return False
     if np.isin(sample, (0, 1)).all() and _is_flag(cells):
         return False

@@ -21,6 +21,10 @@ from .wording import named, quoted
 
 _ROWS_STUDIED = 200
 _BYTES_PER_CELL = 32  # calamine lays a sheet out as a full rectangle, however few of its cells are filled
+_ALWAYS_ALLOWED_MB = 1024  # Excel's last row, in columns A to Z
+_FAR_COLUMN = re.compile(rb' r="([A-Z]{2,3})\d+"(?![^>]*/>)')
+_ROW = re.compile(rb' r="[A-Z]*(\d{1,12})"')
+_UNCALCULATED = re.compile(rb'<c (?![^>]*t="str")[^>]*><f>[^<]*</f>(?:<v ?/>|<v></v>|</c>)')
 _ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
 
 
@@ -34,10 +38,9 @@ class Workbook:
 
 def open_workbook(path: Path, kind: Format, options: ReadOptions, limits: ReadLimits) -> Workbook:
     try:
-        if kind == "xlsx":
-            _check_extents(path, limits)
+        notes = _scan(path, limits) if kind == "xlsx" else []
         with path.open("rb") as file, calamine.CalamineWorkbook.from_filelike(file) as book:
-            return _read(book, options, limits)
+            return _read(book, options, limits, notes)
     except (InputError, KeyboardInterrupt, SystemExit, MemoryError):
         raise
     except BaseException as error:  # a panic in calamine is not an Exception
@@ -47,7 +50,7 @@ def open_workbook(path: Path, kind: Format, options: ReadOptions, limits: ReadLi
         raise damaged("workbook") from error
 
 
-def _read(book: calamine.CalamineWorkbook, options: ReadOptions, limits: ReadLimits) -> Workbook:
+def _read(book: calamine.CalamineWorkbook, options: ReadOptions, limits: ReadLimits, notes: list[Note]) -> Workbook:
     worksheets = [sheet for sheet in book.sheets_metadata if sheet.typ == calamine.SheetTypeEnum.WorkSheet]
     names = [sheet.name for sheet in worksheets]
     if not names:
@@ -62,7 +65,6 @@ def _read(book: calamine.CalamineWorkbook, options: ReadOptions, limits: ReadLim
         raise InputError(f"the sheet {quoted(sheet.name)} is empty.")
     blocks = [_whole_numbers_as_written(block) for block in blocks_of(lines, (sheet.start or (0, 0))[0] + 1)]
     others = [name for name in visible if name != sheet.name]
-    notes = []
     if others and options.sheet is None:
         text = f"Read the sheet {quoted(sheet.name)}; the workbook also has {named(others)}."
         notes.append(
@@ -96,21 +98,29 @@ def _whole_numbers_as_written(block: Block) -> Block:
     return Block(block.rows, columns, block.native)
 
 
-def _check_extents(path: Path, limits: ReadLimits) -> None:
-    """One stray cell in a far corner would take more memory than any machine has."""
+def _scan(path: Path, limits: ReadLimits) -> list[Note]:
+    """Looks in the sheets' XML for two things that calamine would not report."""
+    uncalculated = False
     with zipfile.ZipFile(path) as archive:
         for name in filter(re.compile(r"xl/worksheets/[^/]*\.xml$").match, archive.namelist()):
             columns, last_row = {b"Z"}, 0
             with archive.open(name) as sheet:
                 for piece in iter(partial(sheet.read, 1 << 22), b""):
-                    columns.update(re.findall(rb' r="([A-Z]{2,3})\d+"(?![^>]*/>)', piece))
-                    filled = piece[: max(piece.rfind(b"</v>"), piece.rfind(b"</is>"), 0)]
-                    if cell := re.match(rb' r="[A-Z]*(\d+)"', filled[max(filled.rfind(b' r="'), 0) :][:30]):
+                    uncalculated = uncalculated or (b"</f>" in piece and bool(_UNCALCULATED.search(piece)))
+                    columns.update(_FAR_COLUMN.findall(piece))
+                    last_value = max(piece.rfind(b"</v>"), piece.rfind(b"</is>"), 0)
+                    if cell := _ROW.match(piece, max(piece.rfind(b' r="', 0, last_value), 0)):
                         last_row = max(last_row, int(cell[1]))
-            widest = max(columns, key=lambda letters: (len(letters), letters))
-            width = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(widest)))
-            if width * last_row * _BYTES_PER_CELL > max(limits.unpacked_mb, 1024) << 20:
-                raise InputError(
-                    f"a sheet reaches to column {widest.decode()} and row {last_row:,}, which is too large to unpack. "
-                    "Delete any stray cells far from the table, or save it as CSV."
-                )
+            _check_extent(max(columns, key=lambda letters: (len(letters), letters)), last_row, limits)
+    text = "Formulas without a saved result were read as blank: open the workbook in a spreadsheet and save it again."
+    return [Note(text=text, doubt=True)] if uncalculated else []
+
+
+def _check_extent(column: bytes, row: int, limits: ReadLimits) -> None:
+    """One stray cell in a far corner would take more memory than any machine has."""
+    width = sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(column)))
+    if width * row * _BYTES_PER_CELL > max(limits.unpacked_mb, _ALWAYS_ALLOWED_MB) << 20:
+        raise InputError(
+            f"a sheet reaches to column {column.decode()} and row {row:,}, which is too large to unpack. "
+            "Delete any stray cells far from the table, or save it as CSV."
+        )

@@ -13,7 +13,7 @@ from .account import Note
 from .arrays import from_numpy
 from .body import Body
 from .column_notes import column_notes
-from .columns import Cells, Column, Columns
+from .columns import Cells, Columns
 from .footers import first_footnote
 from .grid import Excerpt, Grid
 from .headers import tidy_name, unique_names
@@ -54,7 +54,7 @@ class _Table:
     ) -> None:
         self.grid, self.head, self.layout, self.options = grid, head, layout, options
         self.notes = list(layout.notes)
-        self.end = np.inf
+        self.end: float = np.inf
         self.totals: Ints = np.zeros(0, np.int64)
         self.given = [tidy_name(name) for name in layout.names]
         self.names = unique_names(self.given)
@@ -64,6 +64,7 @@ class _Table:
             grid.blocks if framed else self.body.blocks,
             lambda index, sample, odd: survey(sample, odd, options.types.get(self._name(index))),
             partial(decide, options=options, separator=grid.separator),
+            len(self.given),
         )
 
     def found(self) -> Found:
@@ -119,7 +120,8 @@ class _Table:
         start = len(tail) if self.options.keep_all_rows else first_footnote(tail, self.layout.kinds)
         if start < len(tail):
             self.notes.append(set_aside(tail[start:].lines(), "notes below the table"))
-        self.end = tail.rows[start - 1] + 1
+        if start < len(tail) or not self.body.keeps_blank_rows:
+            self.end = tail.rows[start - 1] + 1
 
     def _find_totals(self) -> None:
         rows, columns = self._assemble()
@@ -154,10 +156,6 @@ class _Table:
         """The wanted rows, of the columns that have a name or a cell."""
         wanted = self._wanted(self.typed.rows)
         edges = np.flatnonzero(np.diff(wanted, prepend=False, append=False)).reshape(-1, 2)
-        blank = (
-            Column(chunks=[pa.nulls(len(wanted), pa.string())]) if len(self.given) > len(self.typed.columns) else None
-        )
-        self.typed.columns += [blank] * (len(self.given) - len(self.typed.columns)) if blank else []
         columns = {}
         for index, column in enumerate(self.typed.columns):
             cells = pa.chunked_array(column.chunks)

@@ -12,6 +12,7 @@ from decimal import Decimal
 import openpyxl
 import pandas as pd
 import pyarrow as pa
+import pyarrow.csv
 import pyarrow.feather
 import pyarrow.parquet
 import pytest
@@ -242,3 +243,18 @@ def test_reading_a_csv_imports_nothing_heavy(tmp_path):
         "print({'pandas', 'numba', 'sklearn'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script, path], text=True).strip() == "set()"
+
+
+@pytest.mark.parametrize("columns", [{"x": [1, None, 3, None]}, {"x": [None, 2, None], "y": [None, 1.5, None]}])
+def test_blank_records_that_a_program_wrote_are_kept(read, columns):
+    assert read(written(lambda file: pa.csv.write_csv(pa.table(columns), file))).data.to_pydict() == columns
+
+
+def test_the_last_blank_of_a_single_column_from_pandas_is_kept(read):
+    assert read(pd.DataFrame({"x": [1, 500, None]}).to_csv(index=False)).data.to_pydict() == {"x": [1, 500, None]}
+
+
+def test_formulas_without_results_are_doubted(read):
+    (note,) = read(workbook(S=[["a", "b"], [1, "=A2*2"], [2, "=A3*2"]])).account.notes
+    assert note.doubt
+    assert "Formulas" in note.text

@@ -176,3 +176,14 @@ def test_rows_keep_their_place_and_number_across_blocks(read_in_small_blocks):
     assert reading.data["amount"].to_pylist() == [row for row in range(2, 3001) if row != 2900]
     rows = {detail.split(":")[0].split(",")[0] for note in reading.account.notes for detail in note.details}
     assert rows == {"Row 1500", "Row 2500", "Row 2900", "Row 3002"}
+
+
+def test_three_header_rows_are_joined(read):
+    text = "Unit,Payroll,,,,Cost\n,Junior,,Senior,,\n,Heads,FTE,Heads,FTE,\nA,4,3.5,2,2,90\nB,7,6.5,1,1,80\n"
+    groups = [f"Payroll {grade} {count}" for grade in ("Junior", "Senior") for count in ("Heads", "FTE")]
+    assert read(text).data.column_names == ["Unit", *groups, "Cost"]
+
+
+def test_a_supplier_called_total_whose_amount_adds_up_by_chance_is_kept(read):
+    text = "item,supplier,v\na,Oslo,0.5\nb,,499.5\nc,Total Wine,500\n"
+    assert read(text).data["v"].to_pylist() == [0.5, 499.5, 500]

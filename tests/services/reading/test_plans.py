@@ -142,3 +142,9 @@ def test_a_stated_type_wins_and_a_missing_column_is_ignored(read, cells, kind, v
     reading = read(table(cells), types={"v": kind, "absent": "text"})
     assert reading.data["v"].to_pylist() == values
     assert reading.account.used.types == {"v": kind}
+
+
+def test_ambiguous_dates_are_guessed_the_way_that_gives_a_steady_series(read):
+    reading = read(table([f"{month}/1/{year}" for year in (2023, 2024) for month in range(1, 13)]))
+    assert reading.data["v"][1].as_py() == date(2023, 2, 1)
+    assert reading.account.notes[0].switch == ReadOptions(day_first=True)

@@ -5,7 +5,6 @@ from datetime import date
 
 import pyarrow as pa
 import pyarrow.csv
-import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
