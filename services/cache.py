@@ -7,7 +7,7 @@ import hashlib
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 from weakref import WeakValueDictionary
 
 from cachetools import LRUCache
@@ -16,6 +16,7 @@ Kept = TypeVar("Kept")
 
 _SMALL = 16_384
 """Charged for each entry on top of its arrays, which also bounds the number of entries."""
+_VERSIONS = 3
 
 
 def digest(*parts: object) -> str:
@@ -28,13 +29,24 @@ def _weigh(value: object) -> int:
     return getattr(value, "nbytes", 0) + _SMALL
 
 
+class Key(NamedTuple):
+    root: str
+    """The upload that the value stems from, so that deleting the upload can clear it."""
+    slot: str
+    """The step that it stems from, if any."""
+    version: str
+    """Which settings of that step."""
+    name: str
+
+
 class Cache:
     def __init__(self, limit_bytes: float = 2**32) -> None:
-        self._values: LRUCache[tuple[str, str], Any] = LRUCache(limit_bytes, _weigh)
+        self._values: LRUCache[Key, Any] = LRUCache(limit_bytes, _weigh)
         self._lock = threading.Lock()
-        self._computing: WeakValueDictionary[tuple[str, str], threading.RLock] = WeakValueDictionary()
+        self._computing: WeakValueDictionary[Key, threading.RLock] = WeakValueDictionary()
+        self._versions: LRUCache[tuple[str, str], dict[str, set[Key]]] = LRUCache(10_000)
 
-    def get(self, key: tuple[str, str], compute: Callable[[], Kept]) -> Kept:
+    def get(self, key: Key, compute: Callable[[], Kept]) -> Kept:
         """The kept value, or else the computed one. Threads that want the same value compute it once."""
         with self._lock:
             if key in self._values:
@@ -46,21 +58,32 @@ class Cache:
                     return self._values[key]
             value = compute()
             with self._lock:
-                if _weigh(value) <= self._values.maxsize:
-                    self._values[key] = value
+                self._put(key, value)
             return value
 
-    def __contains__(self, key: tuple[str, str]) -> bool:
+    def __contains__(self, key: Key) -> bool:
         return key in self._values
 
     def forget(self, root: str) -> None:
         with self._lock:
-            for key in [key for key in self._values if key[0] == root]:
+            for key in [key for key in self._values if key.root == root]:
                 del self._values[key]
 
     @property
     def used_bytes(self) -> float:
         return self._values.currsize
+
+    def _put(self, key: Key, value: object) -> None:
+        weight = _weigh(value)
+        if weight > self._values.maxsize:
+            return
+        self._values[key] = value
+        if key.slot and weight > 4 * _SMALL:
+            versions = self._versions.setdefault((key.root, key.slot), {})
+            versions[key.version] = versions.pop(key.version, set()) | {key}
+            for stale in list(versions)[:-_VERSIONS]:
+                for old in versions.pop(stale):
+                    self._values.pop(old, None)
 
 
 @dataclass(frozen=True)
@@ -69,11 +92,16 @@ class Shelf:
 
     cache: Cache = field(default_factory=Cache)
     root: str = ""
-    """The upload that it all stems from, so that deleting the upload can clear it."""
     key: str = ""
+    slot: str = ""
+    version: str = ""
 
     def within(self, *parts: object) -> "Shelf":
-        return Shelf(self.cache, self.root, digest(self.key, *parts))
+        return Shelf(self.cache, self.root, digest(self.key, *parts), self.slot, self.version)
+
+    def in_slot(self, slot: str) -> "Shelf":
+        """Only the newest few shelves of a slot keep their large values, so dragging a slider cannot fill memory."""
+        return Shelf(self.cache, self.root, self.key, slot, self.key)
 
     def keep(self, name: object, compute: Callable[[], Kept]) -> Kept:
         return self.cache.get(self._place(name), compute)
@@ -81,5 +109,5 @@ class Shelf:
     def holds(self, name: object) -> bool:
         return self._place(name) in self.cache
 
-    def _place(self, name: object) -> tuple[str, str]:
-        return self.root, f"{self.key}/{name!r}"
+    def _place(self, name: object) -> Key:
+        return Key(self.root, self.slot, self.version, f"{self.key}/{name!r}")
