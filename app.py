@@ -1,1 +1,61 @@
-"""The Dash app."""
+"""The Dash app. `python app.py` serves it; for gunicorn it is `outlierlab.app:create_server()`."""
+
+import sys
+from pathlib import Path
+
+from dash import Dash
+from flask import Flask
+
+from outlierlab.callbacks import grid, screen
+from outlierlab.callbacks.web.access import guard
+from outlierlab.callbacks.web.proxy import behind_proxy
+from outlierlab.callbacks.web.responses import finish_responses
+from outlierlab.callbacks.web.routes import add_routes
+from outlierlab.callbacks.web.sign_in import keep_sessions
+from outlierlab.components.layout import index, page
+from outlierlab.services.settings import Settings
+from outlierlab.services.workbench import Workbench
+
+
+def create_app(settings: Settings | None = None, start_file: Path | None = None) -> Dash:
+    settings = settings or Settings.from_environment()
+    bench = Workbench(settings, start_file)
+    bench.sweep_regularly()
+    server = Flask("outlierlab", static_folder=None)
+    keep_sessions(server, settings)
+    guard(server, settings)
+    app = Dash(
+        "outlierlab",
+        server=server,  # type: ignore[arg-type]
+        title="OutlierLab",
+        update_title=None,
+        index_string=index(settings),
+        assets_folder=str(Path(__file__).parent / "assets"),
+        assets_path_ignore=["vendor"],
+        external_stylesheets=[f"{settings.path_prefix}assets/vendor/bootstrap.min.css"],
+        requests_pathname_prefix=settings.path_prefix,
+        routes_pathname_prefix="/",
+        use_pages=False,
+        suppress_callback_exceptions=True,
+        add_log_handler=False,
+        enable_mcp=False,
+        shared_storage=None,
+    )
+    app.renderer = "var renderer = new DashRenderer({callback_resolved: OutlierLab.callbackResolved});"
+    app.layout = page(settings)
+    screen.register(app, bench)
+    grid.register(app, bench)
+    add_routes(app, bench)
+    finish_responses(server, settings, app.csp_hashes())
+    server.wsgi_app = behind_proxy(server.wsgi_app, settings)  # type: ignore[assignment]
+    return app
+
+
+def create_server() -> Flask:
+    return create_app().server
+
+
+if __name__ == "__main__":
+    from outlierlab.cli import main
+
+    sys.exit(main(["serve", *sys.argv[1:]]))

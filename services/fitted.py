@@ -12,7 +12,7 @@ from .detection.rules.rule import Rule
 from .errors import InputError
 from .handling.neighbours import Donors
 from .recipe import RECIPE_FORMAT, Editable, Recipe, Step
-from .values import Value, plain_error
+from .values import Value, array_bytes, plain_error
 
 
 class ColumnFences(Value):
@@ -22,6 +22,8 @@ class ColumnFences(Value):
     upper: float = math.inf
     group_lower: tuple[float, ...] = ()
     group_upper: tuple[float, ...] = ()
+    small_groups: tuple[int, ...] = ()
+    """Those that had too few values, and were given the overall fences."""
 
 
 class Detection(Value):
@@ -94,6 +96,10 @@ class FittedRecipe(Editable):
     @cached_property
     def key(self) -> str:
         return digest(self.model_dump_json())
+
+    @property
+    def nbytes(self) -> int:
+        return array_bytes(self)
 
     def to_json(self) -> str:
         return self.model_dump_json(indent=1)

@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -49,6 +49,10 @@ class Lesson(ABC):
 
     def advice(self, name: str) -> Advice | None:
         return None
+
+    def for_step(self, step: Step, table: Table) -> "Lesson":
+        """What another step would learn in this one's place; from `table`, if the training rows are not at hand."""
+        return FreshLesson(step, self.runner, table, None)
 
     def verdict(self, table: Table) -> Verdict:
         method = self.step.detector
@@ -127,6 +131,9 @@ class FreshLesson(Lesson):
         sample = self.training[name].sample
         return rule.advice(sample, params, rule.fences(sample, params))
 
+    def for_step(self, step: Step, table: Table) -> Lesson:
+        return replace(self, step=step)
+
     @cached_property
     def _fit(self) -> tuple[FittedModel, Scores]:
         return fit_and_score(self.step, self.training, self.runner)
@@ -155,6 +162,7 @@ class FreshLesson(Lesson):
             upper=upper,
             group_lower=tuple(np.where(large, own.lower, lower)[:-1].tolist()),
             group_upper=tuple(np.where(large, own.upper, upper)[:-1].tolist()),
+            small_groups=tuple(np.flatnonzero(~large[:-1]).tolist()),
         )
 
     def _rule_fences(self, sample: Sample, name: str) -> Fences:

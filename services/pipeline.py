@@ -108,7 +108,7 @@ def _part(
     stages: list[Stage] = []
     for index, step in enumerate(recipe.steps):
         given = stages[-1].output if stages else table
-        stages.append(Stage(index, learn(index, step, given), given, overrides))
+        stages.append(Stage(index, learn(index, step, given), given, overrides, name))
     return Part(name, table, tuple(stages))
 
 

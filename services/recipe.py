@@ -30,7 +30,7 @@ class Editable(Value):
 
     def but(self, **changes: Any) -> Self:
         """A validated copy with some fields changed."""
-        return self.checked({**dict(self), **changes})
+        return self.checked({name: getattr(self, name) for name in type(self).model_fields} | changes)
 
 
 class Step(Editable):

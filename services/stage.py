@@ -1,6 +1,6 @@
 """One step applied to one table: what it flags, what it changes, and the table that comes out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Literal, NamedTuple
 
@@ -48,6 +48,7 @@ class Stage:
     lesson: Lesson
     table: Table
     overrides: Overrides
+    part: str
 
     @property
     def step(self) -> Step:
@@ -55,7 +56,7 @@ class Stage:
 
     @cached_property
     def shelf(self) -> Shelf:
-        return self.table.shelf.within(self.lesson.key, self.overrides)
+        return self.table.shelf.within(self.lesson.key, self.overrides).in_slot(f"{self.part}/{self.index}")
 
     @cached_property
     def verdict(self) -> Verdict:
@@ -99,6 +100,10 @@ class Stage:
             return np.empty(0, dtype=np.intp)
         return self._decided("marked") if self.overrides.keeps_rows else np.flatnonzero(self.flagged)
 
+    def variant(self, **changes: object) -> "Stage":
+        """The same stage with other settings, learned afresh from the same rows."""
+        return replace(self, lesson=self.lesson.for_step(self.step.but(**changes), self.table))
+
     def changes(self, name: str) -> bool:
         step = self.step
         return step.treatment.changes_values and name in step.columns and name != self.overrides.untouched
@@ -124,18 +129,35 @@ class Stage:
             return discretise(old, np.array(learned.edges))
         return self._imputed(name, rows)
 
+    def values_after(self, name: str, rows: Ints) -> Floats:
+        """The column's values in some `rows`, ascending, after this step; NaN where the row is removed."""
+        values = self.table[name].values[rows]
+        if self.removes_rows:
+            values[np.isin(rows, self.removed, kind="table")] = np.nan
+        elif self.changes(name):
+            treated = ~np.isnan(values)
+            if self.step.handling != "discretise":
+                flagged = self.verdict.flags(name, rows) & ~np.isin(rows, self._decided("kept"))
+                treated &= flagged | np.isin(rows, self._marked_cells(name))
+            values[treated] = self.new_values(name, rows[treated])
+        return values
+
+    def difference(self, name: str) -> Change:
+        """As `change`, and with the cells of removed rows, which have no new values."""
+        if self.removes_rows:
+            return Change(self.removed, self.table[name].values[self.removed], np.empty(0))
+        return self.change(name)
+
     def after(self, name: str) -> Distribution:
         """The column's distribution after this step, at the cost of the changed cells rather than of all rows."""
         column = self.table[name]
         before = column.distribution
-        if self.removes_rows:
-            return before.changed(column.values[self.removed], np.empty(0))
-        if not self.changes(name):
+        if not self.removes_rows and not self.changes(name):
             return before
         if self.step.handling == "discretise" and (edges := np.array(self.lesson.treatment.columns[name].edges)).size:
             infinities = column.values[np.isinf(column.values)] if before.infinite else np.empty(0)
             return Distribution(np.repeat(middles(edges), bin_counts(before, infinities, edges)), before.blank)
-        _, old, new = self.change(name)
+        _, old, new = self.difference(name)
         return before.changed(old, new)
 
     @property

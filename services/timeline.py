@@ -24,7 +24,7 @@ def timeline_of(table: Table, order_by: str | None, group_by: str | None) -> Tim
     by = table[group_by] if group_by else None
 
     def compute() -> Timeline:
-        times = time.values if time else table.rows + 1.0
+        times = time.values if time else table.rows.astype(np.float64) + 1
         codes = groups_of(by).codes if by else np.zeros(table.size, dtype=np.int32)
         rows = np.lexsort((times, codes)) if by else np.argsort(times, kind="stable")
         rows = rows[np.isfinite(times[rows])]

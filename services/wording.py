@@ -1,6 +1,7 @@
 """How numbers and lists read in a sentence."""
 
 import math
+import time
 from collections.abc import Iterable
 
 
@@ -48,3 +49,10 @@ def listing(items: Iterable[str], most: int = 3) -> str:
     if len(names) > most:
         names = [*names[:most], f"{len(names) - most:,} more"]
     return " and ".join([", ".join(names[:-1]), names[-1]]) if len(names) > 1 else "".join(names)
+
+
+def ago(moment: float) -> str:
+    """Relative, because the server does not know the reader's time zone."""
+    seconds = time.time() - moment
+    units = (("day", 86_400), ("hour", 3600), ("minute", 60))
+    return next((f"{counted(int(seconds // size), unit)} ago" for unit, size in units if seconds >= size), "just now")

@@ -1,0 +1,91 @@
+"""The tab that is open."""
+
+from collections.abc import Callable
+
+from ...components.controls import Children
+from ...components.figures.look import Look
+from ...components.headline import remark_lines
+from ...components.panels.columns import columns_panel
+from ...components.panels.compare import compare_panel
+from ...components.panels.distribution import distribution_panel
+from ...components.panels.impact import impact_panel, model_check
+from ...components.panels.methods import groups_panel, scores_panel, time_panel
+from ...components.panels.rows import rows_panel
+from ...services.analysis import Tab
+from ...services.baseline import Comparison, compare_models
+from ...services.detection.rules.rule import Rule
+from ...services.errors import InputError
+from ...services.faults import describe_fault
+from ...services.groups import groups_of
+from ...services.jobs import Pending
+from ...services.summaries import compare, overview
+from ...services.summaries.by_group import grouped
+from ...services.summaries.impact import impact, impact_choices
+from ...services.summaries.remarks import Remark
+from ...services.summaries.rows import headings
+from ...services.summaries.scatter import scatter, scatter_axes, score_histogram
+from ...services.summaries.series import series
+from ...services.summaries.shapes import before_after
+from ...services.workbench import Scene
+
+
+def panel(scene: Scene, look: Look) -> Children:
+    """A tab that fails says so in its own place, so the rest of the analysis stays usable."""
+    try:
+        return _PANELS[scene.focus.tab](scene, look)
+    except Pending:
+        raise
+    except Exception as error:
+        return remark_lines([Remark(describe_fault(error), warns=True)])
+
+
+def _distribution(scene: Scene, look: Look) -> Children:
+    focus, rule = scene.focus, scene.focus.step.detector
+    draggable = focus.fences is not None and scene.frozen is None
+    stated = isinstance(rule, Rule) and rule.stated
+    return distribution_panel(before_after(focus), look, draggable=draggable, open_handles=stated)
+
+
+def _scores(scene: Scene, look: Look) -> Children:
+    focus = scene.focus
+    components = scatter_axes(focus) is None
+    views = score_histogram(focus), scatter(focus)
+    return scores_panel(*views, focus.step.columns, components, look, draggable=scene.frozen is None)
+
+
+def _time(scene: Scene, look: Look) -> Children:
+    by = scene.focus.step.group_by
+    return time_panel(series(scene.focus), groups_of(scene.focus.stage.table[by]).labels if by else (), look)
+
+
+def _columns(scene: Scene, look: Look) -> Children:
+    focus = scene.focus
+    return columns_panel(overview.column_cards(focus), overview.page_shown(focus), overview.page_count(focus), look)
+
+
+def _impact(scene: Scene, look: Look) -> Children:
+    recipe = scene.outcome.recipe
+    check = model_check(list(scene.table.columns), recipe.target, recipe.split is not None, _comparison(scene))
+    return impact_panel(impact(scene.focus), impact_choices(scene.focus), None if scene.frozen else check)
+
+
+def _comparison(scene: Scene) -> Comparison | str | None:
+    recipe = scene.outcome.recipe
+    if not scene.analysis.view.model_check or recipe.split is None or recipe.target is None:
+        return None
+    try:
+        return compare_models(scene.outcome, scene.runner)
+    except InputError as error:
+        return str(error)
+
+
+_PANELS: dict[Tab, Callable[[Scene, Look], Children]] = {
+    "distribution": _distribution,
+    "scores": _scores,
+    "time": _time,
+    "groups": lambda scene, look: groups_panel(grouped(scene.focus), look),
+    "columns": _columns,
+    "rows": lambda scene, _: rows_panel(headings(scene.focus), scene.outcome.decisions),
+    "compare": lambda scene, look: compare_panel(compare.alternatives(scene.focus), look),
+    "impact": _impact,
+}

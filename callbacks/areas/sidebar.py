@@ -1,0 +1,62 @@
+"""The steps, the columns, and the controls of the step in focus."""
+
+from collections.abc import Callable
+
+from ...components import sidebar, step_controls
+from ...components.controls import Children
+from ...components.figures.look import Look
+from ...components.ids import Id
+from ...components.split_controls import split_controls
+from ...services.editing.data import split_choices
+from ...services.groups import MOST_GROUPS, groups_of
+from ...services.summaries.by_group import may_group
+from ...services.summaries.overview import column_entries
+from ...services.summaries.scatter import score_span
+from ...services.workbench import Scene
+
+
+def _steps(scene: Scene, look: Look) -> Children:
+    return sidebar.step_bar(scene.focus, scene.frozen is not None)
+
+
+def _column_tools(scene: Scene, look: Look) -> Children:
+    return sidebar.column_tools(len(scene.table.names("number")), scene.analysis.view.search, scene.frozen is not None)
+
+
+def _columns(scene: Scene, look: Look) -> Children:
+    return sidebar.column_list(*column_entries(scene.focus), scene.focus.column, scene.frozen is not None, look)
+
+
+def _threshold(scene: Scene, look: Look) -> Children:
+    focus = scene.focus
+    if not focus.step.is_model:
+        return step_controls.rule_thresholds(focus.step, focus.column)
+    if not focus.step.enabled:
+        return []
+    return step_controls.model_threshold(focus.step, focus.stage.lesson.detection.cutoff, score_span(focus))
+
+
+def _more(scene: Scene, look: Look) -> Children:
+    return step_controls.more_controls(
+        scene.focus.step, may_group(scene.table, MOST_GROUPS), split_choices(scene.table, "time")
+    )
+
+
+def _split(scene: Scene, look: Look) -> Children:
+    recipe, table = scene.outcome.recipe, scene.table
+    split = recipe.split
+    values = groups_of(table[split.column]).labels if split and split.kind == "column" and split.column else ()
+    return split_controls(recipe, split_choices(table, split.kind if split else ""), values[:200], list(table.columns))
+
+
+AREAS: dict[Id, Callable[[Scene, Look], Children]] = {
+    Id.STEPS: _steps,
+    Id.COLUMN_TOOLS: _column_tools,
+    Id.COLUMNS: _columns,
+    Id.METHOD_AREA: lambda scene, _: step_controls.method_control(scene.focus.step),
+    Id.PRESETS: lambda scene, _: step_controls.presets(scene.focus.step),
+    Id.THRESHOLD_AREA: _threshold,
+    Id.HANDLING_AREA: lambda scene, _: step_controls.handling_controls(scene.focus.step),
+    Id.MORE_AREA: _more,
+    Id.SPLIT_AREA: _split,
+}

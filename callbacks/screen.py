@@ -1,0 +1,101 @@
+"""The callback behind the whole screen: do what the user did, then send the areas that changed.
+
+The page sends one request at a time, so answers cannot cross, and a change costs a single round trip.
+"""
+
+import hashlib
+from contextlib import suppress
+from typing import Any
+
+import orjson
+from dash import ClientsideFunction, Dash, Input, Output, set_props
+
+from ..components.headline import alert, progress
+from ..components.ids import Id
+from ..components.serialising import to_json
+from ..services.cache import digest
+from ..services.faults import describe_fault
+from ..services.jobs import Pending
+from ..services.workbench import Workbench
+from .areas.drawing import Drawing, draw
+from .commands import home, perform
+from .session import Request, Turn
+from .web.access import desk_for
+
+
+def register(app: Dash, bench: Workbench) -> None:
+    app.clientside_callback(ClientsideFunction("outlierlab", "receive"), Input(Id.REPLY, "data"))
+    app.clientside_callback(ClientsideFunction("outlierlab", "dialogToggled"), Input(Id.MODAL, "is_open"))
+
+    @app.callback(Output(Id.REPLY, "data"), Input(Id.REQUEST, "data"), prevent_initial_call=True)
+    def answer(sent: dict[str, Any]) -> dict[str, Any]:
+        request = Request.checked(sent)
+        turn = Turn(desk_for(bench), request.session, request.origin, request.session.analysis)
+        drawing = take_turn(turn, request)
+        return {
+            "turn": request.turn,
+            "session": turn.session.model_dump(mode="json"),
+            "shown": _send_changes(drawing, request),
+            "pending": drawing.pending is not None,
+            "download": turn.download,
+            "rows": _rows_stamp(turn),
+        }
+
+
+def take_turn(turn: Turn, request: Request) -> Drawing:
+    for action in request.actions:
+        try:
+            perform(turn, action)
+        except Pending:
+            turn.problem = "A model is still being fitted. Try again when it has finished."
+        except Exception as error:
+            turn.problem = describe_fault(error)
+    drawing = _draw_or_go_back(turn, request)
+    settled = (request.session.settled or request.session.analysis) if drawing.pending else None
+    same_data = settled and turn.session.analysis and settled.upload == turn.session.analysis.upload
+    turn.change(settled=settled if same_data else None)
+    if turn.session.analysis != turn.stored:
+        try:
+            turn.save()
+        except Exception as error:
+            turn.problem = f"Your last change is not saved. {describe_fault(error)}"
+    drawing.fill(Id.PROGRESS, progress(drawing.pending) if drawing.pending else [])
+    if turn.problem or any(action.get("do") != "poll" for action in request.actions):
+        drawing.fill(Id.ALERT, alert(turn.problem, turn.offer))
+    return drawing
+
+
+def _draw_or_go_back(turn: Turn, request: Request) -> Drawing:
+    """When the new state cannot be drawn, the last good one stays; failing that, the empty page."""
+    try:
+        return draw(turn, request.look)
+    except Exception as error:
+        turn.problem = describe_fault(error)
+    earlier = request.session
+    turn.session, turn.stored = earlier.but(analysis=earlier.settled or earlier.analysis, dialog=None), earlier.analysis
+    with suppress(Exception):
+        return draw(turn, request.look)
+    home(turn)
+    return draw(turn, request.look)
+
+
+def _send_changes(drawing: Drawing, request: Request) -> dict[str, str]:
+    shown = dict(request.shown)
+    for area, props in drawing.props.items():
+        if area == request.typing:
+            shown.pop(area, None)
+            continue
+        text = to_json(props)
+        found = hashlib.blake2b(text, digest_size=8).hexdigest()
+        if shown.get(area) != found:
+            shown[area.value] = found
+            set_props(area.value, orjson.loads(text))
+    return shown
+
+
+def _rows_stamp(turn: Turn) -> str:
+    """Changes when the grid has to fetch its rows again."""
+    analysis = turn.session.analysis
+    if analysis is None or analysis.view.tab != "rows" or turn.session.settled:
+        return ""
+    return digest(analysis.model_dump_json(exclude={"view"}), analysis.view.step, analysis.view.test_rows)

@@ -1,0 +1,80 @@
+"""What passes between the page and the screen callback. The server keeps none of it between requests."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypeAlias
+
+from pydantic import Field
+
+from ..components.controls import Action
+from ..components.figures.look import Look
+from ..services.analysis import Analysis, Token
+from ..services.errors import InputError
+from ..services.recipe import Editable
+from ..services.workbench import Desk, Scene
+
+Dialog: TypeAlias = Literal["reading", "export", "share", "delete"]
+
+
+class Session(Editable):
+    """One browser tab."""
+
+    analysis: Analysis | None = None
+    address: str = ""
+    """What the address bar shows, after the app's own path."""
+    draft: Token | None = None
+    """The id that this tab saves under."""
+    continues: Token | None = None
+    settled: Analysis | None = None
+    """While slow work runs: the last analysis that was drawn in full, which Cancel goes back to."""
+    dialog: Dialog | None = None
+    subject: Token | None = None
+    """The link or the upload that the dialog is about."""
+    exact: bool = False
+    dialect: str = "duckdb"
+
+
+class Request(Editable):
+    turn: int
+    session: Session = Session()
+    actions: list[dict[str, Any]] = Field(max_length=200)
+    look: Look = Look()
+    shown: dict[str, str] = Field(default_factory=dict)
+    """A digest of what each area holds, so that only the areas that change are sent."""
+    typing: str | None = None
+    """The area being typed in, which must not be redrawn under the user's hands."""
+    origin: str = Field(default="", max_length=2000)
+    """The app's address as the browser knows it."""
+
+
+@dataclass
+class Turn:
+    """One request being answered."""
+
+    desk: Desk
+    session: Session
+    origin: str
+    stored: Analysis | None
+    """The analysis that the address leads to, as far as is known."""
+    problem: str = ""
+    offer: tuple[str, Action] | None = None
+    download: str | None = None
+    _scene: Scene | None = field(default=None, repr=False)
+
+    def change(self, **changes: Any) -> None:
+        self.session = self.session.but(**changes)
+
+    @property
+    def scene(self) -> Scene:
+        analysis = self.session.analysis
+        if analysis is None:
+            raise InputError("Open a table first.")
+        if self._scene is None or self._scene.analysis != analysis:
+            self._scene = self.desk.open(analysis)
+        return self._scene
+
+    def save(self) -> None:
+        session = self.session
+        if session.analysis is not None and session.draft is not None:
+            self.desk.drafts.save(session.draft, session.analysis, session.continues)
+            self.stored = session.analysis
+            self.change(address=f"?analysis={session.draft}")

@@ -1,0 +1,86 @@
+"""Decides whether a request may come in, and whose it is."""
+
+import hashlib
+import ipaddress
+import secrets
+from urllib.parse import urlsplit
+
+from flask import Flask, Response, abort, g, request
+
+from ...services.settings import MB, Settings
+from ...services.workbench import Desk, Workbench
+from .sign_in import require_password
+
+HEALTH = "/healthz"
+_BROWSER_COOKIE = "outlierlab_browser"
+_COOKIE_DAYS = 400
+"""The longest that browsers allow. Each visit renews it."""
+
+
+def desk_for(bench: Workbench) -> Desk:
+    return Desk(bench, g.visitor)
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        address = ipaddress.ip_address(host)
+    except ValueError:
+        return host == "localhost" or host.endswith(".localhost")
+    mapped = getattr(address, "ipv4_mapped", None)
+    return (mapped or address).is_loopback or address.is_unspecified
+
+
+def guard(server: Flask, settings: Settings) -> None:
+    @server.before_request
+    def admit() -> Response | None:
+        if request.path == HEALTH:
+            return Response("OK", mimetype="text/plain")
+        _check_host(settings)
+        _check_origin()
+        _check_size(settings)
+        g.visitor = hashlib.sha256(_identity(settings).encode()).hexdigest()[:32]
+        return require_password(settings)
+
+    @server.after_request
+    def remember_browser(response: Response) -> Response:
+        if "browser" in g and response.mimetype == "text/html":
+            flags = {"httponly": True, "samesite": "Lax", "secure": request.is_secure, "path": settings.path_prefix}
+            response.set_cookie(_BROWSER_COOKIE, g.browser, max_age=_COOKIE_DAYS * 86_400, **flags)  # type: ignore[arg-type]
+        return response
+
+
+def _check_host(settings: Settings) -> None:
+    """A web page can point a name of its own at 127.0.0.1; the Host header gives that away."""
+    host = urlsplit(f"//{request.host}").hostname or ""
+    if settings.allowed_hosts is not None:
+        allowed = host in settings.allowed_hosts.lower().replace(",", " ").split()
+    else:
+        allowed = is_loopback(host) or settings.proxies > 0 or not is_loopback(request.remote_addr or "")
+    if not allowed:
+        abort(
+            400, "This server does not answer to that host name. Its operator can add it to OUTLIERLAB_ALLOWED_HOSTS."
+        )
+
+
+def _check_origin() -> None:
+    if request.method in ("GET", "HEAD"):
+        return
+    site, origin = request.headers.get("Sec-Fetch-Site"), request.headers.get("Origin")
+    if site != "same-origin" and (site is not None or (origin is not None and urlsplit(origin).netloc != request.host)):
+        abort(403, "Changes are only accepted from OutlierLab's own page.")
+
+
+def _check_size(settings: Settings) -> None:
+    if request.endpoint != "upload":
+        request.max_content_length = int(settings.max_request_mb * MB)
+        if (request.content_length or 0) > request.max_content_length:
+            abort(413, f"This request is larger than the {settings.max_request_mb:,.10g} MB limit.")
+
+
+def _identity(settings: Settings) -> str:
+    if settings.user_header is not None:
+        user = request.headers.get(settings.user_header, "").strip()
+        return f"user:{user}" if user else abort(401, "Sign in through your organisation's sign-in page first.")
+    held = request.cookies.get(_BROWSER_COOKIE, "")
+    g.browser = held if len(held) == 64 and held.isalnum() else secrets.token_hex(32)
+    return f"browser:{g.browser}"

@@ -1,0 +1,51 @@
+"""What every response has in common: protective headers, and errors without tracebacks."""
+
+from collections.abc import Iterable
+
+from flask import Flask, Response, request
+from werkzeug.exceptions import HTTPException
+
+from ...components.pages import message_page
+from ...services.errors import InputError
+from ...services.faults import describe_fault
+from ...services.settings import Settings
+from ...services.storage.records import NotAvailable
+
+_HEADERS = {
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "X-Frame-Options": "DENY",
+    "X-Robots-Tag": "noindex",
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+}
+
+
+def finish_responses(server: Flask, settings: Settings, script_hashes: Iterable[str]) -> None:
+    policy = "; ".join(
+        [
+            "default-src 'self'",
+            f"script-src 'self' {' '.join(script_hashes)}",
+            "style-src 'self' 'unsafe-inline'",  # Plotly and AG Grid write their styles into the page
+            "img-src 'self' data: blob:",
+            "font-src 'self' data:",
+            "object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
+        ]
+    )
+
+    @server.after_request
+    def protect(response: Response) -> Response:
+        response.headers.update(_HEADERS | {"Content-Security-Policy": policy})
+        response.headers.setdefault("Cache-Control", "no-store")
+        return response
+
+    @server.errorhandler(Exception)
+    def explain(error: Exception) -> Response:
+        if isinstance(error, HTTPException):
+            status, text = error.code or 500, error.description or error.name
+        else:
+            status = 404 if isinstance(error, NotAvailable) else 400 if isinstance(error, InputError) else 500
+            text = describe_fault(error)
+        if request.method != "GET":
+            return Response(text, status, mimetype="text/plain")
+        return Response(message_page("Not available", text, settings.path_prefix), status)

@@ -1,0 +1,1 @@
+"""Pure functions: values in, Dash layout or Plotly figure out."""

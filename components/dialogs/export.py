@@ -1,0 +1,73 @@
+"""Everything that can be taken away."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from dash import html
+from dash.development.base_component import Component
+
+from ...services.exports.data import FORMATS
+from ...services.wording import counted
+from ..controls import Children, button, do, hint, select, switch
+
+
+def _offer(title: str, help: Any, *controls: Any) -> Component:
+    return html.Li([html.Div([html.Strong(title), hint(help)]), html.Div(list(controls), className="bar inline")])
+
+
+def _download(label: str, what: str, format: str, kind: str = "btn-plain btn-sm") -> Component:
+    return button(label, do("download", what=what, format=format), kind, aria_label=f"Download {what} as {label}")
+
+
+def _formats(what: str, first: str = "btn-plain btn-sm") -> Children:
+    formats = [name for name in ("csv", "xlsx", "parquet") if name in FORMATS]
+    return [
+        _download(FORMATS[name].label, what, name, first if name == "csv" else "btn-plain btn-sm") for name in formats
+    ]
+
+
+def export_dialog(
+    *,
+    guarded: int,
+    exact: bool,
+    removes: bool,
+    needs_recipe: bool,
+    dialects: dict[str, str],
+    dialect: str,
+    gaps: Sequence[str],
+) -> Children:
+    guard: list[Any] = ["Your table with all steps applied."]
+    if guarded:
+        what = f" {counted(guarded, 'text cell')} could run as a formula in a spreadsheet"
+        guard += [
+            f"{what}." if exact else f"{what}, so CSV puts an apostrophe before each. ",
+            switch("Exact copy", exact, do("export_option", name="exact")),
+        ]
+    beside = " Save the recipe beside it as recipe.json." if needs_recipe else ""
+    picker = select("dialect", "For", dialects, dialect, do("export_option", name="dialect"))
+    data = [
+        _offer("Result", guard, *_formats("result", "btn-primary btn-sm")),
+        *([_offer("Removed rows", "With the step and the reason for each.", *_formats("removed"))] if removes else []),
+        _offer("Ledger", "Every change: row, column, old, new, step and reason.", *_formats("ledger")),
+        _offer(
+            "Report",
+            "One file with the plots and a methods paragraph. Opens offline.",
+            _download("HTML", "report", "html"),
+        ),
+    ]
+    again = [
+        _offer(
+            "Next file",
+            "Applies these same fences and models.",
+            button("Apply to a new file…", do("choose_file", purpose="next_file")),
+        ),
+        _offer(
+            "Recipe",
+            "The steps and what they learned, for the command line or Python.",
+            button("Load…", do("choose_file", purpose="use_recipe"), aria_label="Load a saved recipe"),
+            _download("JSON", "recipe", "json"),
+        ),
+        _offer("Script", f"Repeats the result in Python.{beside}", _download("Python", "script", "py")),
+        _offer("Query", " ".join(["The same fences in a warehouse.", *gaps]), picker, _download("SQL", "query", "sql")),
+    ]
+    return [html.Ul(data, className="offers"), html.H3("Do it again"), html.Ul(again, className="offers")]

@@ -1,0 +1,88 @@
+"""How this file was read, and the controls to read it another way."""
+
+from collections.abc import Mapping
+
+from dash import html
+from dash.development.base_component import Component
+
+from ...services.column import Kind
+from ...services.reading.account import Account, Note
+from ...services.reading.options import ReadOptions
+from ...services.wording import counted
+from ..controls import Children, button, columns_as_choices, do, field, hint, number_box, select
+
+_TYPES = {"number": "Number", "text": "Text", "date": "Date", "boolean": "True or false"}
+_TYPES_LISTED = 200
+_CHOICES = {
+    "separator": ("Separator", {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Space"}),
+    "decimal": ("Decimal mark", {".": "Point (1.5)", ",": "Comma (1,5)"}),
+    "day_first": ("Dates", {"True": "Day first (31/12)", "False": "Month first (12/31)"}),
+    "encoding": (
+        "Encoding",
+        columns_as_choices(
+            [
+                "utf-8",
+                "utf-16",
+                "cp1252",
+                "cp1250",
+                "cp1251",
+                "cp1253",
+                "cp1254",
+                "iso-8859-7",
+                "mac-roman",
+                "shift_jis",
+                "gb18030",
+                "big5",
+                "euc-kr",
+            ]
+        ),
+    ),
+}
+
+
+def reading_dialog(account: Account, chosen: ReadOptions, rows: int, kinds: Mapping[str, Kind]) -> Children:
+    found = f"Read as {account.format}: {counted(rows, 'row')} and {counted(len(kinds), 'column')}."
+    clean = "" if account.notes else " Nothing was set aside, and every cell was understood."
+    types = [
+        select(f"type-{index}", name, _TYPES, kind, do("column_type", name=name))
+        for index, (name, kind) in enumerate(list(kinds.items())[:_TYPES_LISTED])
+    ]
+    rest = [hint(f"These are the first {_TYPES_LISTED} columns.")] if len(kinds) > _TYPES_LISTED else []
+    return [
+        html.P(found + clean),
+        *(_note(index, note) for index, note in enumerate(account.notes)),
+        html.Div(_overrides(account, chosen), className="field-grid"),
+        html.Details([html.Summary("Column types"), html.Div(types, className="field-grid"), *rest]),
+    ]
+
+
+def _note(index: int, note: Note) -> Component:
+    switch: Children = (
+        [" ", button(note.switch_label, do("switch_reading", note=index), "btn-link")] if note.switch else []
+    )
+    listed = (
+        [html.Ul([html.Li(detail) for detail in note.details], className="details", tabIndex=0)] if note.details else []
+    )
+    return html.Div([note.text, *switch, *listed], className="remark warns" if note.doubt else "remark")
+
+
+def _overrides(account: Account, chosen: ReadOptions) -> Children:
+    used, fields = account.used, []
+    if len(account.sheets) > 1:
+        fields.append(
+            select("read-sheet", "Sheet", columns_as_choices(account.sheets), used.sheet, do("reading", name="sheet"))
+        )
+    if used.header_row is not None:
+        box = number_box("read-header", chosen.header_row, f"Worked out: {used.header_row or 'none'}")
+        fields.append(
+            field("read-header", "Header row", box, "0 for none.", do("reading", name="header_row", when_done=True))
+        )
+    for name, (label, choices) in _CHOICES.items():
+        found, own = getattr(used, name), getattr(chosen, name)
+        if found is not None or own is not None:
+            automatic = "Work it out" if own is not None else f"Worked out: {choices.get(str(found), found)}"
+            offered = {"": automatic} | choices | ({} if own is None or str(own) in choices else {str(own): str(own)})
+            fields.append(
+                select(f"read-{name}", label, offered, "" if own is None else str(own), do("reading", name=name))
+            )
+    return fields

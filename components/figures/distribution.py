@@ -1,0 +1,48 @@
+"""The main figure: before and after boxplots above overlaid histograms."""
+
+import math
+
+import numpy as np
+
+from ...services.summaries.shapes import BeforeAfter
+from ...services.wording import number
+from .look import Figure, Look, Part, axis_style, ends, fence_line, figure, placed, tint, value_axis
+from .marks import bars, box_traces, overflow_labels
+
+
+def distribution_figure(shapes: BeforeAfter, look: Look, *, open_handles: bool = False) -> Figure:
+    """`open_handles` draws a line to drag for an open fence too."""
+    axis, before, after = shapes.axis, shapes.before, shapes.after
+    data = [
+        bars(axis, before.counts, "Before", tint(look.before, 0.42), 0.94),
+        bars(axis, after.counts, "After", look.after, 0.44),
+        *box_traces(look, axis, [(1, before.box)], "Before", look.before, 0.46, yaxis="y2"),
+        *box_traces(look, axis, [(0, after.box)], "After", look.after, 0.46, yaxis="y2"),
+    ]
+    tallest = max(int(before.counts.max()), int(after.counts.max()), 1)
+    names = [f"<span style='color:{look.after}'>■</span> After", f"<span style='color:{look.before}'>■</span> Before"]
+    counts = {"range": [0, tallest * 1.14], "tickformat": "~s" if tallest >= 10_000 else ",d", "nticks": 6}
+    return figure(
+        look,
+        data,
+        xaxis=value_axis(look, axis, shapes.name, showline=True, ticks="outside", tickcolor=look.faint, showgrid=False),
+        yaxis=axis_style(look, "Rows", domain=[0, 0.64], fixedrange=True, dtick=1 if tallest < 6 else None, **counts),
+        yaxis2={"domain": [0.66, 1], "range": [-0.55, 1.4], "tickvals": [0, 1], "ticktext": names}
+        | {"fixedrange": True, "showgrid": False, "zeroline": False},
+        shapes=_fences(shapes, look, open_handles),
+        annotations=overflow_labels(look, axis, before.counts),
+        dragmode="zoom",
+    )
+
+
+def _fences(shapes: BeforeAfter, look: Look, open_handles: bool) -> list[Part]:
+    if shapes.fences is None:
+        return []
+    low, high, _ = ends(shapes.axis)
+    close = np.diff(placed(shapes.axis, shapes.fences))[0] < 0.2 * (high - low)
+    lines = []
+    for end, fence, anchor in zip(("lower", "upper"), shapes.fences, ("right", "left"), strict=True):
+        if math.isfinite(fence) or open_handles:
+            label = f"{'' if close else f'{end} '}fence {number(fence)}" if math.isfinite(fence) else f"no {end} bound"
+            lines.append(fence_line(look, shapes.axis, end, fence, label, anchor if close else "center"))
+    return lines

@@ -1,0 +1,69 @@
+"""The tabs that only some steps have: Scores for a model, Time for a rolling rule, Groups for a grouped step."""
+
+from collections.abc import Sequence
+
+from dash import html
+
+from ...services.summaries.by_group import Grouped
+from ...services.summaries.scatter import Scatter, ScoreHistogram
+from ...services.summaries.series import Series
+from ..controls import Children, columns_as_choices, do, hint, select, switch
+from ..figures.groups import groups_figure
+from ..figures.look import Look
+from ..figures.scores import scatter_figure, score_figure
+from ..figures.series import series_figure
+from .plot import plot
+
+_SERIES_OFFERED = 500
+
+
+def scores_panel(
+    histogram: ScoreHistogram,
+    scatter: Scatter,
+    columns: Sequence[str],
+    components: bool,
+    look: Look,
+    *,
+    draggable: bool,
+) -> Children:
+    choices = columns_as_choices(columns)
+    pickers = [
+        select(f"scatter-{axis}", label, choices, name, do("view", name=axis))
+        for axis, label, name in zip("xy", ("Across", "Up"), scatter.names, strict=True)
+        if not components and len(columns) > 2
+    ]
+    if len(columns) > 2:
+        pickers.append(
+            switch("All columns in two directions", components, do("view", name="components"), "Principal components")
+        )
+    scores = plot("scores", score_figure(histogram, look), "Histogram of the rows' scores", draggable=draggable)
+    points = plot(
+        "scatter", scatter_figure(scatter, histogram.cutoff, look), "Scatter plot with the flagged rows marked"
+    )
+    return [
+        html.Div(pickers, className="bar inline end"),
+        html.Div([scores, points], className="halves fills"),
+        hint(f"Click a point to see why it is flagged, or drag across several. {scatter.note}"),
+    ]
+
+
+def time_panel(series: Series, groups: Sequence[str], look: Look) -> Children:
+    choices = columns_as_choices(groups[:_SERIES_OFFERED])
+    picker = [select("series", "Group", choices, series.group, do("view", name="series"))] if groups else []
+    return [
+        html.Div(picker, className="bar inline end"),
+        plot("time", series_figure(series, look), f"{series.name} over time, with the accepted band"),
+        hint(f"The band follows the values around each moment. Drag across the plot to zoom. {series.note}"),
+    ]
+
+
+def groups_panel(grouped: Grouped, look: Look) -> Children:
+    shown = len(grouped.groups)
+    some = f"These are the {shown} of {grouped.total:,} groups with the highest share flagged." * (
+        shown < grouped.total
+    )
+    description = f"Boxplots of {grouped.name} for each {grouped.by}, before and after"
+    return [
+        plot("groups", groups_figure(grouped, look), description, height=round((80 + 44 * shown) * look.size)),
+        hint(f"Each group is judged by its own values. {some}"),
+    ]

@@ -1,0 +1,29 @@
+"""A figure on the page, with a description for those who cannot see it and buttons to save it."""
+
+from typing import Any
+
+from dash import dcc, html
+from dash.development.base_component import Component
+
+from ..controls import attributes, button, do
+from ..figures.look import CONFIG, Figure
+
+
+def plot(
+    name: str, figure: Figure, description: str, *, draggable: bool = False, height: int | None = None
+) -> Component:
+    """`name` is the figure's id and the stem of its saved file. Without a height it takes the room there is."""
+    config: Any = CONFIG | {"edits": {"shapePosition": draggable}}
+    graph = dcc.Graph(id=f"plot-{name}", figure=figure, responsive=True, config=config)
+    saves = [
+        button(
+            kind.upper(),
+            do("save_plot", name=name, format=kind),
+            "btn-quiet",
+            aria_label=f"Save the plot as {kind.upper()}",
+        )
+        for kind in ("png", "svg")
+    ]
+    picture = html.Div(graph, className="picture", role="img", **attributes(aria_label=description))
+    style = None if height is None else {"minHeight": height}
+    return html.Div([picture, html.Div(saves, className="saves")], className="plot", style=style)

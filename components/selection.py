@@ -1,0 +1,58 @@
+"""The card beside the plots: why a row is flagged, and the buttons to overrule the steps."""
+
+import math
+
+from dash import html
+from dash.development.base_component import Component
+
+from ..services.recipe import LONGEST_NOTE
+from ..services.summaries.selection import Driver, Selection
+from ..services.wording import counted, number, percent
+from .controls import Children, attributes, button, do, hint, text_box
+from .ids import Id
+
+
+def selection_card(selection: Selection | None) -> Children:
+    if selection is None:
+        return []
+    rows, decisions = selection.rows, selection.decisions
+    heading = f"Why row {rows[0]:,}?" if len(rows) == 1 else counted(len(rows), "row")
+    close = button("✕", do("select", rows=[]), "btn-quiet", aria_label="Clear the selection")
+    decided = []
+    if decisions:
+        said = (
+            f"Decided by hand: {decisions[0].verdict}. {decisions[0].reason}"
+            if len(rows) == 1
+            else f"{len(decisions):,} decided by hand."
+        )
+        decided = [html.P([said, " ", button("Clear", do("undecide", rows=rows), "btn-link")])]
+    verdicts = [
+        button(label, do("decide", verdict=verdict), data_reads=Id.REASON, title=help)
+        for verdict, label, help in (
+            ("keep", "Keep", "No step treats it as an outlier"),
+            ("outlier", "Mark as outlier", "Treated as flagged, whatever the threshold"),
+        )
+    ]
+    content = [
+        html.Div([html.H2(heading), close], className="bar heading"),
+        hint(selection.label),
+        html.P(selection.why),
+        *map(_driver, selection.drivers),
+        *decided,
+        html.Label("Reason", htmlFor=Id.REASON, className="form-label"),
+        text_box(Id.REASON, "", "Such as: confirmed with the client", maxlength=LONGEST_NOTE),
+        html.Div(verdicts, className="bar"),
+    ]
+    return [html.Section(content, className="selection", **attributes(aria_label="Selected rows"))]
+
+
+def _driver(driver: Driver) -> Component:
+    parts: Children = [
+        html.Strong(driver.name),
+        f" is {'blank' if math.isnan(driver.value) else number(driver.value, 6)}",
+        hint(driver.typical),
+    ]
+    if driver.share is not None:
+        label = f"{percent(driver.share)} of the score"
+        parts.append(html.Progress(value=str(driver.share), max=1, title=label, **attributes(aria_label=label)))
+    return html.Div(parts, className="driver")

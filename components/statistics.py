@@ -1,0 +1,36 @@
+"""Before and after statistics as rows of text, for the page and the report alike."""
+
+from ..services.distribution import Statistics
+from ..services.wording import number, pair
+
+_FIGURES = {
+    "Mean": "mean",
+    "SD": "sd",
+    "Min": "minimum",
+    "Lower quartile": "q1",
+    "Median": "median",
+    "Upper quartile": "q3",
+    "Max": "maximum",
+    "Skew": "skew",
+}
+
+
+def statistics_rows(before: Statistics, after: Statistics) -> tuple[list[str], list[list[str]]]:
+    """Headings, and a row each for before and after."""
+    counts = {"Count": "count", "Blank": "blank"} | ({"Infinite": "infinite"} if before.infinite else {})
+    columns = [(f"{getattr(before, name):,}", f"{getattr(after, name):,}") for name in counts.values()]
+    columns += [pair(getattr(before, name), getattr(after, name)) for name in _FIGURES.values()]
+    rows = [[label, *(column[side] for column in columns)] for side, label in enumerate(("Before", "After"))]
+    return ["", *counts, *_FIGURES], rows
+
+
+def shift(before: float, after: float) -> str:
+    old, new = pair(before, after)
+    return number(before) if old == new else f"{old} → {new}"
+
+
+IMPACT_HEADINGS = ("Count", "Total", "Mean", "Median", "SD")
+
+
+def impact_cells(before: Statistics, after: Statistics) -> list[str]:
+    return [shift(getattr(before, name), getattr(after, name)) for name in ("count", "total", "mean", "median", "sd")]

@@ -1,0 +1,5 @@
+import sys
+
+from outlierlab.cli import main
+
+sys.exit(main())

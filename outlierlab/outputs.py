@@ -1,0 +1,85 @@
+"""The files that `clean` and `apply` write: all of them, or none."""
+
+import hashlib
+import re
+from argparse import Namespace
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from pathlib import Path
+
+from outlierlab.services.errors import InputError
+from outlierlab.services.exports.data import format_of, guarded_cells, stream
+from outlierlab.services.files import explained, writing
+from outlierlab.services.fitted import FittedRecipe
+from outlierlab.services.pipeline import Outcome
+from outlierlab.services.reading.account import Account
+from outlierlab.services.result import result_table
+from outlierlab.services.wording import counted
+
+_TABLES = ("out", "ledger", "removed")
+_TEXTS = ("save_recipe", "report", "script", "sql")
+
+
+def check_outputs(options: Namespace, inputs: list[Path]) -> None:
+    """Refuses before any work is done."""
+    taken = {path.resolve() for path in inputs}
+    for name in (*_TABLES, *_TEXTS):
+        if (path := getattr(options, name)) is not None:
+            if path.resolve() in taken:
+                raise InputError(
+                    f"{path} is already an input or an output, and would be overwritten. Give another name."
+                )
+            if path.is_dir():
+                raise InputError(f"{path} is a folder. Give a file name.")
+            taken.add(path.resolve())
+            if name in _TABLES:
+                format_of(path)
+
+
+def write_outputs(options: Namespace, outcome: Outcome, account: Account, frozen: FittedRecipe | None) -> list[str]:
+    """Returns the lines to tell the user."""
+    result = result_table(outcome)
+    files = [(options.out, stream(result, format_of(options.out), exact=options.exact))]
+    with ExitStack() as all_or_none:
+        for path, pieces in [*files, *_extras(options, outcome, account, frozen)]:
+            all_or_none.enter_context(explained("write", path))
+            all_or_none.enter_context(writing(path)).writelines(pieces)
+    told = [f"Wrote {counted(result.size, 'row')} to {options.out}."]
+    if not options.exact and format_of(options.out) in ("csv", "tsv") and (guarded := guarded_cells(result)):
+        told.append(
+            f"Put an apostrophe before {counted(guarded, 'text cell')} that could run as a formula; --exact does not."
+        )
+    return told
+
+
+def _extras(
+    options: Namespace, outcome: Outcome, account: Account, frozen: FittedRecipe | None
+) -> Iterator[tuple[Path, Iterable[bytes]]]:
+    """Each is imported only when it is asked for."""
+    name = options.file.name
+    if options.save_recipe:
+        fitted = (
+            frozen.but(recipe=frozen.recipe.but(reading=outcome.recipe.reading)) if frozen else outcome.fitted(name)
+        )
+        yield options.save_recipe, [fitted.to_json().encode()]
+    if options.ledger or options.removed:
+        from outlierlab.services.exports.ledger import ledger, removed_rows
+
+        for path, table in ((options.ledger, ledger), (options.removed, removed_rows)):
+            if path:
+                yield path, stream(table(outcome), format_of(path), exact=options.exact)
+    if options.script:
+        from outlierlab.services.exports.script import python_script
+
+        yield options.script, [python_script(outcome, name, options.file).encode()]
+    if options.sql:
+        from outlierlab.services.exports.sql import sql_query
+
+        yield options.sql, [sql_query(outcome, options.dialect, re.sub(r"\W+", "_", options.file.stem)).encode()]
+    if options.report:
+        from outlierlab.components.report import report_html
+        from outlierlab.services.summaries.report import Origin, report_facts
+
+        with options.file.open("rb") as file:
+            origin = Origin(name, hashlib.file_digest(file, "sha256").hexdigest(), account, frozen)
+        yield options.report, [report_html(report_facts(outcome, origin)).encode()]

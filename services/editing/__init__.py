@@ -1,0 +1,1 @@
+"""Edits: each takes the opened analysis and what the user did, and returns the next analysis."""

@@ -1,0 +1,65 @@
+"""The ways an analysis begins: from an upload, a sample, or a recipe that was fitted earlier."""
+
+from .analysis import Analysis
+from .editing.steps import opening_steps
+from .errors import InputError
+from .reading.options import ReadOptions
+from .recipe import Recipe, Split
+from .samples import SAMPLES
+from .workbench import Desk, Scene
+
+
+def fresh(desk: Desk, upload: str) -> Analysis:
+    """The default rule on every measure. A table with no numbers gets no steps."""
+    empty = Analysis(upload=upload, recipe=Recipe(steps=()))
+    return empty.but(recipe=Recipe(steps=opening_steps(desk.open(empty).table)))
+
+
+def sample(desk: Desk, name: str) -> Analysis:
+    if name not in SAMPLES:
+        raise InputError(f"There is no sample {name!r}.")
+    return fresh(desk, desk.store(SAMPLES[name].load().to_csv(index=False).encode(), f"{name}.csv"))
+
+
+def start_file(desk: Desk) -> Analysis | None:
+    """The file named on the command line, as the visitor's own upload."""
+    path = desk.bench.start_file
+    if path is None:
+        return None
+    with path.open("rb") as file:
+        return fresh(desk, desk.bench.uploads.receive(file, path.stat().st_size, path.name, desk.visitor))
+
+
+def with_recipe_of(desk: Desk, scene: Scene, upload: str) -> Analysis:
+    """Another upload, treated with what `scene` has learned. Row decisions stay behind."""
+    fitted = scene.frozen or scene.outcome.fitted(scene.file.name)
+    fitted = fitted.but(recipe=fitted.recipe.but(decisions=(), decided_on=None))
+    desk.links.admit(upload, None)
+    recipe_id = desk.store(fitted.to_json().encode(), "recipe.json", beside=upload)
+    return with_saved_recipe(desk, Analysis(upload=upload, recipe=Recipe(steps=())), recipe_id)
+
+
+def with_saved_recipe(desk: Desk, analysis: Analysis, recipe_id: str) -> Analysis:
+    """The recipe's way of reading holds, except where this file has been told otherwise."""
+    recipe = desk.saved_recipe(analysis, recipe_id).recipe
+    if not recipe.steps:
+        raise InputError("This recipe has no steps that are switched on.")
+    reading = ReadOptions(**dict(recipe.reading) | analysis.recipe.reading.model_dump(exclude_defaults=True))
+    frozen = Analysis(upload=analysis.upload, link=analysis.link, frozen=recipe_id, recipe=recipe.but(reading=reading))
+    own = desk.open(frozen).outcome.decisions
+    return frozen if own else frozen.but(recipe=frozen.recipe.but(decisions=(), decided_on=None))
+
+
+def with_test_file(scene: Scene, test_file: str) -> Analysis:
+    """The first file's rows keep their numbers, so decisions on them still hold."""
+    analysis = scene.analysis.but(test_file=test_file, frozen=None)
+    recipe = analysis.recipe.but(split=Split(kind="file"))
+    return analysis.but(recipe=scene.carrying_decisions(recipe, scene.reread(recipe.reading, test_file)))
+
+
+def without_slow_work(analysis: Analysis) -> Analysis:
+    """What Cancel falls back on when there is no earlier state to return to."""
+    if analysis.view.model_check:
+        return analysis.viewing(model_check=False)
+    steps = [step.but(enabled=step.enabled and not step.is_model) for step in analysis.recipe.steps]
+    return analysis.but(recipe=analysis.recipe.but(steps=steps), frozen=None)

@@ -1,0 +1,146 @@
+"""What other choices would do to the column in focus: other rules, other thresholds, other handlings."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..detection.registry import METHODS, SHARE_CUTOFF
+from ..detection.rules.rule import Rule
+from ..distribution import Statistics
+from ..handling.catalogue import HANDLINGS, Handling
+from ..parallel import each
+from ..parameters import Parameter
+from ..stage import Stage
+from ..values import Ints
+from .axis import Axis
+from .focus import Focus
+from .shapes import column_axis
+
+_POINTS = 16
+
+
+@dataclass(frozen=True)
+class RuleResult:
+    rule: Rule
+    current: bool
+    fences: tuple[float, float]
+    flagged: int
+    shared: int
+    """Flagged by the step as it stands, too."""
+    mean: float
+    """Of the values that it leaves."""
+
+
+@dataclass(frozen=True)
+class SensitivityPoint:
+    setting: float
+    params: dict[str, Any]
+    flagged: int
+    mean: float
+
+
+@dataclass(frozen=True)
+class Sensitivity:
+    label: str
+    current: float | None
+    points: list[SensitivityPoint]
+
+
+@dataclass(frozen=True)
+class HandlingResult:
+    handling: Handling
+    current: bool
+    rows: int
+    statistics: Statistics
+
+
+@dataclass(frozen=True, eq=False)
+class Alternatives:
+    name: str
+    axis: Axis
+    counts: Ints
+    rules: list[RuleResult]
+    curve: Sensitivity | None
+    handlings: list[HandlingResult]
+
+
+def alternatives(focus: Focus) -> Alternatives:
+    """For the step in focus alone, on a column that it checks."""
+    name = focus.column if focus.column in focus.step.columns else focus.step.columns[0]
+    focus = Focus(focus.outcome, focus.view.but(whole=False, column=name))
+    rules = rules_side_by_side(focus)
+    axis = column_axis(focus, tuple(fence for result in rules for fence in result.fences))
+    counts = focus.before.histogram(axis.edges)
+    return Alternatives(name, axis, counts, rules, sensitivity(focus), handlings_side_by_side(focus))
+
+
+def rules_side_by_side(focus: Focus) -> list[RuleResult]:
+    """Each rule at its default, and the step's own rule as it is set. With groups, the overall fences are given."""
+    stage, step, name = focus.stage, focus.step, focus.column
+    now = stage.flagged_cells(name)
+
+    def result(rule: Rule) -> RuleResult:
+        own = rule is step.detector
+        other = stage.variant(method=rule.name, params=step.params_for(name) if own else {}, **_alone(name))
+        fences = other.lesson.detection.fences[name]
+        flagged, mean = _without_flagged(other, name)
+        shared = int(other.verdict.flags(name, now).sum())
+        return RuleResult(rule, own, (fences.lower, fences.upper), flagged, shared, mean)
+
+    rules = [m for m in METHODS.values() if isinstance(m, Rule) and (not m.stated or m is step.detector)]
+    return each(result, rules, worthwhile=stage.table.size > 100_000)
+
+
+def sensitivity(focus: Focus) -> Sensitivity | None:
+    """The number flagged, and the mean without them, along the step's slider."""
+    stage, step, name = focus.stage, focus.step, focus.column
+    sliders = [SHARE_CUTOFF] if step.is_model else [p for p in step.detector.parameters if p.slider]
+    if not sliders:
+        return None
+
+    def point(setting: float) -> SensitivityPoint:
+        params = _params_at(sliders, setting) | ({"threshold": None} if step.is_model else {})
+        alone = {"handling": "trim", "options": {}} if step.is_model else _alone(name)
+        return SensitivityPoint(
+            setting, params, *_without_flagged(stage.variant(params=step.params | params, **alone), name)
+        )
+
+    start, end, size = sliders[0].slider or (0, 0, 0)
+    settings = np.unique(np.round(np.round(np.linspace(start, end, _POINTS) / size) * size, 9)).tolist()
+    label = "Share cut from each end" if len(sliders) > 1 else sliders[0].label
+    points = each(point, settings, worthwhile=stage.table.size > 100_000)
+    return Sensitivity(label, step.params[sliders[0].name], points)
+
+
+def handlings_side_by_side(focus: Focus) -> list[HandlingResult]:
+    stage, step, name = focus.stage, focus.step, focus.column
+
+    def result(handling: Handling) -> HandlingResult:
+        own = handling is step.treatment
+        alone = {} if step.is_model or handling.name == "trim" else {"columns": [name]}
+        other = stage if own else stage.variant(handling=handling.name, options={}, **alone)
+        return HandlingResult(handling, own, stage.table.size - len(other.removed), other.after(name).statistics)
+
+    suited = [handling for handling in HANDLINGS.values() if handling.unsuited_to(step.detector) is None]
+    return each(result, suited, worthwhile=stage.table.size > 100_000)
+
+
+def _alone(name: str) -> dict[str, Any]:
+    return {"columns": [name], "bounds": {}, "handling": "missing", "options": {}}
+
+
+def _params_at(sliders: list[Parameter], setting: float) -> dict[str, Any]:
+    """Two sliders, as for quantiles, move in mirror image."""
+    return dict(zip((slider.name for slider in sliders), (setting, round(1 - setting, 9)), strict=False))
+
+
+def _without_flagged(stage: Stage, name: str) -> tuple[int, float]:
+    column = stage.table[name]
+    rows = np.flatnonzero(stage.flagged) if stage.step.is_model else stage.flagged_cells(name)
+    kept = ~np.isnan(column.values) if column.distribution.blank else np.ones(len(column.values), dtype=bool)
+    kept[rows] = False
+    if column.distribution.infinite:
+        kept &= np.isfinite(column.values)
+    left = column.values[kept]
+    return len(rows), float(left.mean()) if len(left) else np.nan

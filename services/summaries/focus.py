@@ -1,0 +1,108 @@
+"""The one step and column that a view is about, and that column before and after."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from ..analysis import Tab, View
+from ..detection.rules.rule import RollingRule, Rule
+from ..distribution import Distribution
+from ..parallel import each
+from ..pipeline import Outcome, Part
+from ..recipe import Step
+from ..stage import Stage
+from ..table import Table
+from ..triage import triage
+
+
+def ranked_columns(table: Table) -> list[str]:
+    """Number columns: first the measures, by how much their outliers matter, then ids and flags."""
+
+    def rank() -> list[str]:
+        measures = table.measures
+        found = each(lambda name: triage(table[name]).weight, measures, worthwhile=table.size > 20_000)
+        weights = dict(zip(measures, found, strict=True))
+        return sorted(table.names("number"), key=lambda name: (name not in weights, -weights.get(name, 0)))
+
+    return table.shelf.keep("ranked columns", rank)
+
+
+@dataclass(frozen=True, eq=False)
+class Focus:
+    outcome: Outcome
+    view: View
+
+    @property
+    def part(self) -> Part:
+        return self.outcome.parts[-1 if self.view.test_rows else 0]
+
+    @property
+    def stage(self) -> Stage:
+        return self.part.stages[min(self.view.step, len(self.part.stages) - 1)]
+
+    @property
+    def step(self) -> Step:
+        return self.stage.step
+
+    @property
+    def whole(self) -> bool:
+        """A step that is switched off has no before and after of its own."""
+        return (self.view.whole and len(self.part.stages) > 1) or not self.step.enabled
+
+    @property
+    def stages(self) -> list[Stage]:
+        """Those between "before" and "after"."""
+        return self.part.active if self.whole else [self.stage]
+
+    @property
+    def table(self) -> Table:
+        """As it is "before"."""
+        return self.part.table if self.whole else self.stage.table
+
+    @cached_property
+    def checked(self) -> list[str]:
+        """The columns that the stages check, those that matter most first."""
+        names = {name for stage in self.stages for name in stage.step.columns}
+        return [name for name in ranked_columns(self.outcome.source) if name in names]
+
+    @cached_property
+    def column(self) -> str:
+        numbers = ranked_columns(self.outcome.source)
+        return self.view.column if self.view.column in numbers else (self.checked or numbers)[0]
+
+    @property
+    def before(self) -> Distribution:
+        return self.table[self.column].distribution
+
+    @cached_property
+    def after(self) -> Distribution:
+        return self.after_of(self.column)
+
+    def after_of(self, name: str) -> Distribution:
+        return self.part.after(name) if self.whole else self.stage.after(name)
+
+    @property
+    def fences(self) -> tuple[float, float] | None:
+        """The column's two fences, where the step has the same two for every row."""
+        step = self.step
+        if self.whole or not isinstance(step.detector, Rule) or step.group_by or self.column not in step.columns:
+            return None
+        return self.stage.verdict.fences(self.column, slice(None))
+
+    @property
+    def tabs(self) -> list[Tab]:
+        step = self.step
+        offered: dict[Tab, bool] = {
+            "distribution": True,
+            "scores": step.enabled and step.is_model,
+            "time": step.enabled and isinstance(step.detector, RollingRule),
+            "groups": step.enabled and step.group_by is not None,
+            "columns": True,
+            "rows": step.enabled,
+            "compare": step.enabled,
+            "impact": True,
+        }
+        return [tab for tab, shown in offered.items() if shown]
+
+    @property
+    def tab(self) -> Tab:
+        return self.view.tab if self.view.tab in self.tabs else "distribution"

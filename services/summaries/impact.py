@@ -1,0 +1,173 @@
+"""What the change does to the numbers that people report, and what the flagged rows have in common."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..distribution import Statistics
+from ..groups import groups_of
+from ..table import Table
+from ..values import Floats, Ints
+from ..wording import percent
+from .by_group import grouping_columns, within_groups
+from .focus import Focus
+
+MOST_GROUPS = 30
+CORRELATION_ROWS = 50_000
+_CORRELATION_COLUMNS = 40
+_TRAIT_VALUES = 60
+
+
+@dataclass(frozen=True)
+class GroupImpact:
+    label: str
+    before: Statistics
+    after: Statistics
+    ranks: tuple[int, int]
+    """By mean, before and after; 1 is the highest."""
+
+
+@dataclass(frozen=True)
+class CorrelationShift:
+    names: tuple[str, str]
+    before: float
+    after: float
+
+
+@dataclass(frozen=True)
+class Trait:
+    """A value that is far more common among the flagged rows than overall."""
+
+    name: str
+    label: str
+    among_flagged: float
+    overall: float
+
+    def __str__(self) -> str:
+        return (
+            f"{percent(self.among_flagged)} have {self.name} = {self.label}, against {percent(self.overall)} overall."
+        )
+
+
+@dataclass(frozen=True)
+class Impact:
+    name: str
+    before: Statistics
+    after: Statistics
+    by: str | None
+    groups: list[GroupImpact]
+    correlations: list[CorrelationShift]
+    sampled: bool
+    flagged: int
+    traits: list[Trait]
+
+
+def impact(focus: Focus) -> Impact:
+    by, overall = impact_by(focus), (focus.before.statistics, focus.after.statistics)
+    groups, sampled = group_impacts(focus, by) if by else [], focus.table.size > CORRELATION_ROWS
+    return Impact(focus.column, *overall, by, groups, correlation_shifts(focus), sampled, *common_traits(focus))
+
+
+def impact_choices(focus: Focus) -> list[str]:
+    """Columns to group by. One that the steps change would mean something else afterwards."""
+    names = grouping_columns(focus.outcome.source, MOST_GROUPS)
+    return [name for name in names if name != focus.column and not any(stage.changes(name) for stage in focus.stages)]
+
+
+def impact_by(focus: Focus) -> str | None:
+    choices = impact_choices(focus)
+    wanted = [focus.view.impact_by] if focus.view.impact_by is not None else [focus.step.group_by, *choices]
+    return next((name for name in wanted if name in choices), None)
+
+
+def group_impacts(focus: Focus, by: str) -> list[GroupImpact]:
+    """Highest mean first."""
+    groups = groups_of(focus.table[by])
+    codes = np.flatnonzero(groups.sizes).tolist()
+    pairs = [(before.statistics, after.statistics) for before, after in within_groups(focus, focus.column, by, codes)]
+    ranks = [_ranks(np.array([pair[side].mean for pair in pairs])) for side in (0, 1)]
+    found = [
+        GroupImpact(groups.label(code), *pairs[index], (int(ranks[0][index]), int(ranks[1][index])))
+        for index, code in enumerate(codes)
+        if pairs[index][0].count
+    ]
+    return sorted(found, key=lambda group: group.ranks[0])
+
+
+def correlation_shifts(focus: Focus, most: int = 4) -> list[CorrelationShift]:
+    """Pearson correlations, over the rows where both values are there, that moved by 0.01 or more."""
+    names = list(dict.fromkeys([focus.column, *focus.checked, *focus.outcome.source.measures]))[:_CORRELATION_COLUMNS]
+    if len(names) < 2 or not focus.stages:
+        return []
+    last = focus.stages[-1]
+    rows, weights = _weighted_rows(focus)
+    before = np.array([focus.table[name].values[focus.table.rows.searchsorted(rows)] for name in names])
+    there = (
+        last.table.rows.take(last.table.rows.searchsorted(rows), mode="clip") == rows if last.table.size else rows < 0
+    )
+    positions = last.table.rows.searchsorted(rows[there])
+    after = np.full_like(before, np.nan)
+    after[:, there] = [last.values_after(name, positions) for name in names]
+    old, new = _correlations(before, weights), _correlations(after, weights)
+    moved = np.triu(np.nan_to_num(np.abs(new - old)), 1)
+    pairs = zip(*np.unravel_index(np.argsort(-moved, axis=None)[:most], moved.shape), strict=True)
+    return [CorrelationShift((names[a], names[b]), old[a, b], new[a, b]) for a, b in pairs if moved[a, b] >= 0.01]
+
+
+def common_traits(focus: Focus, most: int = 3) -> tuple[int, list[Trait]]:
+    """How many rows are flagged for the column in focus, and what they share beyond chance."""
+    stage = focus.stage
+    by_row = stage.step.is_model or focus.column not in stage.step.columns
+    rows = np.flatnonzero(stage.flagged) if by_row else stage.flagged_cells(focus.column)
+    names = [name for name in grouping_columns(focus.outcome.source, _TRAIT_VALUES) if name != focus.column]
+    found = [trait for name in names[:100] if len(rows) and (trait := _trait(stage.table, name, rows))]
+    return len(rows), sorted(found, key=lambda trait: trait.overall - trait.among_flagged)[:most]
+
+
+def _trait(table: Table, name: str, rows: Ints) -> Trait | None:
+    groups = groups_of(table[name])
+    overall = groups.sizes / table.size
+    among = np.bincount(groups.codes[rows], minlength=len(overall)) / len(rows)
+    code = int(np.argmax(among - overall))
+    share, usual = among[code], overall[code]
+    if share - usual < 0.15 or share < 1.5 * usual:
+        return None
+    # Chernoff's bound on the chance of such a share among rows drawn at random, allowing for the values tried.
+    surprise = share * np.log(share / usual) + (0 if share == 1 else (1 - share) * np.log((1 - share) / (1 - usual)))
+    return Trait(name, groups.label(code), share, usual) if len(rows) * surprise > np.log(200 * len(overall)) else None
+
+
+def _ranks(means: Floats) -> Ints:
+    known = np.nan_to_num(means, nan=-np.inf)
+    return 1 + (known[None, :] > known[:, None]).sum(axis=1)
+
+
+def _weighted_rows(focus: Focus) -> tuple[Ints, Floats]:
+    """Original rows, and how many rows each stands for.
+
+    A correlation can hang on a few outliers, so in a large table flagged rows are drawn apart from the others.
+    """
+    table = focus.table
+    if table.size <= CORRELATION_ROWS:
+        return table.rows, np.ones(table.size)
+    flagged = np.zeros(focus.outcome.source.size, dtype=bool)
+    for stage in focus.stages:
+        flagged[stage.table.rows[stage.flagged]] = True
+    flagged, random = flagged[table.rows], np.random.default_rng(0)
+    weights = np.zeros(table.size)
+    for stratum in (np.flatnonzero(flagged), np.flatnonzero(~flagged)):
+        size = min(len(stratum), CORRELATION_ROWS // 2)
+        weights[random.choice(stratum, size, replace=False, shuffle=False)] = len(stratum) / max(size, 1)
+    chosen = np.flatnonzero(weights)
+    return table.rows[chosen], weights[chosen]
+
+
+def _correlations(values: Floats, weights: Floats) -> Floats:
+    there = np.isfinite(values)
+    with np.errstate(all="ignore"):
+        centre = np.where(there, values, 0).sum(axis=1, keepdims=True) / there.sum(axis=1, keepdims=True)
+        centred, present = np.where(there, values - centre, 0), there.astype(float)
+        weighted = present * weights
+        count, sums, squares = present @ weighted.T, centred @ weighted.T, centred**2 @ weighted.T
+        spread = squares - sums**2 / count
+        return ((centred * weights) @ centred.T - sums * sums.T / count) / np.sqrt(spread * spread.T)

@@ -1,0 +1,114 @@
+"""Everything that a report states, gathered from the same summaries that the page shows."""
+
+from dataclasses import dataclass
+
+from ..analysis import View
+from ..distribution import Statistics
+from ..fitted import ColumnFences, FittedRecipe
+from ..pipeline import Outcome
+from ..reading.account import Account
+from ..recipe import Decision, Step
+from ..result import result_table
+from .by_group import Grouped, grouped
+from .focus import Focus
+from .impact import Impact, impact
+from .methods import methods_paragraph
+from .remarks import remarks
+from .scatter import ScoreHistogram, score_histogram
+from .sentences import caution, summary
+from .series import Series, series
+from .shapes import BeforeAfter, before_after
+
+MOST_PLOTTED = 4
+"""Columns with plots in each step; the step's table lists them all."""
+
+
+@dataclass(frozen=True)
+class Origin:
+    name: str
+    sha256: str
+    account: Account
+    frozen: FittedRecipe | None
+
+
+@dataclass(frozen=True)
+class ColumnFacts:
+    name: str
+    before: Statistics
+    after: Statistics
+    flagged: int = 0
+    fences: ColumnFences | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class PlottedColumn:
+    sentence: str
+    remarks: list[str]
+    shapes: BeforeAfter
+
+
+@dataclass(frozen=True, eq=False)
+class StepFacts:
+    number: int
+    step: Step
+    columns: list[ColumnFacts]
+    plotted: list[PlottedColumn]
+    extra: ScoreHistogram | Series | Grouped | None
+    """The view that is particular to a model, a rolling rule or a grouped step."""
+
+
+@dataclass(frozen=True, eq=False)
+class Report:
+    origin: Origin
+    rows: tuple[int, int]
+    """In the file, and in the result."""
+    split: bool
+    result: list[ColumnFacts]
+    """Computed from the very table that is downloaded."""
+    steps: list[StepFacts]
+    impact: Impact | None
+    decisions: tuple[Decision, ...]
+    methods: str
+
+
+def report_facts(outcome: Outcome, origin: Origin, view: View | None = None) -> Report:
+    """`view` lends its column, scale and grouping, so that the report leads with what was on screen."""
+    shown = view or View()
+    whole = Focus(outcome, View(whole=True, column=shown.column, log=shown.log, impact_by=shown.impact_by))
+    result, active = result_table(outcome), outcome.parts[0].active
+    names = whole.checked if active else []
+    return Report(
+        origin=origin,
+        rows=(outcome.source.size, result.size),
+        split=len(outcome.parts) > 1,
+        result=[ColumnFacts(name, outcome.source[name].statistics, result[name].statistics) for name in names],
+        steps=[_step(Focus(outcome, whole.view.but(whole=False, step=stage.index)), origin) for stage in active],
+        impact=impact(whole) if active else None,
+        decisions=outcome.decisions,
+        methods=methods_paragraph(outcome, origin.frozen.source if origin.frozen else None),
+    )
+
+
+def _step(focus: Focus, origin: Origin) -> StepFacts:
+    stage = focus.stage
+    columns = [
+        ColumnFacts(
+            name,
+            stage.table[name].statistics,
+            stage.after(name).statistics,
+            stage.counts[name],
+            stage.lesson.detection.fences.get(name),
+        )
+        for name in focus.checked
+    ]
+    names = sorted(focus.checked, key=lambda name: (name != focus.view.column, not stage.counts[name]))
+    wanted = [name for index, name in enumerate(names[:MOST_PLOTTED]) if not index or stage.counts[name]]
+    focuses = [Focus(focus.outcome, focus.view.but(column=name)) for name in wanted]
+    plotted, said = [], set()
+    for own in focuses:
+        notes = [remark.text for remark in remarks(own, origin.frozen) if remark.text not in said]
+        said.update(notes)
+        plotted.append(PlottedColumn(f"{summary(own)} {caution(own)}".strip(), notes, before_after(own)))
+    views = {"scores": score_histogram, "time": series, "groups": grouped}
+    extra = next((view(focuses[0]) for tab, view in views.items() if tab in focus.tabs), None)
+    return StepFacts(stage.index + 1, stage.step, columns, plotted, extra)  # type: ignore[arg-type]

@@ -1,0 +1,168 @@
+"""The flagged rows, a sorted page at a time."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..column import Column
+from ..errors import InputError
+from ..scoring import numbers_of
+from ..stage import Stage
+from ..values import Floats, Ints
+from ..verdicts import ModelVerdict
+from ..wording import exact, number
+from .focus import Focus
+
+MOST_CONTEXT_COLUMNS = 60
+LARGEST_PAGE = 500
+
+
+@dataclass(frozen=True, eq=False)
+class _Entries:
+    """Flagged cells, column by column and ascending within each; for a model, flagged rows."""
+
+    positions: Ints
+    columns: Ints
+    severity: Floats
+
+
+def headings(focus: Focus) -> dict[str, str]:
+    """Each field of a row, and its heading. The table's own columns follow as c0, c1, ..."""
+    step = focus.step
+    if step.is_model:
+        own = {"row": "Row", "score": "Score"} | ({"agree": "Methods agreeing"} if _agreement(focus.stage, []) else {})
+    else:
+        own = {"row": "Row", "column": "Column", "old": "Old value", "new": "New value", "fence": "Fence crossed"}
+    decided = {"decision": "By hand"} if focus.outcome.decisions else {}
+    return own | decided | {f"c{index}": name for index, name in enumerate(_context(focus.stage))}
+
+
+def flagged_page(
+    focus: Focus, start: int, stop: int, sort_by: str | None = None, descending: bool = False
+) -> tuple[list[dict[str, Any]], int]:
+    """The rows from `start` to `stop`, worst first unless sorted, and how many there are in all.
+
+    Rows that a person chose to keep stay in the list, so that the choice can be seen and undone.
+    """
+    if not 0 <= start <= stop <= start + LARGEST_PAGE:
+        raise InputError(f"A page holds at most {LARGEST_PAGE} rows.")
+    entries = _entries(focus.stage)
+    key = (
+        -entries.severity
+        if sort_by not in headings(focus)
+        else _key(focus, entries, sort_by) * (-1 if descending else 1)
+    )
+    chosen = _smallest(np.nan_to_num(key, nan=np.inf), stop)[start:]
+    inorder = np.sort(chosen)
+    fields = _fields(focus, _Entries(entries.positions[inorder], entries.columns[inorder], entries.severity[inorder]))
+    page = [{name: values[index] for name, values in fields.items()} for index in inorder.searchsorted(chosen)]
+    return page, len(key)
+
+
+def shown(column: Column, positions: Ints) -> list[str]:
+    """Cells as text for the screen."""
+    cells = column.cells(positions).to_pylist()
+    return ["" if cell is None else f"{cell:.12g}" if isinstance(cell, float) else str(cell)[:300] for cell in cells]
+
+
+def _context(stage: Stage) -> list[str]:
+    """Text columns, which tell who a row is, come first."""
+    checked, names = stage.step.columns, list(stage.table.columns)
+    order = sorted(names, key=lambda name: (name not in checked) if stage.step.is_model else (name in checked))
+    return order[:MOST_CONTEXT_COLUMNS]
+
+
+def _entries(stage: Stage) -> _Entries:
+    verdict = stage.verdict
+    if isinstance(verdict, ModelVerdict):
+        positions = np.flatnonzero(verdict.rows() | stage.flagged)
+        return _Entries(positions, np.zeros(len(positions), dtype=np.intp), verdict.scores.values[positions])
+    marked = stage.table.positions(stage.overrides.marked)
+    found = [np.flatnonzero(verdict.mask([name])) for name in stage.step.columns]
+    if len(marked):
+        found[0] = np.union1d(found[0], np.setdiff1d(marked, np.flatnonzero(verdict.rows())))
+    severity = [_distance(stage, name, rows) for name, rows in zip(stage.step.columns, found, strict=True)]
+    columns = np.repeat(np.arange(len(found)), [len(rows) for rows in found])
+    return _Entries(np.concatenate(found), columns, np.concatenate(severity))
+
+
+def _distance(stage: Stage, name: str, rows: Ints) -> Floats:
+    """How far beyond its fence each value lies, in the column's own spread, so that columns can be compared."""
+    column = stage.table[name]
+    values, (lower, upper) = column.values[rows], stage.verdict.fences(name, rows)
+    spread = column.statistics.q3 - column.statistics.q1 or column.statistics.sd or 1.0
+    with np.errstate(all="ignore"):
+        return np.where(np.isinf(values), np.inf, np.fmax(np.fmax(lower - values, values - upper) / spread, 0))
+
+
+def _smallest(key: Floats, count: int) -> Ints:
+    """The start of a stable sort, without sorting the rest."""
+    among = np.arange(len(key)) if count >= len(key) else np.flatnonzero(key <= np.partition(key, count)[count])
+    return among[np.argsort(key[among], kind="stable")[:count]]
+
+
+def _key(focus: Focus, entries: _Entries, field: Any) -> Floats:
+    stage = focus.stage
+    if field in ("old", "new", "fence"):
+        return _cell_figures(stage, entries)[field]
+    if field == "column":
+        return np.argsort(np.argsort(stage.step.columns))[entries.columns].astype(float)
+    if field == "decision":
+        decided = [decision.row - 1 for decision in focus.outcome.decisions]
+        return np.where(np.isin(stage.table.rows[entries.positions], decided), entries.positions, np.nan)
+    if not field.startswith("c"):
+        return entries.positions.astype(float) if field == "row" else entries.severity
+    column = stage.table[_context(stage)[int(field[1:])]]
+    if column.kind in ("number", "date"):
+        return column.values[entries.positions]
+    cells = column.cells(entries.positions)
+    if pa.types.is_nested(cells.type):
+        return entries.positions.astype(float)
+    return np.where(cells.is_null(), np.nan, pc.rank(cells.cast(pa.large_string()), tiebreaker="dense").to_numpy())
+
+
+def _cell_figures(stage: Stage, entries: _Entries) -> dict[str, Floats]:
+    old, new, fence = np.full((3, len(entries.positions)), np.nan)
+    for index in np.unique(entries.columns):
+        name, own = stage.step.columns[index], np.flatnonzero(entries.columns == index)
+        rows = entries.positions[own]
+        old[own], new[own] = stage.table[name].values[rows], stage.values_after(name, rows)
+        lower, upper = stage.verdict.fences(name, rows)
+        fence[own] = np.where(old[own] < lower, lower, np.where(old[own] > upper, upper, np.nan))
+    return {"old": old, "new": new, "fence": fence}
+
+
+def _fields(focus: Focus, entries: _Entries) -> dict[str, list[Any]]:
+    stage, positions = focus.stage, entries.positions
+    numbers = (stage.table.rows[positions] + 1).tolist()
+    decided = {d.row: ": ".join(filter(None, [d.verdict.capitalize(), d.reason])) for d in focus.outcome.decisions}
+    fields: dict[str, list[Any]] = {"row": numbers, "decision": [decided.get(row, "") for row in numbers]}
+    fields |= {f"c{index}": shown(stage.table[name], positions) for index, name in enumerate(_context(stage))}
+    if stage.step.is_model:
+        votes = _agreement(stage, positions)
+        agreeing = {"agree": [f"{count} of {votes[1]}" for count in votes[0]]} if votes else {}
+        return fields | {"score": [number(score) for score in entries.severity]} | agreeing
+    old, new, fence = _cell_figures(stage, entries).values()
+    removed = np.isin(positions, stage.removed)
+    return fields | {
+        "column": [stage.step.columns[index] for index in entries.columns],
+        "old": ["blank" if np.isnan(value) else exact(value) for value in old],
+        "new": [_fate(*cell) for cell in zip(old, new, removed, strict=True)],
+        "fence": [
+            "" if np.isnan(at) else f"{'above' if value > at else 'below'} {number(at, 6)}"
+            for value, at in zip(old, fence, strict=True)
+        ],
+    }
+
+
+def _fate(old: float, new: float, removed: bool) -> str:
+    return "row removed" if removed else "blank" if np.isnan(new) else "unchanged" if new == old else number(new, 6)
+
+
+def _agreement(stage: Stage, positions: Any) -> tuple[Ints, int] | None:
+    model = stage.lesson.detection.model
+    assert model is not None
+    return model.agreement({name: values[positions] for name, values in numbers_of(stage.step, stage.table).items()})

@@ -1,0 +1,153 @@
+"""A model's rows on two axes: a density for the crowd, and points only for the flagged few."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..distribution import Distribution
+from ..sample import Sample
+from ..scoring import numbers_of
+from ..values import Floats, Ints
+from ..verdicts import ModelVerdict
+from .axis import Axis, axis_for, round_step
+from .focus import Focus
+
+MOST_POINTS = 1200
+_DENSITY_ROWS = 200_000
+_CELLS = 48
+_COMPONENTS = ("Principal component 1", "Principal component 2")
+
+
+@dataclass(frozen=True, eq=False)
+class Points:
+    rows: Ints
+    """Original row numbers."""
+    x: Floats
+    y: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Scatter:
+    names: tuple[str, str]
+    axes: tuple[Axis, Axis]
+    density: Ints
+    """Rows of the table in each cell, y by x."""
+    flagged: Points
+    ordinary: Points | None
+    """Only in a small table."""
+    boundary: Floats | None
+    """For a model of exactly these two columns: its score at the cells' corners, y by x."""
+    note: str
+
+
+@dataclass(frozen=True, eq=False)
+class ScoreHistogram:
+    axis: Axis
+    ordinary: Ints
+    flagged: Ints
+    cutoff: float
+
+
+def score_histogram(focus: Focus) -> ScoreHistogram:
+    verdict = _verdict(focus)
+    finite, cutoff = _finite_scores(verdict), verdict.detection.cutoff
+    axis = axis_for(Distribution(finite), fences=[cutoff], full=focus.view.full_range, bins=40)
+    ordinary, flagged = (
+        Distribution(part).histogram(axis.edges) for part in np.split(finite, [finite.searchsorted(cutoff, "right")])
+    )
+    return ScoreHistogram(axis, ordinary, flagged, cutoff)
+
+
+def score_span(focus: Focus) -> tuple[float, float, float]:
+    """Start, end and step for a slider: from the median score to a little past the automatic cut-off or the bulk."""
+    verdict = _verdict(focus)
+    assert verdict.detection.model is not None
+    finite, automatic = _finite_scores(verdict), verdict.detection.model.automatic
+    middle, high = (finite[len(finite) // 2], finite[int(0.995 * (len(finite) - 1))]) if len(finite) else (0.0, 1.0)
+    start = min(middle, automatic)
+    width = 1.5 * (min(max(high, automatic), automatic + 4 * abs(automatic - middle)) - start) or 1.0
+    step = round_step(width / 100)
+    return float(f"{start // step * step:.10g}"), float(f"{(start + width) // step * step:.10g}"), step
+
+
+def _finite_scores(verdict: ModelVerdict) -> Floats:
+    ascending = verdict.scores.ascending
+    return ascending[ascending.searchsorted(-np.inf, "right") : ascending.searchsorted(np.inf)]
+
+
+def scatter_axes(focus: Focus) -> tuple[str, str] | None:
+    """The two columns shown, or None for principal components."""
+    view, names = focus.view, [name for name in focus.checked if name in focus.step.columns]
+    if view.components and len(names) > 2:
+        return None
+    if len(names) == 1:
+        names += [name for name in focus.table.names("number") if name != names[0]][:1] or names
+    x = view.x if view.x in names else names[0]
+    y = view.y if view.y in names else next((name for name in names if name != x), x)
+    return str(x), str(y)
+
+
+def scatter(focus: Focus) -> Scatter:
+    stage, verdict, names = focus.stage, _verdict(focus), scatter_axes(focus)
+    table, scores, full = stage.table, verdict.scores, focus.view.full_range
+
+    def place(positions: Ints) -> tuple[Floats, Floats]:
+        if names:
+            return table[names[0]].values[positions], table[names[1]].values[positions]
+        directions = scores.shelf.keep("directions", lambda: _directions(_scaled(verdict, _drawn(table.size, 20_000))))
+        x, y = (_scaled(verdict, positions) @ directions).T
+        return x, y
+
+    def background() -> tuple[tuple[Axis, Axis], Ints, Floats | None]:
+        x, y = place(_drawn(table.size, _DENSITY_ROWS))
+        across, up = (axis_for(Distribution(Sample.of(values).values), bins=_CELLS, full=full) for values in (x, y))
+        density = np.histogram2d(y, x, [up.edges, across.edges])[0].astype(np.int64)
+        return (across, up), density, _boundary(verdict, names, across, up)
+
+    def points(positions: Ints) -> Points:
+        return Points(table.rows[positions] + 1, *place(positions))
+
+    axes, density, boundary = scores.shelf.keep(("background", names, full), background)
+    flagged = np.flatnonzero(stage.flagged)
+    notes = [f"The shading is from {_DENSITY_ROWS:,} randomly drawn rows."] if table.size > _DENSITY_ROWS else []
+    if len(flagged) > MOST_POINTS:
+        notes.append(f"The {MOST_POINTS:,} highest-scoring of the {len(flagged):,} flagged rows are marked.")
+        flagged = flagged[np.argpartition(-scores.values[flagged], MOST_POINTS)[:MOST_POINTS]]
+    ordinary = points(np.flatnonzero(~stage.flagged)) if table.size <= MOST_POINTS else None
+    return Scatter(names or _COMPONENTS, axes, density, points(flagged), ordinary, boundary, " ".join(notes))
+
+
+def _verdict(focus: Focus) -> ModelVerdict:
+    assert isinstance(focus.stage.verdict, ModelVerdict)
+    return focus.stage.verdict
+
+
+def _drawn(size: int, most: int) -> Ints:
+    return np.arange(size) if size <= most else np.sort(np.random.default_rng(0).integers(size, size=most))
+
+
+def _scaled(verdict: ModelVerdict, positions: Ints) -> Floats:
+    assert verdict.detection.model is not None
+    columns: Mapping[str, Floats] = numbers_of(verdict.step, verdict.table)
+    with np.errstate(all="ignore"):
+        scaled = [
+            (values[positions] - typical.median) / ((typical.high - typical.low) or 1.0)
+            for values, typical in zip(columns.values(), verdict.detection.model.typical, strict=True)
+        ]
+    return np.nan_to_num(np.column_stack(scaled)).clip(-1e9, 1e9)
+
+
+def _directions(scaled: Floats) -> Floats:
+    """Of the bulk: values are clipped first, or the outliers would choose the directions."""
+    bulk = scaled.clip(-1.5, 1.5)
+    bulk -= bulk.mean(axis=0)
+    return np.linalg.eigh(bulk.T @ bulk).eigenvectors[:, :-3:-1]
+
+
+def _boundary(verdict: ModelVerdict, names: tuple[str, str] | None, across: Axis, up: Axis) -> Floats | None:
+    model = verdict.detection.model
+    if model is None or names is None or len(model.columns) != 2 or set(names) != set(model.columns):
+        return None
+    x, y = np.meshgrid(across.edges, up.edges)
+    return model.score({names[0]: x.ravel(), names[1]: y.ravel()}).reshape(x.shape)

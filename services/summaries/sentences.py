@@ -1,0 +1,166 @@
+"""What a step did, in plain words."""
+
+import math
+
+import numpy as np
+
+from ..detection.rules.codes import Codes
+from ..detection.rules.rule import RollingRule
+from ..distribution import Statistics
+from ..recipe import Step
+from ..stage import Stage
+from ..wording import counted, exact, listing, number, pair, percent
+from .focus import Focus
+
+LARGE_SHARE_OF_ROWS = 0.05
+LARGE_SHARE_OF_TOTAL = 0.10
+
+_KINDS = {"all": "", "train": "training ", "test": "test "}
+
+
+def summary(focus: Focus) -> str:
+    what = _all_steps(focus) if focus.whole else _model(focus) if focus.step.is_model else _rule(focus)
+    return " ".join(filter(None, [what, _effect(focus)]))
+
+
+def caution(focus: Focus) -> str:
+    """Speaks up when more than 5% of the rows or 10% of the column's total changes."""
+    before, after = focus.before.statistics.total, focus.after.statistics.total
+    causes = []
+    if any(map(_touches_many_rows, focus.stages)):
+        causes.append(f"it affects more than {percent(LARGE_SHARE_OF_ROWS)} of the rows")
+    # A total that is near zero only because signs cancel has no meaningful share.
+    solid = abs(before) > 0.1 * focus.before.count * (focus.before.statistics.q3 - focus.before.statistics.q1)
+    if solid and abs(after - before) > LARGE_SHARE_OF_TOTAL * abs(before):
+        way = "rises" if after > before else "falls"
+        causes.append(f"the total of {focus.column} {way} by {percent(abs(after - before), abs(before))}")
+    return f"This is a large change: {', and '.join(causes)}." if causes else ""
+
+
+def step_title(step: Step) -> str:
+    columns = listing(step.columns, 2) if len(step.columns) <= 2 else counted(len(step.columns), "column")
+    within = f" within each {step.group_by}" if step.group_by else ""
+    return f"{step.treatment.label}: {columns}, by {step.detector.label}{within}"
+
+
+def _rule(focus: Focus) -> str:
+    stage, step, name, kind = focus.stage, focus.step, focus.column, _KINDS[focus.part.name]
+    if step.handling == "trim":
+        return _trim(focus)
+    everywhere = sum(stage.counts.values())
+    others = f"{counted(everywhere, 'value')} in {counted(sum(map(bool, stage.counts.values())), 'column')}"
+    if name not in step.columns:
+        return f"This step does not check {name}. It finds {others if everywhere else 'nothing elsewhere'}."
+    count, values = stage.counts[name], focus.before.count + focus.before.infinite
+    in_all = f" In all, {others}." if everywhere > count else ""
+    if step.handling == "discretise" and stage.changes(name):
+        bins = counted(max(len(stage.lesson.treatment.columns[name].edges) - 1, 0), "bin")
+        outliers = f", {count:,} of them {_where(focus)}" if count else ""
+        return f"Put all {counted(values, f'{kind}value')} in {name} into {bins}{outliers}."
+    if not count:
+        return f"Found no outliers among the {counted(values, f'{kind}value')} in {name}.{in_all}"
+    verb = step.treatment.verb if stage.changes(name) or step.handling == "flag" else "Found"
+    found = f"{verb} {count:,} of {counted(values, f'{kind}value')} in {name} {_where(focus)}"
+    return f"{found} ({percent(count, values)}).{in_all}"
+
+
+def _trim(focus: Focus) -> str:
+    stage, name = focus.stage, focus.column
+    flagged, own = stage.flagged_count, stage.counts.get(name, 0)
+    if not flagged:
+        return f"Found no outliers among the {_rows(focus)}."
+    found = f"{'Found' if stage.overrides.keeps_rows else 'Removed'} {flagged:,} of {_rows(focus)}"
+    share = percent(flagged, stage.table.size)
+    if own == flagged:
+        found = f"{found} with {name} {_where(focus)} ({share})."
+    else:
+        found = f"{found} ({share}), {f'{own:,} of them for {name} {_where(focus)}' if own else f'none for {name}'}."
+    return f"{found} Test rows are kept." if stage.overrides.keeps_rows else found
+
+
+def _model(focus: Focus) -> str:
+    stage, step = focus.stage, focus.step
+    flagged, cutoff = stage.flagged_count, number(stage.lesson.detection.cutoff)
+    if not flagged:
+        return f"Found no outliers: none of the {_rows(focus)} scores above {cutoff}."
+    rows = f"{flagged:,} of {_rows(focus)} that score above {cutoff} ({percent(flagged, stage.table.size)})"
+    if step.treatment.changes_values:
+        cells = sum(count for name, count in stage.counts.items() if stage.changes(name))
+        return f"{step.treatment.verb} {counted(cells, 'value')} in {rows}."
+    if step.handling == "trim" and stage.overrides.keeps_rows:
+        return f"Found {rows}. Test rows are kept."
+    return f"{step.treatment.verb} {rows}."
+
+
+def _all_steps(focus: Focus) -> str:
+    stages, name = focus.stages, focus.column
+    off = "" if focus.step.enabled else f"Step {focus.stage.index + 1} is switched off. "
+    if not stages:
+        return f"{off}Nothing changes."
+    removed = sum(
+        len(stage.removed) if stage.overrides.keeps_rows else stage.flagged_count
+        for stage in stages
+        if stage.removes_rows
+    )
+    changes = sum(stage.counts[name] for stage in stages if stage.changes(name))
+    who = "The one step that is on" if len(stages) == 1 else f"Together, the {len(stages)} steps"
+    treated = f"treated {counted(changes, 'outlier')} in {name}"
+    return f"{off}{who} removed {removed:,} of {_rows(focus)} and {treated}."
+
+
+def _rows(focus: Focus) -> str:
+    return counted(focus.table.size, f"{_KINDS[focus.part.name]}row")
+
+
+def _where(focus: Focus) -> str:
+    step, before = focus.step, focus.before
+    if isinstance(step.detector, Codes):
+        return f"equal to {listing(map(exact, step.params['codes'])).replace(' and ', ' or ')}"
+    if isinstance(step.detector, RollingRule):
+        return "far from their neighbours in time"
+    if focus.fences is None:
+        return f"outside the fences of their {step.group_by} group"
+    lower, upper = focus.fences
+    sides = {
+        f"below {number(lower)}": before.rank(lower) > 0,
+        f"above {number(upper)}": before.rank(upper, "right") < before.count,
+        "infinite": before.infinite > 0,
+    }
+    found = " or ".join(side for side, crossed in sides.items() if crossed) or "marked by hand"
+    return "that are infinite" if found == "infinite" else found
+
+
+def _effect(focus: Focus) -> str:
+    before, after = focus.before.statistics, focus.after.statistics
+    if not any(stage.flagged_count if stage.step.is_model else any(stage.counts.values()) for stage in focus.stages):
+        if _same(before, after):
+            return ""
+    elif all(stage.step.handling == "flag" for stage in focus.stages):
+        return "No value changes."
+    if not after.count:
+        return f"No value is left in {focus.column}." if before.count else ""
+    named = f" of {focus.column}" if focus.whole or focus.step.is_model or len(focus.step.columns) > 1 else ""
+    if _same(before, after):
+        return f"The mean and the median{named} do not move."
+    return f"The mean{named} {_move(before.mean, after.mean)}; the median {_move(before.median, after.median)}."
+
+
+def _same(before: Statistics, after: Statistics) -> bool:
+    return bool(np.allclose([before.mean, before.median], [after.mean, after.median], 1e-12, 0, equal_nan=True))
+
+
+def _move(before: float, after: float) -> str:
+    if math.isclose(before, after, rel_tol=1e-12):
+        return "does not move"
+    old, new = pair(before, after)
+    return "barely moves" if old == new else f"{'rises' if after > before else 'falls'} from {old} to {new}"
+
+
+def _touches_many_rows(stage: Stage) -> bool:
+    """Counts per column settle most cases, without the pass over all rows that their union takes."""
+    if stage.step.handling == "flag" or (stage.step.handling == "trim" and stage.overrides.keeps_rows):
+        return False
+    many = LARGE_SHARE_OF_ROWS * stage.table.size
+    if not stage.step.is_model and not max(stage.counts.values()) <= many < sum(stage.counts.values()):
+        return max(stage.counts.values()) > many
+    return stage.flagged_count > many

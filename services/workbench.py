@@ -1,0 +1,168 @@
+"""The server's side of an analysis: one Workbench per process, and a Desk for each visitor's request."""
+
+import threading
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from io import BytesIO
+from pathlib import Path
+
+from . import pipeline
+from .analysis import Analysis
+from .cache import Cache, Shelf
+from .errors import InputError
+from .fitted import FittedRecipe
+from .jobs import Jobs, WaitsOnce
+from .reading.account import Account
+from .reading.options import ReadOptions
+from .recipe import Recipe
+from .runner import Runner
+from .settings import MB, Settings
+from .storage.drafts import Drafts
+from .storage.links import Links
+from .storage.records import Draft, NotAvailable, StoredFile
+from .storage.tables import Tables
+from .storage.uploads import Uploads
+from .summaries.focus import Focus
+from .table import Table
+
+_SWEEP_SECONDS = 600
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """An analysis, opened."""
+
+    analysis: Analysis
+    file: StoredFile
+    table: Table
+    account: Account
+    frozen: FittedRecipe | None
+    bench: "Workbench"
+
+    @cached_property
+    def runner(self) -> Runner:
+        return WaitsOnce(self.bench.jobs)
+
+    def reread(self, options: ReadOptions, test_file: str | None) -> Table:
+        return self.bench.tables.open(self.analysis.upload, options, test_file)[0]
+
+    def carrying_decisions(self, recipe: Recipe, table: Table) -> Recipe:
+        """With this scene's row decisions moved to `table`, which must be the same file with the same row numbers."""
+        own_rows = min(self.table.second_file_from or self.table.size, table.second_file_from or table.size)
+        rows = (
+            table.size
+            if table.size == self.table.size and table.second_file_from == self.table.second_file_from
+            else own_rows
+        )
+        decisions = [decision for decision in self.outcome.decisions if decision.row <= rows]
+        return recipe.but(decisions=decisions, decided_on=table.fingerprint if decisions else None)
+
+    @cached_property
+    def outcome(self) -> pipeline.Outcome:
+        if self.frozen is None:
+            return pipeline.fit(self.analysis.recipe, self.table, self.runner)
+        return pipeline.apply(self.frozen, self.table, self.runner, self.analysis.recipe)
+
+    @cached_property
+    def focus(self) -> Focus:
+        if not self.outcome.recipe.steps:
+            raise InputError("There are no steps yet. Give a column the number type first.")
+        return Focus(self.outcome, self.analysis.view)
+
+
+@dataclass(frozen=True)
+class Earlier:
+    """An entry in the list of someone's analyses."""
+
+    draft_id: str
+    draft: Draft
+    file: StoredFile
+    owned: bool
+
+
+class Workbench:
+    def __init__(self, settings: Settings, start_file: Path | None = None) -> None:
+        self.settings, self.start_file = settings, start_file
+        self.cache = Cache(settings.cache_mb * MB)
+        self.uploads = Uploads(settings)
+        self.tables = Tables(self.uploads, self.cache, settings.read_limits)
+        self.jobs = Jobs(self.uploads, settings)
+
+    def sweep_regularly(self) -> None:
+        def forever() -> None:
+            while True:
+                with suppress(OSError):
+                    self.sweep()
+                time.sleep(_SWEEP_SECONDS)
+
+        threading.Thread(target=forever, daemon=True).start()
+
+    def sweep(self) -> None:
+        for upload in self.uploads.sweep():
+            self.cache.forget(upload)
+
+
+@dataclass(frozen=True)
+class Desk:
+    bench: Workbench
+    visitor: str
+
+    @property
+    def links(self) -> Links:
+        return Links(self.bench.uploads, self.visitor)
+
+    @property
+    def drafts(self) -> Drafts:
+        return Drafts(self.bench.uploads, self.visitor)
+
+    def open(self, analysis: Analysis) -> Scene:
+        """Every way to the data leads through here."""
+        file = self.links.admit(analysis.upload, analysis.link)
+        self._check_limits(analysis.recipe)
+        table, account = self.bench.tables.open(analysis.upload, analysis.recipe.reading, analysis.test_file)
+        frozen = None if analysis.frozen is None else self.saved_recipe(analysis, analysis.frozen)
+        return Scene(analysis, file, table, account, frozen, self.bench)
+
+    def saved_recipe(self, analysis: Analysis, recipe_id: str) -> FittedRecipe:
+        uploads, upload = self.bench.uploads, analysis.upload
+        self.links.admit(upload, analysis.link)
+
+        def load() -> FittedRecipe:
+            name = uploads.record(upload, recipe_id).name
+            return FittedRecipe.from_json(uploads.original(upload, recipe_id).read_bytes(), name)
+
+        return Shelf(self.bench.cache, upload).keep(("recipe", recipe_id), load)
+
+    def store(self, content: bytes, name: str, beside: str | None = None) -> str:
+        return self.bench.uploads.receive(BytesIO(content), len(content), name, self.visitor, beside)
+
+    def earlier(self) -> list[Earlier]:
+        found = []
+        for draft_id, draft in self.drafts.latest():
+            with suppress(InputError):
+                file = self.links.admit(draft.analysis.upload, draft.analysis.link)
+                found.append(Earlier(draft_id, draft, file, file.owner == self.visitor))
+        return found
+
+    def delete(self, upload: str) -> None:
+        if self.bench.uploads.record(upload).owner != self.visitor:
+            raise NotAvailable
+        self.bench.cache.forget(upload)
+        self.bench.uploads.delete(upload)
+
+    def discard_unopened(self, upload: str) -> None:
+        """Deletes an upload that could not be used, unless an analysis of it exists."""
+        with suppress(InputError):
+            if not (self.bench.uploads.folder(upload) / "drafts").exists():
+                self.delete(upload)
+
+    def _check_limits(self, recipe: Recipe) -> None:
+        settings = self.bench.settings
+        if len(recipe.steps) > settings.max_steps:
+            raise InputError(f"That is more than the limit of {settings.max_steps} steps.")
+        for step in recipe.steps:
+            for name, limit in settings.max_parameters.items():
+                if isinstance(value := step.params.get(name), int | float) and value > limit:
+                    raise InputError(f"{name} is {value:g}, above this server's limit of {limit:g}.")
