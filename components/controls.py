@@ -56,7 +56,10 @@ def select(
     key: str | None = None,
 ) -> Component:
     options = [{"value": v, "label": text} for v, text in choices.items()] if isinstance(choices, Mapping) else choices
-    return field(control_id, label, dbc.Select(options, value or "", id=control_id, size="sm"), help, action, key)
+    # dbc shows its placeholder, and not the option, for the empty value.
+    nothing = next((option["label"] for option in options if option["value"] == ""), "")
+    control = dbc.Select(options, value or "", id=control_id, size="sm", placeholder=nothing)
+    return field(control_id, label, control, help, action, key)
 
 
 def columns_as_choices(names: Iterable[str], none: str | None = None) -> dict[str, str]:

@@ -69,7 +69,7 @@ def slide(focus: Focus) -> Children:
 
 def tab_buttons(tabs: Sequence[Tab], chosen: Tab) -> Children:
     return [
-        button(_TABS[tab], do("view", name="tab", value=tab), "tab", role="tab", aria_selected=tab == chosen)
+        button(_TABS[tab], do("view", name="tab", value=tab), "view", role="tab", aria_selected=tab == chosen)
         for tab in tabs
     ]
 

@@ -40,7 +40,7 @@ def selection_card(selection: Selection | None) -> Children:
         *map(_driver, selection.drivers),
         *decided,
         html.Label("Reason", htmlFor=Id.REASON, className="form-label"),
-        text_box(Id.REASON, "", "Such as: confirmed with the client", maxlength=LONGEST_NOTE),
+        text_box(Id.REASON, "", "For the record", maxlength=LONGEST_NOTE),
         html.Div(verdicts, className="bar"),
     ]
     return [html.Section(content, className="selection", **attributes(aria_label="Selected rows"))]

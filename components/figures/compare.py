@@ -59,7 +59,7 @@ def sensitivity_figure(curve: Sensitivity, look: Look) -> Figure:
             line([point.mean for point in curve.points], "Mean", look.after, "y"),
         ],
         xaxis=axis_style(look, curve.label, fixedrange=True),
-        yaxis=axis_style(look, "Mean of the rest", domain=[0, 0.46], **shared),
+        yaxis=axis_style(look, "Mean left", domain=[0, 0.46], **shared),
         yaxis2=axis_style(look, "Flagged", domain=[0.54, 1], rangemode="tozero", **shared),
         shapes=[] if curve.current is None else [now],
     )

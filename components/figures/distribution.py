@@ -19,7 +19,8 @@ def distribution_figure(shapes: BeforeAfter, look: Look, *, open_handles: bool =
         *box_traces(look, axis, [(1, before.box)], "Before", look.before, 0.46, yaxis="y2"),
         *box_traces(look, axis, [(0, after.box)], "After", look.after, 0.46, yaxis="y2"),
     ]
-    tallest = max(int(before.counts.max()), int(after.counts.max()), 1)
+    # The bars in the margins are cut off rather than allowed to flatten the rest; their labels give the count.
+    tallest = max(int(before.counts[1:-1].max()), int(after.counts[1:-1].max()), 1)
     names = [f"<span style='color:{look.after}'>■</span> After", f"<span style='color:{look.before}'>■</span> Before"]
     counts = {"range": [0, tallest * 1.14], "tickformat": "~s" if tallest >= 10_000 else ",d", "nticks": 6}
     return figure(
@@ -30,7 +31,7 @@ def distribution_figure(shapes: BeforeAfter, look: Look, *, open_handles: bool =
         yaxis2={"domain": [0.66, 1], "range": [-0.55, 1.4], "tickvals": [0, 1], "ticktext": names}
         | {"fixedrange": True, "showgrid": False, "zeroline": False},
         shapes=_fences(shapes, look, open_handles),
-        annotations=overflow_labels(look, axis, before.counts),
+        annotations=overflow_labels(look, axis, before.counts, 0.9 * tallest),
         dragmode="zoom",
     )
 

@@ -71,12 +71,21 @@ def bars(axis: Axis, counts: Ints, name: str, colour: str, width: float, noun: s
     }
 
 
-def overflow_labels(look: Look, axis: Axis, counts: Ints) -> list[Part]:
+def overflow_labels(look: Look, axis: Axis, counts: Ints, highest: float = np.inf) -> list[Part]:
     low, high, margin = ends(axis)
     sides = ((int(counts[0]), low - margin, "left", "lower"), (int(counts[-1]), high + margin, "right", "higher"))
     return [
-        {"x": x, "y": count, "xanchor": anchor, "yanchor": "bottom", "yshift": 4, "align": anchor, "showarrow": False}
+        {
+            "x": x,
+            "y": min(count, highest),
+            "xanchor": anchor,
+            "yanchor": "bottom",
+            "yshift": 4,
+            "align": anchor,
+            "showarrow": False,
+        }
         | {"text": f"{count:,}<br>{word}", "font": {"size": 12 * look.size, "color": look.faint}}
+        | {"bgcolor": tint(look.paper, 0.85)}
         for count, x, anchor, word in sides
         if count
     ]

@@ -28,6 +28,6 @@ def _card(card: ColumnCard, look: Look) -> Component:
     content = [
         html.Strong(card.name),
         html.Img(src=boxes_image(card, look), alt=""),
-        f"{card.flagged:,} flagged · mean {means}",
+        f"{card.flagged:,} flagged\nMean {means}",
     ]
     return button(content, do("show_column", value=card.name), "card-button", title=card.name)

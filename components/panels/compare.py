@@ -1,5 +1,6 @@
 """The Compare tab."""
 
+import math
 from typing import Any
 
 from dash import html
@@ -26,13 +27,15 @@ def compare_panel(found: Alternatives, look: Look) -> Children:
         following = plot("sensitivity", sensitivity_figure(curve, look), "Number flagged and mean at each threshold")
     parts = [
         section("Other rules", f"The range of {name} that each rule accepts.", fences),
-        section("What each would flag", "Shared: flagged by the current step too.", _rules(rules)),
+        section(
+            "What each would flag", "Shared: flagged now too. Mean left: without the flagged values.", _rules(rules)
+        ),
         section(
             "Other thresholds", "A flat stretch means the choice matters little. Click a point to use it.", following
         ),
         section("Other handlings", f"What {name} would look like afterwards.", _handlings(handlings)),
     ]
-    return [html.Div(parts, className="halves")]
+    return [html.Div(parts, className="halves wider")]
 
 
 def _use(label: str, current: bool, action: Action) -> Any:
@@ -43,15 +46,19 @@ def _use(label: str, current: bool, action: Action) -> Any:
     )
 
 
+def _fences(fences: tuple[float, float]) -> str:
+    return "none" if all(map(math.isinf, fences)) else " to ".join(number(fence, 3) for fence in fences)
+
+
 def _rules(results: list[RuleResult]) -> Component:
     rows = [
         [
-            *(r.rule.label, " to ".join(map(number, r.fences)), f"{r.flagged:,}", f"{r.shared:,}", number(r.mean)),
+            *(r.rule.label, _fences(r.fences), f"{r.flagged:,}", f"{r.shared:,}", number(r.mean)),
             _use(r.rule.label, r.current, do("method", value=r.rule.name)),
         ]
         for r in results
     ]
-    return figures_table("Rules side by side", ["Rule", "Fences", "Flagged", "Shared", "Mean of the rest", ""], rows)
+    return figures_table("Rules side by side", ["Rule", "Fences", "Flagged", "Shared", "Mean left", ""], rows)
 
 
 def _handlings(results: list[HandlingResult]) -> Component:

@@ -1,4 +1,4 @@
-"""What the change does to the numbers that people report, and what the flagged rows have in common."""
+"""What the change does to the numbers that people report."""
 
 from dataclasses import dataclass
 
@@ -6,16 +6,14 @@ import numpy as np
 
 from ..distribution import Statistics
 from ..groups import groups_of
-from ..table import Table
 from ..values import Floats, Ints
-from ..wording import percent
 from .by_group import grouping_columns, within_groups
 from .focus import Focus
+from .traits import Trait, common_traits
 
 MOST_GROUPS = 30
 CORRELATION_ROWS = 50_000
 _CORRELATION_COLUMNS = 40
-_TRAIT_VALUES = 60
 
 
 @dataclass(frozen=True)
@@ -32,21 +30,6 @@ class CorrelationShift:
     names: tuple[str, str]
     before: float
     after: float
-
-
-@dataclass(frozen=True)
-class Trait:
-    """A value that is far more common among the flagged rows than overall."""
-
-    name: str
-    label: str
-    among_flagged: float
-    overall: float
-
-    def __str__(self) -> str:
-        return (
-            f"{percent(self.among_flagged)} have {self.name} = {self.label}, against {percent(self.overall)} overall."
-        )
 
 
 @dataclass(frozen=True)
@@ -112,29 +95,6 @@ def correlation_shifts(focus: Focus, most: int = 4) -> list[CorrelationShift]:
     moved = np.triu(np.nan_to_num(np.abs(new - old)), 1)
     pairs = zip(*np.unravel_index(np.argsort(-moved, axis=None)[:most], moved.shape), strict=True)
     return [CorrelationShift((names[a], names[b]), old[a, b], new[a, b]) for a, b in pairs if moved[a, b] >= 0.01]
-
-
-def common_traits(focus: Focus, most: int = 3) -> tuple[int, list[Trait]]:
-    """How many rows are flagged for the column in focus, and what they share beyond chance."""
-    stage = focus.stage
-    by_row = stage.step.is_model or focus.column not in stage.step.columns
-    rows = np.flatnonzero(stage.flagged) if by_row else stage.flagged_cells(focus.column)
-    names = [name for name in grouping_columns(focus.outcome.source, _TRAIT_VALUES) if name != focus.column]
-    found = [trait for name in names[:100] if len(rows) and (trait := _trait(stage.table, name, rows))]
-    return len(rows), sorted(found, key=lambda trait: trait.overall - trait.among_flagged)[:most]
-
-
-def _trait(table: Table, name: str, rows: Ints) -> Trait | None:
-    groups = groups_of(table[name])
-    overall = groups.sizes / table.size
-    among = np.bincount(groups.codes[rows], minlength=len(overall)) / len(rows)
-    code = int(np.argmax(among - overall))
-    share, usual = among[code], overall[code]
-    if share - usual < 0.15 or share < 1.5 * usual:
-        return None
-    # Chernoff's bound on the chance of such a share among rows drawn at random, allowing for the values tried.
-    surprise = share * np.log(share / usual) + (0 if share == 1 else (1 - share) * np.log((1 - share) / (1 - usual)))
-    return Trait(name, groups.label(code), share, usual) if len(rows) * surprise > np.log(200 * len(overall)) else None
 
 
 def _ranks(means: Floats) -> Ints:

@@ -78,7 +78,8 @@ def _method(focus: Focus) -> Iterator[Remark]:
     elif name in focus.step.columns and (advice := stage.lesson.advice(name)):
         better = METHODS.get(advice.better or "")
         offer = f"Use {better.label}" if better and better is not focus.step.detector else ""
-        yield Remark(f"{name}: {advice.text}", bool(offer), offer, {"do": "method", "value": advice.better})
+        text = name + (advice.text.removeprefix("It") if advice.text.startswith("It ") else f": {advice.text}")
+        yield Remark(text, bool(offer), offer, {"do": "method", "value": advice.better})
 
 
 def _groups(focus: Focus) -> Iterator[Remark]:

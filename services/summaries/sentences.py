@@ -28,13 +28,13 @@ def caution(focus: Focus) -> str:
     before, after = focus.before.statistics.total, focus.after.statistics.total
     causes = []
     if any(map(_touches_many_rows, focus.stages)):
-        causes.append(f"it affects more than {percent(LARGE_SHARE_OF_ROWS)} of the rows")
+        causes.append(f"over {percent(LARGE_SHARE_OF_ROWS)} of rows are affected")
     # A total that is near zero only because signs cancel has no meaningful share.
     solid = abs(before) > 0.1 * focus.before.count * (focus.before.statistics.q3 - focus.before.statistics.q1)
     if solid and abs(after - before) > LARGE_SHARE_OF_TOTAL * abs(before):
         way = "rises" if after > before else "falls"
-        causes.append(f"the total of {focus.column} {way} by {percent(abs(after - before), abs(before))}")
-    return f"This is a large change: {', and '.join(causes)}." if causes else ""
+        causes.append(f"the total {way} by {percent(abs(after - before), abs(before))}")
+    return f"A large change: {', and '.join(causes)}." if causes else ""
 
 
 def step_title(step: Step) -> str:
@@ -47,21 +47,23 @@ def _rule(focus: Focus) -> str:
     stage, step, name, kind = focus.stage, focus.step, focus.column, _KINDS[focus.part.name]
     if step.handling == "trim":
         return _trim(focus)
-    everywhere = sum(stage.counts.values())
-    others = f"{counted(everywhere, 'value')} in {counted(sum(map(bool, stage.counts.values())), 'column')}"
+    elsewhere = [count for other, count in stage.counts.items() if count and other != name]
+    others = f"{sum(elsewhere):,} in {counted(len(elsewhere), 'other column')}"
     if name not in step.columns:
-        return f"This step does not check {name}. It finds {others if everywhere else 'nothing elsewhere'}."
+        return f"This step does not check {name}. It finds {f'outliers, {others}' if elsewhere else 'no outliers'}."
     count, values = stage.counts[name], focus.before.count + focus.before.infinite
-    in_all = f" In all, {others}." if everywhere > count else ""
+    in_all = f", and {others}." if elsewhere else "."
     if step.handling == "discretise" and stage.changes(name):
         bins = counted(max(len(stage.lesson.treatment.columns[name].edges) - 1, 0), "bin")
         outliers = f", {count:,} of them {_where(focus)}" if count else ""
         return f"Put all {counted(values, f'{kind}value')} in {name} into {bins}{outliers}."
     if not count:
-        return f"Found no outliers among the {counted(values, f'{kind}value')} in {name}.{in_all}"
+        return (
+            f"Found no outliers among the {counted(values, f'{kind}value')} in {name}{in_all.replace('and', 'but', 1)}"
+        )
     verb = step.treatment.verb if stage.changes(name) or step.handling == "flag" else "Found"
     found = f"{verb} {count:,} of {counted(values, f'{kind}value')} in {name} {_where(focus)}"
-    return f"{found} ({percent(count, values)}).{in_all}"
+    return f"{found} ({percent(count, values)}){in_all}"
 
 
 def _trim(focus: Focus) -> str:
@@ -132,7 +134,7 @@ def _where(focus: Focus) -> str:
 
 def _effect(focus: Focus) -> str:
     before, after = focus.before.statistics, focus.after.statistics
-    if not any(stage.flagged_count if stage.step.is_model else any(stage.counts.values()) for stage in focus.stages):
+    if not any(stage.flagged_count if _by_row(stage) else stage.counts.get(focus.column) for stage in focus.stages):
         if _same(before, after):
             return ""
     elif all(stage.step.handling == "flag" for stage in focus.stages):
@@ -143,6 +145,10 @@ def _effect(focus: Focus) -> str:
     if _same(before, after):
         return f"The mean and the median{named} do not move."
     return f"The mean{named} {_move(before.mean, after.mean)}; the median {_move(before.median, after.median)}."
+
+
+def _by_row(stage: Stage) -> bool:
+    return stage.step.is_model or stage.step.handling == "trim"
 
 
 def _same(before: Statistics, after: Statistics) -> bool:

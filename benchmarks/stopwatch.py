@@ -1,0 +1,80 @@
+"""Times what a user waits for, inside the browser: from an input event to the frame after the plots are redrawn."""
+
+import statistics
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from playwright.sync_api import Browser, Page
+
+from tests.browser.driving import SERVE, Analyst, Server
+
+_WATCH = """
+const frame = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
+const redrawn = (plot) => new Promise((done) => plot.once("plotly_afterplot", done));
+const answered = () => new Promise((done) => {
+  const poll = () => (document.querySelector("body.busy, #app.waiting") ? setTimeout(poll, 1) : done());
+  poll();
+});
+"""
+_TYPE = f"""async (value) => {{ {_WATCH}
+  const box = document.getElementById("threshold");
+  const plots = [...document.querySelectorAll(".js-plotly-plot")].map(redrawn);
+  performance.clearResourceTimings();
+  const start = performance.now();
+  Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, "value").set.call(box, value);
+  box.dispatchEvent(new Event("input", {{ bubbles: true }}));
+  await Promise.all([...plots, answered()]);
+  await frame();
+  const took = performance.now() - start;
+  return [took / 1000, performance.getEntriesByType("resource").reduce((sum, r) => sum + r.transferSize, 0)];
+}}"""
+_ACT = f"""async (action) => {{ {_WATCH}
+  const start = performance.now();
+  OutlierLab.send(action);
+  await answered();
+  do await frame();
+  while ([...document.querySelectorAll(".picture")].some((picture) => !picture.querySelector(".main-svg"))
+    || (document.getElementById("grid") && !document.querySelector(".ag-row [col-id=row]:not(:empty), .ag-overlay-no-rows-wrapper")
+        && performance.now() - start < 5000));
+  return (performance.now() - start) / 1000;
+}}"""
+
+
+def repaint(page: Page, values: Sequence[float], warm_up: int = 2) -> tuple[float, float]:
+    """The median seconds and the most bytes for typing each of `values` as the threshold."""
+    runs = []
+    for value in values:
+        runs.append(page.evaluate(_TYPE, str(value)))
+        page.wait_for_timeout(30)
+    return statistics.median(took for took, _ in runs[warm_up:]), max(size for _, size in runs)
+
+
+def steps_from(start: float, step: float = 0.05, count: int = 13) -> list[float]:
+    return [round(start + step * (index + 1), 6) for index in range(count)]
+
+
+def act(analyst: Analyst, edit: str, **arguments: object) -> float:
+    """The seconds until an action, as a control would send it, is on screen."""
+    took = analyst.page.evaluate(_ACT, {"do": edit, **arguments})
+    if analyst.alert:
+        raise RuntimeError(analyst.alert)
+    return took
+
+
+@contextmanager
+def lab(browser: Browser, folder: Path) -> Iterator[tuple[Analyst, Server]]:
+    """A new server, and a tab on its empty page."""
+    with Server(folder / "data", SERVE) as server, browser.new_context(viewport={"width": 1366, "height": 768}) as tab:
+        yield Analyst(tab, server.url).visit(), server
+
+
+def peer_repaint(browser: Browser, folder: Path, kind: str) -> tuple[float, float]:
+    command = (sys.executable, "-m", "benchmarks.peer_apps", kind, "{port}")
+    with Server(folder / kind, command) as server, browser.new_context() as context:
+        page = context.new_page()
+        page.goto(server.url)
+        page.wait_for_selector("#bars .main-svg")
+        page.wait_for_timeout(500)
+        return repaint(page, steps_from(1.5)) if kind == "bare" else repaint(page, [2], warm_up=0)
