@@ -100,7 +100,7 @@ def hampel_flags(values: Floats, **given: float) -> Mask:
 
 
 def _hampel_table() -> None:
-    windows = (7, 21, 51, 201, 1001)
+    windows = (7, 15, 31, 51, 201, 1001)
     _header("Hampel", *(f"window {window}" for window in windows))
     noise = np.random.default_rng(1).normal(size=200_000)
     _row("normal noise", *(f"{100 * hampel_flags(noise, window=window).mean():.2f}%" for window in windows))

@@ -29,7 +29,7 @@ def slips_among(apart: Floats, usual: Floats, codes: list[float]) -> tuple[Slip,
         return ()
     # Dividing makes no value zero and changes no sign, so only the usual values on the same side of zero count.
     usual = usual[usual.searchsorted(0, "right") :] if read[0] > 0 else usual[: usual.searchsorted(0)]
-    if not len(usual):
+    if not len(usual) or not _can_tell(read, usual):
         return ()
     factors = _factors(read, usual)
     if np.mean(factors == _UNEXPLAINED) > 0.5:
@@ -43,6 +43,12 @@ def slips_among(apart: Floats, usual: Floats, codes: list[float]) -> tuple[Slip,
             count = count_of(apart, low, high) - sum(count_of(apart, code) for code in codes if low <= code <= high)
             slips.append(Slip(factor, count, float(explained[len(explained) // 2])))
     return tuple(slips)
+
+
+def _can_tell(apart: Floats, usual: Floats) -> bool:
+    """Not if the usual values span a whole factor themselves, or if those apart are only a few times larger."""
+    small, middle, large = np.sort(np.abs(usual[np.array([1, 5, 9]) * len(usual) // 10]))
+    return bool(large < min(_FACTORS) * small and abs(apart[len(apart) // 2]) > 15 * middle)
 
 
 def _factors(apart: Floats, usual: Floats) -> Ints:

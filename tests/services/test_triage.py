@@ -104,6 +104,14 @@ def test_many_slips_are_found_where_they_overlap_a_long_tail():
     assert 7_500 < slip.count <= 15_000
 
 
+def test_a_cluster_only_a_few_times_larger_is_no_slip():
+    assert triage_of(np.linspace(1, 100, 2000), [400] * 60).slips == ()
+
+
+def test_no_slip_is_claimed_where_almost_any_size_is_ordinary():
+    assert triage_of(np.geomspace(1, 10_000, 2000), [5e6] * 20).slips == ()
+
+
 def test_an_outlier_that_no_factor_explains_is_no_slip():
     found = triage_of(HEIGHTS, [1700, 5e8])
     assert found.slips == ()

@@ -47,10 +47,10 @@ class Auto(Rule):
         if not len(values) or values[0] == values[-1]:
             return super().advice(sample, params, fences)
         shape = shape_of(sample)
-        return _on_codes(sample, shape, fences) or Advice(text=_on_spikes(sample, shape) or _on_tails(sample, shape))
+        return Advice(text=_on_codes(sample, shape, fences) or _on_spikes(sample, shape) or _on_tails(sample, shape))
 
 
-def _on_codes(sample: Sample, shape: Shape, fences: Fences) -> Advice | None:
+def _on_codes(sample: Sample, shape: Shape, fences: Fences) -> str | None:
     real = shape.values.sample
     coded = len(sample.values) - int(real.counts[0])
     if not coded:
@@ -60,7 +60,7 @@ def _on_codes(sample: Sample, shape: Shape, fences: Fences) -> Advice | None:
     cause = f"{listing(map(exact, codes))} ({percent(coded, len(sample.values))} of it) {looks}"
     spared = any(fences.lower[0] <= code <= fences.upper[0] for code in codes)
     verdict = "; blank it, as these fences do not flag it" if spared else ""
-    return Advice(text=f"{cause}, so the fences come from the other values{verdict}.", better="code")
+    return f"{cause}, so the fences come from the other values{verdict}."
 
 
 def _on_spikes(sample: Sample, shape: Shape) -> str | None:

@@ -23,7 +23,7 @@ class Hampel(RollingRule):
             "window",
             "Window",
             "How many neighbouring values to compare with; an odd number. Small windows flag more.",
-            51,
+            31,
             kind="integer",
             minimum=3,
             maximum=1001,

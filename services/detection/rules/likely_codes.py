@@ -37,11 +37,13 @@ def without_codes(sample: Sample) -> Sample:
     """Each group less the likely codes at its ends, however many of its rows they fill."""
 
     def compute() -> Sample:
+        # A sample that remembered itself would hold its values in memory until the next garbage collection.
+        whole = Sample(sample.values, sample.starts, sample.stops)
         if not len(sample.values):
-            return sample
+            return whole
         with np.errstate(all="ignore"):
             # A code at the far end would pass for the span of the real values, so the top is judged both ways.
-            return _peel(_peel(_peel(sample, top=True), top=False), top=True)
+            return _peel(_peel(_peel(whole, top=True), top=False), top=True)
 
     return sample.remember("without codes", compute)
 

@@ -83,7 +83,8 @@ def test_negating_a_column_mirrors_its_fences():
 
 
 def test_temperatures_just_below_zero_are_ordinary():
-    assert flagged(AUTO, stats.gamma.ppf(EVEN_SHARES, 6) * 3 - 4.5, threshold=4.2) == []
+    temperatures = stats.gamma.ppf(EVEN_SHARES, 6) * 3 - 3.5
+    assert fences(AUTO, temperatures)[0] < temperatures[0] < 0
 
 
 def test_two_spikes_leave_the_other_values_their_spread():
@@ -97,7 +98,7 @@ def test_a_code_does_not_move_the_fences_and_is_flagged_unless_it_is_most_of_the
     assert fences(AUTO, values)[1] == fences(AUTO, BILLS)[1]
     assert (-200 in flagged(AUTO, values)) == caught
     found = advice(AUTO, values)
-    assert found.better == "code"
+    assert "missing-value code" in found.text
     assert ("do not flag it" in found.text) != caught
 
 

@@ -1,5 +1,7 @@
+import gc
 import subprocess
 import sys
+import weakref
 
 import numpy as np
 import pytest
@@ -76,6 +78,19 @@ def test_dragging_a_fence_finds_the_setting_that_puts_it_there(rule):
     _, position = fences(rule, values, **{name: settings(rule)[name] * 0.8})
     setting = rule.setting_for(sample_of(values), settings(rule), "upper", position)
     assert fences(rule, values, **{name: setting})[1] == pytest.approx(position, abs=0.2)
+
+
+@for_each(LEARNING)
+def test_what_a_rule_remembers_does_not_keep_a_dropped_sample_in_memory(rule):
+    sample = sample_of(range(100))
+    rule.fences(sample, settings(rule))
+    watch = weakref.ref(sample)
+    gc.disable()
+    try:
+        del sample
+        assert watch() is None
+    finally:
+        gc.enable()
 
 
 def test_the_default_rule_needs_no_heavy_library():

@@ -51,7 +51,7 @@ def test_finds_a_spike_that_lies_within_the_range_of_a_trend():
 
 def test_matches_pandas_on_taxi_rides(shared_data):
     rides = pd.read_csv(shared_data / "real" / "nab_nyc_taxi.csv")["value"]
-    np.testing.assert_allclose(band(rides), by_pandas(rides, 51))
+    np.testing.assert_allclose(band(rides), by_pandas(rides, 31))
 
 
 def test_an_even_window_is_refused_with_the_way_out():
