@@ -1,7 +1,8 @@
 """What exported scripts call for the work that plain pandas cannot do. Old scripts rely on these signatures."""
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -32,12 +33,12 @@ class StepResult(NamedTuple):
 class SavedSteps:
     """The steps of a saved recipe, to run one at a time on a frame whose index is the row numbers, from 1."""
 
-    def __init__(self, path: Path, stamp: str) -> None:
-        if not path.exists():
-            raise InputError(f"This script needs its recipe. Save the recipe as {path}.")
-        self._fitted = load_fitted(path)
-        if stamp_of(self._fitted) != stamp:
-            raise InputError(f"{path} is not the recipe that this script was made from. Export both again.")
+    def __init__(self, folder: Path, stamp: str, target: str | None = None, trim_test: bool = False) -> None:
+        """The recipe is known by its stamp, so its file can have any name."""
+        found = next((fitted for fitted in _recipes_in(folder) if stamp_of(fitted) == stamp), None)
+        if found is None:
+            raise InputError(f"This script needs the recipe that it was made from. Save that in {folder.absolute()}.")
+        self._fitted, self._target, self._trim_test = found, target, trim_test
 
     def run(
         self,
@@ -56,7 +57,7 @@ class SavedSteps:
         decided = Overrides(tuple(row - 1 for row in keep), tuple(row - 1 for row in marked))
         if not len(test):
             return _run(alone, df, decided)
-        held_out = replace(decided, keeps_rows=not (recipe.split and recipe.split.trim_test), untouched=recipe.target)
+        held_out = replace(decided, keeps_rows=not self._trim_test, untouched=self._target)
         is_test = df.index.isin(test)
         results = _run(alone, df[~is_test], decided), _run(alone, df[is_test], held_out)
         return StepResult(
@@ -65,12 +66,9 @@ class SavedSteps:
 
 
 def stamp_of(fitted: FittedRecipe) -> str:
-    """Tells one fit from another. It leaves out the full settings, to which a later version may add."""
-    facts = [
-        (step.method, step.columns, step.handling, step.options.get("fill"), step.params.get("threshold"))
-        for step in fitted.recipe.steps
-    ]
-    return digest(facts, [(step.rows, step.flagged, step.detection.cutoff) for step in fitted.steps])[:12]
+    """Tells one fit from another, by its settings and what it learned, whichever table it was last applied to."""
+    learned = [step.model_dump_json(include={"detection", "treatment"}) for step in fitted.steps]
+    return digest([step.key() for step in fitted.recipe.steps], learned)[:12]
 
 
 def convert(clean: Callable[[pd.DataFrame], pd.DataFrame], paths: Sequence[str], **reading: Any) -> None:
@@ -82,7 +80,8 @@ def convert(clean: Callable[[pd.DataFrame], pd.DataFrame], paths: Sequence[str],
         result = clean(pd.concat([exact_frame(table) for table in tables], ignore_index=True))
         typed = [frame_of(replace(table, columns=table.unparsed)).reindex(range(table.size)) for table in tables]
         unparsed = table_of(pd.concat(typed, ignore_index=True).loc[result.index]).columns
-        write(replace(table_of(result), unparsed=unparsed), out)
+        cells = pa.Table.from_pandas(result, preserve_index=False)
+        write(replace(Table.from_arrow(cells), unparsed=unparsed), out)
     except InputError as error:
         print(error, file=sys.stderr)
         raise SystemExit(2) from None
@@ -95,6 +94,13 @@ def exact_frame(table: Table) -> pd.DataFrame:
         if not (pa.types.is_floating(column.stored.type) or isinstance(frame[name].dtype, pd.StringDtype)):
             frame[name] = pd.arrays.ArrowExtensionArray(column.cells())
     return frame
+
+
+def _recipes_in(folder: Path) -> Iterator[FittedRecipe]:
+    for path in sorted(folder.glob("*.json")):
+        with suppress(InputError, OSError), path.open("rb") as file:
+            if b'"recipe"' in file.read(200):  # data files can be JSON too, and large
+                yield load_fitted(path)
 
 
 def _run(fitted: FittedRecipe, df: pd.DataFrame, overrides: Overrides) -> StepResult:

@@ -14,9 +14,6 @@ from .script_steps import CleanFunction, literal, needs_package
 if TYPE_CHECKING:
     import pandas as pd
 
-RECIPE_FILE = "recipe.json"
-"""Where a script that needs the saved recipe looks for it, in its own folder."""
-
 _LARGEST_TRIED = 64 * 2**20
 """In bytes. A larger file is left to this package's reader without trying pandas on it."""
 _IMPORTS = {
@@ -37,7 +34,7 @@ class _PandasReading(NamedTuple):
 
 
 def needs_recipe(outcome: Outcome) -> bool:
-    """Whether the script has to have the saved recipe beside it, as `RECIPE_FILE`."""
+    """Whether the script has to have the saved recipe in its folder."""
     return any(map(needs_package, outcome.parts[0].active))
 
 
@@ -55,8 +52,10 @@ def python_script(outcome: Outcome, file_name: str, original: Path | None = None
         stamp = parts.fingerprint(reading.frame if reading else exact_frame(outcome.source))
     body = list(CleanFunction(outcome, stamp).body())
     if needs_recipe(outcome):
-        recipe = f"Path(__file__).with_name({literal(RECIPE_FILE)}), {literal(stamp_of(outcome.fitted()))}"
-        body.insert(1, f"saved = SavedSteps({recipe})")
+        arguments = ["Path(__file__).parent", literal(stamp_of(outcome.fitted()))]
+        if split := outcome.recipe.split:
+            arguments += [f"target={literal(outcome.recipe.target)}", f"trim_test={split.trim_test}"]
+        body.insert(1, f"saved = SavedSteps({', '.join(arguments)})")
     clean = "\n".join(["def clean(df: pd.DataFrame) -> pd.DataFrame:", *(line and f"    {line}" for line in body)])
     called = [
         part
@@ -85,6 +84,8 @@ def _pandas_reading(original: Path, table: Table) -> _PandasReading | None:
         if dates := table.names("date"):
             options |= {"parse_dates": dates, "date_format": "ISO8601"}
     try:
+        if function == "read_csv" and list(pd.read_csv(original, nrows=0)) != list(table.columns):
+            return None
         frame = getattr(pd, function)(original, **options)
         read = table_of(frame)
         kinds = [[column.kind for column in each.columns.values()] for each in (read, table)]
@@ -95,7 +96,7 @@ def _pandas_reading(original: Path, table: Table) -> _PandasReading | None:
 
 
 def _usage(outcome: Outcome) -> list[str]:
-    two_files = len(outcome.parts) > 1 and outcome.recipe.split and outcome.recipe.split.kind == "file"
+    two_files = outcome.recipe.split and outcome.recipe.split.kind == "file"
     return ["INPUT", "[TEST_INPUT]", "OUTPUT"] if two_files else ["INPUT", "OUTPUT"]
 
 
@@ -104,10 +105,10 @@ def _head(outcome: Outcome, file_name: str, code: str, reading: _PandasReading |
     if reading:  # an older pandas may read the last digit of a float differently
         needs = f"It needs pandas {'.'.join(version('pandas').split('.')[:2])} or later."
     if needs_recipe(outcome):
-        needs = f"It needs the outlierlab package, and the saved recipe beside it as {RECIPE_FILE}."
+        needs = "It needs the outlierlab package, and the saved recipe (a .json file) in the same folder."
     imports = [line for used, line in _IMPORTS.items() if used in code]
     imports.insert(len(imports) - sum(" as " in line for line in imports), "")
-    if len(outcome.parts) > 1 and outcome.recipe.split and outcome.recipe.split.kind == "stratified":
+    if outcome.recipe.split and outcome.recipe.split.kind == "stratified":
         imports.append("from sklearn.model_selection import train_test_split")
         needs += " The split needs scikit-learn."
     if needs_recipe(outcome):

@@ -37,7 +37,9 @@ def by_group(column: pd.Series, overall: tuple, groups: dict[str, tuple]) -> np.
 
 def fingerprint(df: pd.DataFrame) -> str:
     """The same for the same cells in the same order."""
-    cells = df.astype(dict.fromkeys(df, "string") | dict.fromkeys(df.select_dtypes("number", "timedelta"), float))
+    numbers = df.select_dtypes("number", exclude="timedelta").astype(float)
+    others = df.drop(columns=numbers.columns).astype(object)
+    cells = numbers.join(others.where(others.notna(), "").map(str))
     return hashlib.sha256(pd.util.hash_pandas_object(cells, index=False).to_numpy()).hexdigest()[:16]
 
 

@@ -4,6 +4,7 @@ Every test is a positive comparison and every CASE ends in the cell itself, so a
 """
 
 import math
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -21,6 +22,14 @@ from .figures import ColumnRule, Figures, column_rule
 
 ROW = "t"
 """Columns are named through this alias: SQLite takes a bare quoted name that it does not know for a string."""
+
+_DAY, _TIME = r"\d{4}-\d\d-\d\d", r" \d\d:\d\d:\d\d(\.\d+)?"
+_LABELS = {
+    "number": r"-?(inf|(0|[1-9]\d*)(\.\d+)?([eE][+-]\d+)?)",
+    "DATE": _DAY,
+    "TIMESTAMP": f"{_DAY}({_TIME})?",
+    "TIMESTAMPTZ": rf"{_DAY}{_TIME}[+-][\d:]+",
+}
 
 
 def cell(name: str) -> exp.Expression:
@@ -64,7 +73,10 @@ class ColumnSql:
         if not self.rule.groups:
             return build(self.rule.overall)
         by = self.stage.table[self.stage.step.group_by or ""]
-        branches = [exp.If(this=_group_value(by, label), true=build(own)) for label, own in self.rule.groups.items()]
+        values = ((_group_value(by, label), own) for label, own in self.rule.groups.items())
+        branches = [exp.If(this=value, true=build(own)) for value, own in values if value is not None]
+        if not branches:
+            return build(self.rule.overall)
         key = _as_double(by) if pa.types.is_floating(by.stored.type) else cell(by.name)
         return exp.Case(this=key, ifs=branches, default=build(self.rule.overall))
 
@@ -114,15 +126,19 @@ def _as_double(column: Column) -> exp.Expression:
     return cell(column.name) if plain else exp.cast(cell(column.name), "DOUBLE")
 
 
-def _group_value(by: Column, label: str) -> exp.Expression:
+def _group_value(by: Column, label: str) -> exp.Expression | None:
+    """None if no value of the column has this label: a saved recipe's groups may come from another type."""
     cell_type = by.stored.type
-    if pa.types.is_floating(cell_type):
-        return double(float(label))
-    if by.kind == "number":
-        return exp.Literal(this=label, is_string=False)
+    if by.kind == "text":
+        return exp.Literal.string(label)
     if by.kind == "boolean":
-        return exp.Boolean(this=label == "True")
+        return exp.Boolean(this=label == "True") if label in ("True", "False") else None
     if by.kind == "date":
         kind = "DATE" if pa.types.is_date(cell_type) else "TIMESTAMPTZ" if cell_type.tz else "TIMESTAMP"
-        return exp.cast(exp.Literal.string(label), kind)
-    return exp.Literal.string(label)
+        return exp.cast(exp.Literal.string(label), kind) if re.fullmatch(_LABELS[kind], label, re.ASCII) else None
+    if not re.fullmatch(_LABELS["number"], label, re.ASCII):
+        return None
+    if pa.types.is_floating(cell_type):
+        return double(float(label)) if repr(float(label)).removesuffix(".0") == label else None
+    fits = label.removeprefix("-").isdigit() if pa.types.is_integer(cell_type) else "inf" not in label
+    return exp.Literal(this=label, is_string=False) if fits else None

@@ -1,7 +1,10 @@
 """An awkward table, and recipes over every method and handling, for the tests of each export."""
 
 import io
-from datetime import date, timedelta
+import math
+import uuid
+from datetime import UTC, date, datetime, time, timedelta
+from decimal import Decimal
 from functools import partial
 
 import numpy as np
@@ -30,6 +33,31 @@ SPLITS = [
     Split(kind="time", column="day", trim_test=True),
     Split(kind="column", column=KIND, test_value="A"),
 ]
+
+EVERY_TYPE = pa.table(
+    {
+        "float": [0.1 + 0.2, -math.inf, None],
+        "float32": pa.array([0.1, 2, None], pa.float32()),
+        "whole": pa.array([-7, 8, None], pa.int16()),
+        "long": [2**62 + 1, 5, None],
+        "decimal": pa.array([Decimal("12.50"), Decimal(0), None], pa.decimal128(20, 8)),
+        "long decimal": [Decimal("1234567890.1234567891"), Decimal(100), None],
+        "yes": [True, False, None],
+        "day": [date(2024, 2, 29), date(1900, 3, 1), None],
+        "old day": [date(1850, 1, 2), date(2000, 1, 1), None],
+        "moment": [datetime(2024, 5, 6, 7, 8, 9), datetime(2024, 5, 6), None],
+        "fine moment": [datetime(2024, 5, 6, 7, 8, 9, 123456), datetime(2024, 5, 6), None],
+        "zoned": pa.array([datetime(2024, 7, 1, 12, tzinfo=UTC), None, None], pa.timestamp("us", "Europe/Berlin")),
+        "clock": pa.array([time(1, 2, 3), None, None], pa.time32("ms")),
+        "span": [timedelta(hours=25), None, None],
+        "kind": pa.array(["b", "a", None]).dictionary_encode(),
+        "list": [[1.5, math.inf], [], None],
+        "record": [{"é": date(2020, 1, 2)}, {"é": None}, None],
+        "bytes": [b"\xff\x00", None, None],
+        "uuid": pa.array([uuid.UUID(int=1).bytes, None, None], pa.uuid()),
+        "nothing": [None, None, None],
+    }
+)
 
 
 def trips(seed=0, size=240):

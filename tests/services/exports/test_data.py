@@ -2,10 +2,8 @@ import csv
 import io
 import json
 import math
-import uuid
 import zipfile
-from datetime import UTC, date, datetime, time, timedelta
-from decimal import Decimal
+from datetime import datetime
 
 import numpy as np
 import openpyxl
@@ -22,35 +20,11 @@ from outlierlab.services.errors import InputError
 from outlierlab.services.exports import data
 from outlierlab.services.exports.data import FORMATS, format_of, guarded_cells, stream, write
 from outlierlab.services.table import Table
-from tests.services.exports.cases import read_by_pandas
+from tests.services.exports.cases import EVERY_TYPE, read_by_pandas
 
 FORMULAS = ["=1+1", "+A1", "-2+3", "@SUM(A1)", "\t=1", "\r=1", " =1", "＝1", "- see note"]
 HARMLESS = ["-", "-5", "+3.5", "-1,234.50", "-1e-5", "-.5", "-12%", "a=b", "'=1"]
 
-EVERY_TYPE = pa.table(
-    {
-        "float": [0.1 + 0.2, -math.inf, None],
-        "float32": pa.array([0.1, 2, None], pa.float32()),
-        "whole": pa.array([-7, 8, None], pa.int16()),
-        "long": [2**62 + 1, 5, None],
-        "decimal": pa.array([Decimal("12.50"), Decimal(0), None], pa.decimal128(20, 8)),
-        "long decimal": [Decimal("1234567890.1234567891"), Decimal(100), None],
-        "yes": [True, False, None],
-        "day": [date(2024, 2, 29), date(1900, 3, 1), None],
-        "old day": [date(1850, 1, 2), date(2000, 1, 1), None],
-        "moment": [datetime(2024, 5, 6, 7, 8, 9), datetime(2024, 5, 6), None],
-        "fine moment": [datetime(2024, 5, 6, 7, 8, 9, 123456), datetime(2024, 5, 6), None],
-        "zoned": pa.array([datetime(2024, 7, 1, 12, tzinfo=UTC), None, None], pa.timestamp("us", "Europe/Berlin")),
-        "clock": pa.array([time(1, 2, 3), None, None], pa.time32("ms")),
-        "span": [timedelta(hours=25), None, None],
-        "kind": pa.array(["b", "a", None]).dictionary_encode(),
-        "list": [[1.5, math.inf], [], None],
-        "record": [{"é": date(2020, 1, 2)}, {"é": None}, None],
-        "bytes": [b"\xff\x00", None, None],
-        "uuid": pa.array([uuid.UUID(int=1).bytes, None, None], pa.uuid()),
-        "nothing": [None, None, None],
-    }
-)
 SPELT = {
     "float": ["0.30000000000000004", "-inf"],
     "float32": ["0.1", "2.0"],

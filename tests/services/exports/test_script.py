@@ -15,15 +15,27 @@ from hypothesis import given, settings
 from outlierlab.services import pipeline
 from outlierlab.services.errors import InputError
 from outlierlab.services.exports.data import stream, write
-from outlierlab.services.exports.script import RECIPE_FILE, needs_recipe, python_script
+from outlierlab.services.exports.script import needs_recipe, python_script
 from outlierlab.services.files import open_table, save_fitted
 from outlierlab.services.reading.options import ReadOptions
 from outlierlab.services.recipe import Decision, Recipe, Split, Step
 from outlierlab.services.result import result_table
 from outlierlab.services.table import Table
-from tests.services.exports.cases import AGE, FARE, STEPS, assert_same_cells, download, fitted_on, recipes, trips
+from tests.services.exports.cases import (
+    AGE,
+    EVERY_TYPE,
+    FARE,
+    STEPS,
+    assert_same_cells,
+    download,
+    fitted_on,
+    read_by_pandas,
+    recipes,
+    trips,
+)
 
 TRIPS = trips()
+RECIPE_FILE = "trips-recipe (1).json"
 FILE_NAME = 'trips"""\nraise SystemExit\\.csv'
 DECISIONS = [Decision(row=18, verdict="keep"), Decision(row=1, verdict="outlier")]
 SOME_STEPS = {name: s for name, s in STEPS.items() if not s.is_model or s.method == "iforest" or s.handling == "flag"}
@@ -146,14 +158,47 @@ def test_numbers_that_a_float_cannot_hold_keep_their_digits(tmp_path, cells):
     assert_same_cells(found, download(outcome))
 
 
+@pytest.mark.parametrize("plain", [True, False])
+@pytest.mark.parametrize("name", EVERY_TYPE.column_names)
+def test_a_column_of_any_type_passes_through_unchanged(tmp_path, name, plain):
+    source = tmp_path / "in.parquet"
+    pq.write_table(EVERY_TYPE.select([name]).append_column("x", pa.array([1.0, 2, 50])), source)
+    outcome = opened(source, Step(columns=["x"], method="range", params={"upper": 5}, handling="cap"), split=Split())
+    assert_same_cells(run(export(tmp_path, outcome, source if plain else None), source), download(outcome))
+
+
 def test_a_script_says_that_it_needs_its_recipe_and_takes_no_other(folder):
     script = export(folder, fitted_on(TRIPS, STEPS["iforest-trim"]))
     names = runpy.run_path(str(script))
-    assert f"the saved recipe beside it as {RECIPE_FILE}" in names["__doc__"]
+    assert "the saved recipe (a .json file) in the same folder" in names["__doc__"]
     save_fitted(fitted_on(TRIPS, STEPS["iforest-trim"].but(columns=[FARE])).fitted(), folder / RECIPE_FILE)
-    with pytest.raises(InputError, match="not the recipe that this script was made from"):
+    with pytest.raises(InputError, match="needs the recipe that it was made from"):
         names["clean"](TRIPS.to_pandas())
     (folder / RECIPE_FILE).unlink()
     with pytest.raises(SystemExit, match="2"):
         run(script, folder / "trips.parquet", out="never.csv")
     assert not (folder / "never.csv").exists()
+
+
+def test_a_script_made_on_the_next_file_takes_the_recipe_that_was_saved_from_the_first(folder):
+    fitted = fitted_on(TRIPS, Recipe(steps=[STEPS["iqr-cap"], STEPS["iforest-flag"]], split=Split())).fitted()
+    outcome = pipeline.apply(fitted, Table.from_arrow(trips(seed=1)))
+    script = export(folder, outcome)
+    save_fitted(fitted, folder / RECIPE_FILE)
+    (folder / "other.json").write_text('{"recipe": "pancakes"}')
+    assert_same_cells(run(script, folder / "later.parquet"), download(outcome))
+
+
+@pytest.mark.parametrize("kind", ["messy", "made", "real"])
+def test_the_script_gives_the_download_of_each_public_file(shared_data, tmp_path, kind):
+    sources = [path for path in sorted((shared_data / kind).iterdir()) if path.suffix != ".json"]
+    tried = 0
+    for source in (path for path in sources if path.stat().st_size < 300_000):
+        if numbers := open_table(source, ReadOptions())[0].names("number"):
+            outcome = opened(source, Step(columns=numbers[:3], method="iqr", handling="cap"), decisions=DECISIONS[1:])
+            found = run(export(tmp_path, outcome, source), source, out="out.csv")
+            pd.testing.assert_frame_equal(
+                *(read_by_pandas(c, "csv") for c in (found, csv_download(outcome))), obj=source.name
+            )
+            tried += 1
+    assert tried

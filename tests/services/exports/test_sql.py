@@ -102,6 +102,16 @@ def test_groups_of_any_type_get_their_own_fences(labels):
     assert np.flatnonzero(on_duckdb(outcome, data)["is_outlier"]).tolist() == [11, 23]
 
 
+@pytest.mark.parametrize("later", [7, 7.0, True, date(2024, 1, 1)])
+def test_saved_groups_of_text_never_match_or_become_code_in_a_column_of_another_type(later):
+    labels = np.repeat(["007", "7.0", "1); SELECT 1 --"], 12)
+    step = Step(columns=["x"], method="iqr", group_by="by", handling="cap")
+    fitted = fitted_on(pa.table({"x": np.arange(36.0), "by": labels}), step).fitted()
+    data = pa.table({"x": [-900.0, 900], "by": [later] * 2})
+    outcome = pipeline.apply(fitted, Table.from_arrow(data))
+    assert on_duckdb(outcome, data)["x"].to_pylist() == download(outcome)["x"].to_pylist() == [-17.5, 52.5]
+
+
 @pytest.mark.parametrize("dialect", DIALECTS)
 def test_in_every_dialect_names_labels_and_notes_stay_text(dialect):
     steps = [RULES[f"iqr-{handling}"].but(group_by=KIND) for handling in ("flag", "cap", "trim", "discretise")]
