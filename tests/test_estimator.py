@@ -1,4 +1,5 @@
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -134,3 +135,12 @@ def test_trim_aligned_takes_arrays_and_recipes():
 def test_trim_aligned_refuses_what_it_cannot_keep_aligned(y, options, message):
     with pytest.raises(InputError, match=message):
         trim_aligned(SMALL, y, **options)
+
+
+def test_the_example_in_the_manual_runs():
+    page = (Path(__file__).parent.parent / "docs" / "exports.md").read_text(encoding="utf-8")
+    names = {}
+    exec(page.split("```python\n")[1].split("```")[0], names)
+    assert names["scores"].mean() > 0.3
+    assert names["X_kept"].index.equals(names["y_kept"].index)
+    assert len(names["y_kept"]) < len(names["y"])
