@@ -24,12 +24,13 @@ csv.field_size_limit(2**31 - 1)  # ReadLimits sets the real limit, with a messag
 
 @dataclass(frozen=True)
 class Dialect:
-    """`padded` means that spaces follow each separator."""
+    """`padded` means that spaces follow each separator. `columns` is counted only where spaces separate."""
 
     separator: str
     quote: str | None = '"'
     padded: bool = False
     escape: str | None = None
+    columns: int = 0
 
     @property
     def usual(self) -> bool:
@@ -37,7 +38,7 @@ class Dialect:
 
     def rows(self, lines: Any) -> Any:
         if self.separator == " ":
-            lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
+            lines = map(self._aligned_line, lines)
         return csv.reader(
             lines,
             delimiter=self.separator,
@@ -46,6 +47,14 @@ class Dialect:
             skipinitialspace=self.padded,
             escapechar=self.escape,
         )
+
+    def _aligned_line(self, line: str) -> str:
+        """A comment stays in one piece, unless it has a word for each column and so may be the header."""
+        line = line.replace("\t", " ").strip()
+        if line.startswith("#"):
+            words = line.lstrip("# ")
+            line = words if len(words.split()) == self.columns else '"{}"'.format(line.replace('"', '""'))
+        return line + "\n"
 
 
 def find_dialect(text: str, options: ReadOptions) -> tuple[Dialect, list[Note]]:
@@ -57,8 +66,9 @@ def find_dialect(text: str, options: ReadOptions) -> tuple[Dialect, list[Note]]:
     best = max(scores, key=scores.__getitem__, default=",")
     if best == "," and (note := _one_column_of_numbers(text)):
         return Dialect(NO_SEPARATOR if note.switch and note.switch.separator == "," else ","), [note]
-    if scores.get(best, 0) < 1 and _is_aligned(text):
-        return _refined(text, " ", options), []
+    doubtful = scores.get(best, 0) < 1 or (best == "\t" and re.search(r"\d {2,}\d", text))
+    if doubtful and (columns := _aligned_columns(text)):
+        return replace(_refined(text, " ", options), columns=columns), []
     splits = scores.get(best, 0) > 0 or not text.strip(_SEPARATORS + " \r\n")
     return _refined(text, best if splits else NO_SEPARATOR, options), []
 
@@ -125,17 +135,17 @@ def _one_column_of_numbers(text: str) -> Note | None:
     return Note(text=text, switch=ReadOptions(separator=","), switch_label="Split at the commas")
 
 
-def _is_aligned(text: str) -> bool:
-    """Columns of numbers set apart by spaces, as instruments and older programs write them."""
+def _aligned_columns(text: str) -> int:
+    """How many columns of numbers are set apart by spaces, as instruments write them; 0 for any other layout."""
     rows = _sample(text, Dialect(" ", padded=True))
     if not rows:
-        return False
+        return 0
     usual, count = Counter(map(len, rows)).most_common(1)[0]
     alike = [row for row in rows if len(row) == usual]
     if usual < 2 or count < max(2, 0.7 * len(rows)):
-        return False
+        return 0
     last = alike[-_ROWS_STUDIED:]
     as_one = kinds_of(texts(" ".join(row) for row in last)) >= Kind.NUMBER
     numbers = (kinds_of(texts(cell for row in last for cell in row)) == Kind.NUMBER).mean()
     headed = alike[0] is rows[0] or numbers > 0.6
-    return bool(numbers > 0.15 and headed and as_one.mean() < 0.5)
+    return usual if numbers > 0.15 and headed and as_one.mean() < 0.5 else 0

@@ -14,6 +14,7 @@ from .options import ReadOptions
 from .wording import row_details, rows_phrase
 
 _JOINED_ROWS = 3
+_UNIT = re.compile(r"[°%µ²³]|^[(\[].*[)\]]$|^\w{1,3}/\w{1,3}$|^(?:kg|mg|km|cm|mm|ms|ml|Hz|kW|kWh|hPa|ppm)$")
 _YEAR = r"(?:19|20)\d\d"
 
 
@@ -91,7 +92,10 @@ class HeaderSearch:
         solid &= ~settings if 2 * settings[solid].sum() < solid.sum() else True
         solid &= self.clashes == self.clashes[solid].min(initial=len(self.kinds))
         first = int(solid.argmax())
-        return first + 1 if self._numbered(first) else first
+        if not self._numbered(first):
+            return first
+        above_labels = self.clashes[first + 1] and not self.fits[first + 1]  # `Sales,2024` above the real header
+        return first + 2 if above_labels else first + 1
 
     def _numbered(self, index: int) -> bool:
         unheaded = not ((self.clashes > 0) & self.wide)[:index].any()
@@ -114,7 +118,7 @@ class HeaderSearch:
         plain = [index for index in fresh if index == fresh[-1] or not is_setting(self.part.cells[index])]
 
         def merit(index: int) -> tuple[int, ...]:
-            wordy = not self.fits[index] or self._numbered(index)
+            wordy = not self.part.values[index].any() or (self.fits[index] > 1 and self._numbered(index))
             return self._fullness(index), wordy, run[index], not self._overhangs(index), -index
 
         return max(plain, key=merit)
@@ -189,6 +193,9 @@ class HeaderSearch:
             return False
         labels = self.part.cells[index][self.used if self.used.sum() == 1 else self.kinds == Kind.TEXT]
         unlabelled = all(cell in ("", "-") or cell[0] in "([" or cell.lower() in ("unit", "units") for cell in labels)
+        if self.clashes[index] == self.typed.sum() > 1:
+            units = any(_UNIT.search(cell) for cell in self.part.cells[index][self.typed])
+            unlabelled |= units or Kind.DATE in self.kinds
         return unlabelled or (self._lacks_names(header) and self.clashes[index] > 1)
 
     def _header_notes(self, header: int, block: Excerpt, named: Excerpt) -> tuple[Note, ...]:

@@ -25,6 +25,7 @@ _ALWAYS_ALLOWED_MB = 1024  # Excel's last row, in columns A to Z
 _FAR_COLUMN = re.compile(rb' r="([A-Z]{2,3})\d+"(?![^>]*/>)')
 _ROW = re.compile(rb' r="[A-Z]*(\d{1,12})"')
 _UNCALCULATED = re.compile(rb'<c (?![^>]*t="str")[^>]*><f>[^<]*</f>(?:<v ?/>|<v></v>|</c>)')
+_TRIM = "Delete any stray cells far from the table, or save it as CSV."
 _ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
 
 
@@ -47,6 +48,8 @@ def open_workbook(path: Path, kind: Format, options: ReadOptions, limits: ReadLi
         locked = isinstance(error, calamine.PasswordError) or (kind == "xls" and _ENCRYPTED in path.read_bytes())
         if locked:
             raise InputError("it is protected by a password. Save a copy without one.") from error
+        if "Cell limit" in str(error):
+            raise InputError(f"a sheet spans more than 100 million cells. {_TRIM}") from error
         raise damaged("workbook") from error
 
 
@@ -121,6 +124,5 @@ def _check_extent(column: bytes, row: int, limits: ReadLimits) -> None:
     width = sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(column)))
     if width * row * _BYTES_PER_CELL > max(limits.unpacked_mb, _ALWAYS_ALLOWED_MB) << 20:
         raise InputError(
-            f"a sheet reaches to column {column.decode()} and row {row:,}, which is too large to unpack. "
-            "Delete any stray cells far from the table, or save it as CSV."
+            f"a sheet reaches to column {column.decode()} and row {row:,}, which is too large to unpack. {_TRIM}"
         )

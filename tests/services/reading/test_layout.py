@@ -187,3 +187,17 @@ def test_three_header_rows_are_joined(read):
 def test_a_supplier_called_total_whose_amount_adds_up_by_chance_is_kept(read):
     text = "item,supplier,v\na,Oslo,0.5\nb,,499.5\nc,Total Wine,500\n"
     assert read(text).data["v"].to_pylist() == [0.5, 499.5, 500]
+
+
+@pytest.mark.parametrize("title", ["Sales by region, 2024", "Report date,2024-01-01"])
+def test_a_title_as_wide_as_the_table_is_not_its_header(read, title):
+    assert read(f"{title}\nregion,v\nN,1\nS,2\nE,5\n").data.to_pydict() == {"region": ["N", "S", "E"], "v": [1, 2, 5]}
+
+
+def test_a_row_of_units_joins_the_names(read):
+    assert read("Time,Temp,Hum\nhh:mm,°C,%\n10:00,21.5,40\n10:05,21.6,41\n").data["Temp °C"].to_pylist() == [21.5, 21.6]
+
+
+def test_columns_set_apart_by_spaces_take_their_names_from_a_comment(read):
+    reading = read("# see, the site, for more\n#\n# year value\n1958  315.7\n1959  317.45\n1960  -99.99\n")
+    assert reading.data.to_pydict() == {"year": [1958, 1959, 1960], "value": [315.7, 317.45, -99.99]}
