@@ -78,7 +78,14 @@ def time_iforest() -> None:
     frame = table(1_000_000, 10)
     values = np.ascontiguousarray(frame)
     peer = ensemble.IsolationForest(n_jobs=CORES, random_state=0)
-    race(frame, "iforest", "scikit-learn", lambda: peer.fit(values).score_samples(values), 10)
+    race(
+        frame,
+        "iforest",
+        "scikit-learn, flags and scores",
+        lambda: (peer.fit_predict(values), peer.score_samples(values)),
+        10,
+    )
+    race(frame, "iforest", "scikit-learn, scores alone", lambda: peer.fit(values).score_samples(values), 10)
     if installed("coniferest"):
         from coniferest.isoforest import IsolationForest
 
@@ -104,7 +111,7 @@ def time_mcd() -> None:
         ours = tightest(points, peer.raw_support_.mean(), 0, np.random.default_rng(0), no_progress).log_determinant
         theirs = np.linalg.slogdet(peer.raw_covariance_)[1]
         report(
-            f"mcd determinant, {shape}", f"log {ours:.5f}; scikit-learn {theirs:.5f}", np.exp(ours - theirs), at_most=1
+            f"mcd determinant, {shape}", f"log {ours:.8f}; scikit-learn {theirs:.8f}", np.exp(ours - theirs), at_most=1
         )
 
 

@@ -12,7 +12,7 @@ from .model import Scorer
 from .stored import require_array
 from .training import Training
 
-MOST_CENTRES = 20_000
+MOST_CENTRES = 30_000
 _CELLS_IN_CACHE = 64_000
 
 NU = Parameter(
@@ -83,7 +83,9 @@ class Boundary(Scorer):
         if self.kernel != "rbf":
             return cutoff
         # Radial scores level off at the offset, where no row is near. A training row lends itself up to 1 of that.
-        return min(cutoff, self.offset - max(0.05 * self.offset, min(1.02, 0.9 * self.offset)))
+        alone = self.offset - max(0.05 * self.offset, min(1.02, 0.9 * self.offset))
+        # With too narrow a kernel, being alone is the rule.
+        return min(cutoff, alone) if (scores > alone).mean() < 0.3 else cutoff
 
 
 def gamma_for(sample: Floats, training: Training, params: Params) -> float:

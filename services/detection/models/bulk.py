@@ -7,6 +7,7 @@ from typing import Self
 
 import numpy as np
 
+from ...parallel import Progress
 from ...values import Floats, StoredArray, Value
 from .cutoff import score_fence
 from .stored import require, require_array
@@ -22,20 +23,26 @@ class Bulk(Value):
     """The inverse of the covariance."""
 
     @classmethod
-    def learn(cls, sample: Floats, spreads: Floats) -> Self:
+    def learn(cls, sample: Floats, spreads: Floats, progress: Progress) -> Self:
         """Mean and covariance, refitted a few times without the points that lie far out under the last fit."""
+        # Not BLAS, whose threads spin on after a product and would take a core from the fit that follows.
+        from .kernels.products import project
+
         width, count = sample.shape
         quartiles = np.quantile(sample, [0.25, 0.5, 0.75], axis=1)
         standard = (sample - quartiles[1][:, None]) / spreads[:, None]
         centre, precision = np.zeros(width), np.eye(width)
-        for _ in range(_TRIMMINGS):
+        for trimming in range(_TRIMMINGS):
+            progress(trimming / _TRIMMINGS)
             deviations = standard - centre[:, None]
-            distances = np.sqrt(np.abs(np.einsum("ij,ij->j", deviations, precision @ deviations)))
-            kept = standard[:, distances <= score_fence(distances, 3.5)].clip(-100, 100)
+            distances = np.sqrt(np.abs(np.einsum("ij,ij->j", deviations, project(precision, deviations))))
+            kept = standard.compress(distances <= score_fence(distances, 3.5), axis=1).clip(-100, 100)
             centre = kept.mean(axis=1)
+            kept -= centre[:, None]
+            covariance = project(kept, kept.T.copy()) / kept.shape[1]
             # The ridge stands in for what few rows cannot tell, and keeps collinear columns invertible.
             ridge = 1e-5 + min(1.0, (width / count) ** 2)
-            precision = np.linalg.inv(np.atleast_2d(np.cov(kept, ddof=0)) + ridge * np.eye(width))
+            precision = np.linalg.inv(covariance + ridge * np.eye(width))
         return cls(
             centre=quartiles[1] + centre * spreads,
             quartiles=quartiles,
@@ -44,10 +51,12 @@ class Bulk(Value):
 
     def draw(self, count: int, random: np.random.Generator) -> Floats:
         """Points from the normal distribution with this centre and covariance."""
+        from .kernels.products import project
+
         units = np.sqrt(self.precision.diagonal())
         inverse_variances, axes = np.linalg.eigh(self.precision / np.outer(units, units))
         spread = axes / np.sqrt(inverse_variances.clip(1e-12)) / units[:, None]
-        return np.asarray(self.centre[:, None] + spread @ random.standard_normal((len(units), count)))
+        return np.asarray(self.centre[:, None] + project(spread.copy(), random.standard_normal((len(units), count))))
 
     def surprises(self, points: Floats) -> tuple[Floats, Floats]:
         """Each cell's expected value given the rest of its row, and how many standard errors it lies from that."""

@@ -76,12 +76,14 @@ def tightest(
     ]
     survivors = max(1, min(10, starts // 5))
     while True:
-        best = sorted(shapes, key=lambda shape: shape.log_determinant)[:survivors]
+        # Starts that have met in one subset count once.
+        distinct = {round(shape.log_determinant, 9): shape for shape in shapes}
+        best = [distinct[key] for key in sorted(distinct)[:survivors]]
         shapes = [improve(shape, size, 100 if width <= 50 else 15, 0.3 + 0.3 * size / count) for shape in best]
         if size == count:
             return min(shapes, key=lambda shape: shape.log_determinant)
         size = min(count, 10 * size)
-        survivors = max(1, min(survivors, 60_000 // size))
+        survivors = max(1, min(survivors, 200_000 // size))
 
 
 def _start(points: Floats, index: int, shrinkage: float, random: np.random.Generator) -> Shape:

@@ -116,7 +116,8 @@ def fit_model(
     scaling = Scaling.learn(profiles, scale=scale)
     varying = [names[axis.column] for axis in scaling.axes]
     training = Training(varying, values, usable, scaling, scale, seed % 2**32, stage(progress, 0.02, 0.99))
-    fit = model.fit(training, params) if varying and training.rows >= _FEWEST_ROWS else None
+    bulk = training.bulk if varying and training.rows >= _FEWEST_ROWS else None
+    fit = model.fit(training, params) if bulk else None
     scores = np.zeros(len(blank))
     if fit:
         scores[slice(None) if usable is None else usable] = fit.scores
@@ -128,7 +129,7 @@ def fit_model(
         notes=(*_table_notes(names, training), *(fit.notes if fit else ())),
         scaling=scaling,
         scorer=fit.scorer if fit else None,
-        bulk=training.bulk if fit else None,
+        bulk=bulk,
     )
     progress(1)
     return fitted, _mark(scores, infinite, blank)

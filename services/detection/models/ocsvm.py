@@ -4,11 +4,14 @@ import numpy as np
 
 from ...errors import InputError
 from ...parameters import Parameter, Params
+from ...values import Floats
 from .boundary import GAMMA, MOST_CENTRES, NU, Boundary, gamma_for
 from .model import Fit, Model
 from .training import Training
 
 _KERNELS = {"rbf": "Radial (RBF)", "linear": "Linear", "poly": "Cubic polynomial", "sigmoid": "Sigmoid"}
+_TRIAL_ROWS = 2000
+_MOST_STEPS = 200_000
 
 
 class OneClassSvm(Model):
@@ -30,31 +33,40 @@ class OneClassSvm(Model):
     scorer = Boundary
 
     def fit(self, training: Training, params: Params) -> Fit:
-        from sklearn.svm import OneClassSVM
-
-        nu, kernel = params["nu"], params["kernel"]
-        sample = training.sample(_most_rows(training, nu))
-        gamma = 1.0 if kernel == "linear" else gamma_for(sample, training, params)
-        training.progress(0)
-        try:
-            solved = OneClassSVM(nu=nu, kernel=kernel, gamma=gamma, max_iter=200_000).fit(sample.T)
-        except ValueError as error:
-            raise InputError(f"The {kernel} kernel overflows on these values. Use rbf, or a lower gamma.") from error
-        boundary = Boundary(
-            centres=np.ascontiguousarray(solved.support_vectors_),
-            weights=solved.dual_coef_[0].copy(),
-            offset=solved.offset_[0],
-            kernel=kernel,
-            gamma=gamma,
-        )
+        sample = training.sample(_TRIAL_ROWS)
+        boundary, effort = _solve(sample, training, params)
+        if (rows := _affordable_rows(training, effort)) > sample.shape[1]:
+            sample = training.sample(rows)
+            boundary, _ = _solve(sample, training, params)
         scores = training.score(boundary, 0.3)
         notes = training.sampling_notes(sample)
-        if kernel != "rbf":
-            notes += (f"The {kernel} kernel does not enclose the data, so it misses outliers in some directions.",)
+        if boundary.kernel != "rbf":
+            notes += (f"The {boundary.kernel} kernel does not enclose the data, so it misses some outliers.",)
+        elif params["gamma"] and len(boundary.centres) > (0.5 + params["nu"] / 2) * sample.shape[1]:
+            notes += ("Gamma is so high that most rows stand alone, and the scores say little. Lower it.",)
         return Fit(boundary, scores, boundary.automatic(scores, training), notes)
 
 
-def _most_rows(training: Training, nu: float) -> int:
-    """About nu x rows become support vectors, and both fitting and scoring take time in proportion to them."""
+def _solve(sample: Floats, training: Training, params: Params) -> tuple[Boundary, float]:
+    """The boundary, and the effort per row: the share that became support vectors, or more if they settled slowly."""
+    from sklearn.svm import OneClassSVM
+
+    kernel, rows = params["kernel"], sample.shape[1]
+    gamma = 1.0 if kernel == "linear" else gamma_for(sample, training, params)
+    training.progress(0)
+    unsolvable = InputError(f"The {kernel} kernel finds no boundary for these values. Use rbf, or a lower gamma.")
+    try:
+        solved = OneClassSVM(nu=params["nu"], kernel=kernel, gamma=gamma, max_iter=_MOST_STEPS).fit(sample.T)
+    except ValueError as error:
+        raise unsolvable from error
+    if solved.fit_status_ or not abs(solved.offset_[0]) < 1e200:
+        raise unsolvable
+    centres, weights = np.ascontiguousarray(solved.support_vectors_), solved.dual_coef_[0].copy()
+    boundary = Boundary(centres=centres, weights=weights, offset=solved.offset_[0], kernel=kernel, gamma=gamma)
+    return boundary, max(len(weights), solved.n_iter_ / 3) / rows
+
+
+def _affordable_rows(training: Training, effort: float) -> int:
+    """Solving cannot be interrupted, and both it and scoring take time in proportion to the support vectors."""
     support_vectors = min(max(1e9 / training.rows, 1000), 2500)
-    return round(min(support_vectors / nu, max(400_000 / training.width, 2000), MOST_CENTRES))
+    return round(min(support_vectors / effort, 400_000 / training.width, MOST_CENTRES, training.rows))

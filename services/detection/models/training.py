@@ -56,7 +56,7 @@ class Training:
 
     @cached_property
     def bulk(self) -> Bulk:
-        return Bulk.learn(self.sample(_BULK_ROWS), self.scaling.spreads)
+        return Bulk.learn(self.sample(_BULK_ROWS), self.scaling.spreads, stage(self.progress, 0, 0))
 
     def clean_points(self) -> Floats:
         """What the table would look like as a clean normal cloud of the same shape."""

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from sklearn.svm import OneClassSVM
 
+from outlierlab.services.errors import InputError
 from tests.services.detection.models.tables import cloud, fit, flagged
 
 
@@ -38,3 +39,15 @@ def test_descent_flags_nearly_the_same_rows_as_the_exact_solution(nu):
     table = cloud(4000, 4, 0.5)
     exact, descended = (np.argsort(-fit(name, table, nu=nu)[1])[:100] for name in ("ocsvm", "sgd-ocsvm"))
     assert len(set(exact) & set(descended)) >= 85
+
+
+def test_too_high_a_gamma_gets_a_small_sample_a_warning_and_few_flags():
+    fitted, scores = fit("ocsvm", cloud(8000, 10), nu=0.01, gamma=5)
+    assert len(fitted.scorer.centres) <= 2600 and "Gamma is so high" in fitted.notes[-1]
+    assert (scores > fitted.automatic).mean() <= 0.01
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_kernel_that_overflows_is_refused():
+    with pytest.raises(InputError, match="poly kernel finds no boundary"):
+        fit("ocsvm", [*cloud(50, 2), [1e300, 1e300]], kernel="poly", gamma=1e6)
