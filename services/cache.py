@@ -4,6 +4,7 @@ Equal keys mean equal values, so nothing is ever invalidated, and anything may b
 """
 
 import hashlib
+import math
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -40,8 +41,10 @@ class Key(NamedTuple):
 
 
 class Cache:
-    def __init__(self, limit_bytes: float = 2**32) -> None:
-        self._values: LRUCache[Key, Any] = LRUCache(limit_bytes, _weigh)
+    def __init__(self, limit_bytes: float | None = None) -> None:
+        """Without a limit it serves a single call, as on the command line, and is dropped with it."""
+        self.lasting = limit_bytes is not None
+        self._values: LRUCache[Key, Any] = LRUCache(limit_bytes or math.inf, _weigh)
         self._lock = threading.Lock()
         self._computing: WeakValueDictionary[Key, threading.RLock] = WeakValueDictionary()
         self._versions: LRUCache[tuple[str, str], dict[str, set[Key]]] = LRUCache(10_000)

@@ -7,12 +7,9 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .parallel import each
+from .moments import BlockSums, unit_for
 from .sample import Sample, Side, first_where, linear_quantile
 from .values import Floats, Ints
-
-_BLOCK = 2**16
-"""Values summed at a time: few enough to stay in the processor's cache."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +39,8 @@ class Distribution:
     infinite: int = 0
     removed: Floats = field(default_factory=lambda: np.empty(0))
     added: Floats = field(default_factory=lambda: np.empty(0))
+    origin: "Distribution | None" = None
+    """The distribution that `base` is a stretch of, whose sums are already taken."""
 
     @classmethod
     def of(cls, sample: Sample, rows: int) -> "Distribution":
@@ -51,7 +50,12 @@ class Distribution:
         """With the cells `old` taken out and the cells `new` put in. Either may hold blanks and infinities."""
         gone, come = (Distribution.of(Sample.of(cells), len(cells)) for cells in (old, new))
         blank, infinite = self.blank - gone.blank + come.blank, self.infinite - gone.infinite + come.infinite
-        return Distribution(self.base, blank, infinite, gone.base, come.base)
+        return Distribution(self.base, blank, infinite, gone.base, come.base, self.origin or self)
+
+    def within(self, lower: float, upper: float) -> "Distribution":
+        """Of an unchanged distribution: the finite values from `lower` to `upper`. Nothing is copied."""
+        inside = self.base[self.base.searchsorted(lower) : self.base.searchsorted(upper, "right")]
+        return Distribution(inside, self.blank, origin=self.origin or self)
 
     @property
     def count(self) -> int:
@@ -84,8 +88,8 @@ class Distribution:
         if not count:
             return Statistics(0, self.blank, self.infinite)
         low, q1, median, q3, high = self.quantile([0, 0.25, 0.5, 0.75, 1]).tolist()
-        mean, sd, skew = self._moments(low, median, high)
-        return Statistics(count, self.blank, self.infinite, mean * count, mean, sd, skew, low, q1, median, q3, high)
+        moments = self._moments(low, median, high)
+        return Statistics(count, self.blank, self.infinite, *moments, low, q1, median, q3, high)
 
     def _first_past(self, values: Floats, ranks: Ints) -> Floats:
         if not len(values):
@@ -94,33 +98,26 @@ class Distribution:
         found = first_where(start, stop, lambda at: self.rank(values[at], "right") > ranks)
         return np.where(found < len(values), values.take(found, mode="clip"), np.inf)
 
-    def _moments(self, low: float, centre: float, high: float) -> tuple[float, float, float]:
+    @cached_property
+    def _blocks(self) -> BlockSums:
+        return BlockSums.of(self.base)
+
+    def _moments(self, low: float, centre: float, high: float) -> tuple[float, float, float, float]:
+        """The total, the mean, the SD and the skew."""
         count = self.count
         if low == high:
-            return low, 0.0 if count > 1 else math.nan, 0.0 if count > 2 else math.nan
-        # A power of two scales exactly, and keeps cubes of huge or tiny values in range.
-        unit = 2.0 ** max(-1000, math.frexp(high / 2 - low / 2)[1] - 1)
+            return low * count, low, 0.0 if count > 1 else math.nan, 0.0 if count > 2 else math.nan
         # Values outside low..high are all removed. Leaving them out spares subtracting one huge sum from another.
-        base, removed, added = (
-            _power_sums(part[part.searchsorted(low) : part.searchsorted(high, "right")], centre, unit)
-            for part in (self.base, self.removed, self.added)
-        )
-        first, second, third = ((base - removed + added) / count).tolist()
+        unit, sums = float(unit_for(low, high)), np.zeros(3)
+        if len(self.base):
+            ends = max(low, self.base[0]), min(high, self.base[-1])
+            sums += (self.origin or self)._blocks.between(*ends, centre, unit)
+        for sign, part in ((-1, self.removed), (1, self.added)):
+            if len(part):
+                sums += sign * BlockSums.of(part).between(low, high, centre, unit)
+        first, second, third = (sums / count).tolist()
         variance = max(second - first**2, 0.0)
         lean = (third - 3 * first * second + 2 * first**3) / variance**1.5 if variance else 0.0
         skew = lean * math.sqrt(count * (count - 1)) / (count - 2) if count > 2 else math.nan
-        return centre + first * unit, math.sqrt(variance * count / (count - 1)) * unit, skew
-
-
-def _power_sums(ascending: Floats, centre: float, unit: float) -> Floats:
-    def block_sums(start: int) -> tuple[float, ...]:
-        block = ascending[start : start + _BLOCK]
-        if block[0] == block[-1]:
-            return tuple(len(block) * (block[0] / unit - centre / unit) ** power for power in (1, 2, 3))
-        offsets = block * (1 / unit)
-        offsets -= centre / unit
-        powers = offsets * offsets
-        return offsets.sum(), powers.sum(), np.einsum("i,i", powers, offsets)
-
-    sums = each(block_sums, range(0, len(ascending), _BLOCK), worthwhile=len(ascending) > 2**21)
-    return np.array([(0.0, 0.0, 0.0), *sums]).sum(axis=0)
+        total = centre * count + float(sums[0]) * unit
+        return total, centre + first * unit, math.sqrt(variance * count / (count - 1)) * unit, skew

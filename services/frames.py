@@ -70,8 +70,12 @@ def _kind(series: pd.Series) -> Kind:
 def _cells(series: pd.Series) -> Cells:
     if series.dtype == np.float64:
         return Cells.of_floats(series.to_numpy(), pa.float64())
-    mixed = _kind(series) == "text" and not isinstance(series.dtype, pd.CategoricalDtype)
-    return Cells.of(pa.array(series.astype("string") if mixed else series, from_pandas=True))
+    mixed = _kind(series) == "text" and not isinstance(
+        series.dtype, pd.CategoricalDtype | pd.StringDtype | pd.ArrowDtype
+    )
+    return Cells.of(
+        pa.array(series.map(str, na_action="ignore").astype("string") if mixed else series, from_pandas=True)
+    )
 
 
 def _series(column: Column, index: pd.Index, like: object) -> pd.Series:
@@ -87,7 +91,8 @@ def _series(column: Column, index: pd.Index, like: object) -> pd.Series:
         return pd.Series(np.frombuffer(buffer) if owned else column.values.copy(), index, copy=False)
     cells = column.cells()
     if (nullable and column.kind == "number") or (pa.types.is_integer(held.type) and cells.null_count):
-        return pd.Series(pd.arrays.ArrowExtensionArray(cells), index).convert_dtypes(
-            convert_integer=pa.types.is_integer(cell_type), dtype_backend="numpy_nullable"
-        )
+        if pa.types.is_decimal(cell_type):
+            return pd.Series(pd.arrays.ArrowExtensionArray(cells), index)
+        masked = pd.array(np.empty(0, cell_type.to_pandas_dtype())).dtype
+        return cells.to_pandas(types_mapper=lambda _: masked).set_axis(index)
     return cells.to_pandas(date_as_object=False).copy().set_axis(index)

@@ -1,11 +1,15 @@
 """The ways an analysis begins: from an upload, a sample, or a recipe that was fitted earlier."""
 
+from pathlib import Path
+
 from .analysis import Analysis
 from .editing.steps import opening_steps
 from .errors import InputError
+from .files import explained
 from .reading.options import ReadOptions
 from .recipe import Recipe, Split
 from .samples import SAMPLES
+from .storage.uploads import checksum_of
 from .workbench import Desk, Scene
 
 
@@ -22,12 +26,18 @@ def sample(desk: Desk, name: str) -> Analysis:
 
 
 def start_file(desk: Desk) -> Analysis | None:
-    """The file named on the command line, as the visitor's own upload."""
+    """The file named on the command line, as the visitor's own upload. It is stored again only if it has changed."""
     path = desk.bench.start_file
     if path is None:
         return None
-    with path.open("rb") as file:
-        return fresh(desk, desk.bench.uploads.receive(file, path.stat().st_size, path.name, desk.visitor))
+    with explained("read", Path(path.name)):
+        size = path.stat().st_size
+        alike = [e for e in desk.earlier() if e.owned and (e.file.name, e.file.size) == (path.name, size)]
+        checksum = checksum_of(path) if alike else None
+        file = path.open("rb")
+    with file:
+        stored = next((e.draft.analysis.upload for e in alike if e.file.sha256 == checksum), None)
+        return fresh(desk, stored or desk.bench.uploads.receive(file, size, path.name, desk.visitor))
 
 
 def with_recipe_of(desk: Desk, scene: Scene, upload: str) -> Analysis:

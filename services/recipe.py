@@ -157,6 +157,13 @@ class Recipe(Editable):
     def _check(self) -> Self:
         if len(self.decisions) > MOST_DECISIONS:
             raise InputError(f"That is more than the limit of {MOST_DECISIONS:,} row decisions. Use a step instead.")
+        for step in self.steps if self.split and self.target else ():
+            blames = step.is_model and step.treatment.changes_values and self.target in step.columns
+            if step.enabled and (blames or (step.group_by == self.target and step.treatment.changes_values)):
+                raise InputError(
+                    f"A step that goes by the target, {self.target}, would leak it into the other test columns. "
+                    "Take it out of that step's columns or groups."
+                )
         return self
 
     def with_step(self, index: int, step: Step) -> Self:

@@ -49,8 +49,8 @@ class Sample:
     infinite: int = 0
     """How many infinities were left out."""
     _remembered: dict[Hashable, Any] = field(default_factory=dict)
-    _whole: "Sample | None" = None
-    """The sample that this one is a part of."""
+    _of_values: dict[Hashable, Any] = field(default_factory=dict)
+    """What is known about `values`, shared by every sample that is a part of them."""
 
     @classmethod
     def of(cls, values: Floats) -> "Sample":
@@ -92,11 +92,13 @@ class Sample:
     def between(self, lower: Floats | float, upper: Floats | float) -> "Sample":
         """The values from `lower` to `upper`, both included. Nothing is copied."""
         starts = self._position(lower, "left")
-        return Sample(self.values, starts, np.maximum(starts, self._position(upper, "right")), _whole=self)
+        return Sample(
+            self.values, starts, np.maximum(starts, self._position(upper, "right")), _of_values=self._of_values
+        )
 
     def only(self, groups: Mask) -> "Sample":
         """The same groups, with those not chosen left empty."""
-        return Sample(self.values, self.starts, np.where(groups, self.stops, self.starts), _whole=self)
+        return Sample(self.values, self.starts, np.where(groups, self.stops, self.starts), _of_values=self._of_values)
 
     def each(self, statistic: Callable[[Floats], Any], empty: Any = np.nan) -> Floats:
         """`statistic` of each group's ascending values, a row per group; `empty` stands in for an empty group."""
@@ -118,7 +120,9 @@ class Sample:
             ends = np.flatnonzero(same[1:] != same[:-1])
             return ends[::2].copy(), ends[1::2].copy()
 
-        return self._whole.repeats if self._whole else self.remember("repeats", find)
+        if "repeats" not in self._of_values:
+            self._of_values["repeats"] = find()
+        return self._of_values["repeats"]
 
     def _position(self, value: Floats | float, side: Side) -> Ints:
         if len(self.starts) == 1:

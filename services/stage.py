@@ -17,7 +17,7 @@ from .recipe import Step
 from .table import Table
 from .timeline import timeline_of
 from .values import Floats, Ints, Mask
-from .verdicts import Verdict
+from .verdicts import RuleVerdict, Verdict
 
 
 @dataclass(frozen=True)
@@ -65,10 +65,18 @@ class Stage:
     @cached_property
     def flagged(self) -> Mask:
         """The rows flagged in any column."""
-        return self._overridden(self.verdict.rows().copy(), self._decided("marked"))
+        return self._overridden(self.verdict.rows(), self._decided("marked"))
 
     @cached_property
     def flagged_count(self) -> int:
+        step = self.step
+        if (
+            len(step.columns) == 1
+            and self.table[step.columns[0]].shelf.holds("sample")
+            and not step.is_model
+            and not self.overrides.marked
+        ):
+            return self.count(step.columns[0])
         return self.shelf.keep("flagged rows", lambda: int(np.count_nonzero(self.flagged)))
 
     def flagged_cells(self, name: str) -> Ints:
@@ -117,17 +125,7 @@ class Stage:
 
     def new_values(self, name: str, rows: Ints) -> Floats:
         """What the handling makes of the column's cells in `rows`, which are flagged and ascending."""
-        old = self.table[name].values[rows]
-        if not self.changes(name) or not len(rows):
-            return old
-        if self.step.handling == "missing":
-            return np.full(len(rows), np.nan)
-        learned = self.lesson.treatment.columns[name]
-        if self.step.handling == "cap":
-            return cap(old, *self.verdict.fences(name, rows), learned.extent)
-        if self.step.handling == "discretise":
-            return discretise(old, np.array(learned.edges))
-        return self._imputed(name, rows)
+        return self._treated(name, self.table[name].values[rows], rows)
 
     def values_after(self, name: str, rows: Ints) -> Floats:
         """The column's values in some `rows`, ascending, after this step; NaN where the row is removed."""
@@ -157,6 +155,16 @@ class Stage:
         if self.step.handling == "discretise" and (edges := np.array(self.lesson.treatment.columns[name].edges)).size:
             infinities = column.values[np.isinf(column.values)] if before.infinite else np.empty(0)
             return Distribution(np.repeat(middles(edges), bin_counts(before, infinities, edges)), before.blank)
+        if self._by_value_alone(name):
+            # The flagged values are the two ends of the sorted column, so no row has to be looked at.
+            lower, upper = self.verdict.fences(name, slice(None))
+            ends = before.base[: int(before.rank(lower))], before.base[int(before.rank(upper, "right")) :]
+            if self.removes_rows:
+                return before.within(lower, upper)
+            firsts = self._treated(name, np.concatenate([end[:1] for end in ends]), np.empty(0, dtype=np.intp))
+            return before.within(lower, upper).changed(
+                np.empty(0), np.repeat(firsts, [len(end) for end in ends if len(end)])
+            )
         _, old, new = self.difference(name)
         return before.changed(old, new)
 
@@ -180,10 +188,29 @@ class Stage:
         keep[self.removed] = False
         return np.flatnonzero(keep)
 
-    def _imputed(self, name: str, rows: Ints) -> Floats:
+    def _by_value_alone(self, name: str) -> bool:
+        """Whether a cell's fate depends on nothing but which of two fixed fences it crosses."""
+        step, overrides = self.step, self.overrides
+        fixed = isinstance(self.verdict, RuleVerdict) and step.group_by is None and step.handling != "discretise"
+        by_row = step.options.get("fill") == "knn" or (self.removes_rows and step.columns != (name,))
+        return fixed and not (by_row or overrides.kept or overrides.marked or self.table[name].distribution.infinite)
+
+    def _treated(self, name: str, old: Floats, rows: Ints) -> Floats:
+        if not self.changes(name) or not len(old):
+            return old
+        if self.step.handling == "missing":
+            return np.full(len(old), np.nan)
+        learned = self.lesson.treatment.columns[name]
+        if self.step.handling == "cap":
+            return cap(old, *self.verdict.fences(name, rows), learned.extent)
+        if self.step.handling == "discretise":
+            return discretise(old, np.array(learned.edges))
+        return self._imputed(name, len(old), rows)
+
+    def _imputed(self, name: str, count: int, rows: Ints) -> Floats:
         step, treatment = self.step, self.lesson.treatment
         learned = treatment.columns[name]
-        fills = np.full(len(rows), np.nan if learned.fill is None else learned.fill)
+        fills = np.full(count, np.nan if learned.fill is None else learned.fill)
         if learned.group_fill:
             fills = self.verdict.by_group(learned.group_fill, learned.fill)[self.verdict.codes[rows]]
         if treatment.donors is not None:

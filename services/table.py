@@ -125,7 +125,7 @@ def _content(column: Column) -> Iterable[bytes]:
         yield np.where(np.isnan(column.values), np.nan, column.values).tobytes()
     elif not pa.types.is_nested(column.stored.type):
         cells = column.cells()
-        text = cells if pa.types.is_binary(cells.type) else cells.cast(pa.large_string())
+        text = cells if "binary" in str(cells.type) else cells.cast(pa.large_string())
         flat = text.cast(pa.large_binary()).fill_null(b"").combine_chunks()
         joined = pc.binary_join(pa.LargeListArray.from_arrays([0, len(flat)], flat), pa.scalar(b"\0", flat.type))
         yield joined[0].as_py()

@@ -11,6 +11,7 @@ from .detection.models.explain import responsible_cells
 from .detection.rules.rule import RollingRule
 from .fitted import Detection
 from .groups import grouped_sample, groups_of, rows_by_group
+from .outer_rows import WORTHWHILE_FROM, outer_rows
 from .parallel import each
 from .recipe import Step
 from .sample import LARGEST, Sample
@@ -108,6 +109,23 @@ class RuleVerdict(Fenced):
             for name, fences in self.detection.fences.items()
         }
 
+    def mask(self, names: Sequence[str]) -> Mask:
+        """In a large table that is asked again and again, an index of the outer rows takes the place of a scan."""
+        table = self.table
+        if table.size < WORTHWHILE_FROM or self.step.group_by is not None or not table.shelf.cache.lasting:
+            return super().mask(names)
+        if any(table[name].sample.infinite or not self.inliers(name).counts[0] for name in names):
+            return super().mask(names)
+        found = np.zeros(table.size, dtype=bool)
+
+        def mark(name: str) -> None:
+            column, inliers = table[name], self.inliers(name)
+            found[outer_rows(column, int(inliers.starts[0]), top=False)] = True
+            found[outer_rows(column, len(inliers.values) - int(inliers.stops[0]), top=True)] = True
+
+        each(mark, names)
+        return found
+
     def count(self, name: str) -> int:
         sample = self.table[name].sample
         inliers = self.inliers(name) if self.step.group_by is None else self.grouped_inliers(name)
@@ -162,15 +180,26 @@ class ModelVerdict(Verdict):
         self.scores = scores
 
     def rows(self) -> Mask:
-        return self._flagged
+        return self._flagged.copy()
 
     def flags(self, name: str, rows: Rows) -> Mask:
         if not self.step.treatment.changes_values:
             return self._flagged[rows] & ~np.isnan(self.table[name].values[rows])
         return self._responsible[name][rows]
 
+    def count(self, name: str) -> int:
+        if self.step.treatment.changes_values:
+            return int(np.count_nonzero(self._responsible[name]))
+        column = self.table[name]
+        blank = int(np.isnan(column.values[self._positions]).sum()) if column.distribution.blank else 0
+        return len(self._positions) - blank
+
     def inliers(self, name: str) -> Sample:
         return Sample.of(self.table[name].values[~self._flagged])
+
+    @cached_property
+    def _positions(self) -> Ints:
+        return np.flatnonzero(self._flagged)
 
     @cached_property
     def _flagged(self) -> Mask:
@@ -179,7 +208,7 @@ class ModelVerdict(Verdict):
     @cached_property
     def _responsible(self) -> dict[str, Mask]:
         assert self.detection.model is not None
-        rows = np.flatnonzero(self._flagged)
+        rows = self._positions
         cells = np.zeros((len(self.step.columns), self.table.size), dtype=bool)
         if len(rows):
             flagged = {name: values[rows] for name, values in numbers_of(self.step, self.table).items()}

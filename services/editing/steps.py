@@ -14,7 +14,6 @@ from ..handling.catalogue import can_interpolate
 from ..parameters import parse_number
 from ..recipe import Step
 from ..summaries.axis import Scale
-from ..summaries.focus import ranked_columns
 from ..table import Table
 from ..triage import triage
 from ..workbench import Scene
@@ -73,6 +72,8 @@ def drag(scene: Scene, end: End | Literal["cutoff"], position: float) -> Analysi
         return params(scene, {"threshold": float(f"{position:.4g}")})
     name = focus.column
     sample = scene.outcome.parts[0].stages[focus.stage.index].table[name].sample
+    if not len(sample.values):
+        return scene.analysis
     value = float(Scale.of(focus.before, focus.view.log).value(position))
     return params(scene, {rule.moves[end]: rule.setting_for(sample, focus.step.params_for(name), end, value)})
 
@@ -143,10 +144,10 @@ def enable_step(scene: Scene, value: bool) -> Analysis:
 def blank_code(scene: Scene, value: float) -> Analysis:
     """A first step that blanks the code in every column where it looks like one, so no later step learns from it."""
     table, focus = scene.table, scene.focus
-    names = [
-        n for n in ranked_columns(table) if n == focus.column or any(c.value == value for c in triage(table[n]).codes)
-    ]
-    step = Step.checked({"columns": names, "method": "code", "params": {"codes": [value]}, "handling": "missing"})
+    names = [name for name in table.measures if value in triage(table[name]).not_measured]
+    step = Step.checked(
+        {"columns": [*names, focus.column], "method": "code", "params": {"codes": [value]}, "handling": "missing"}
+    )
     return _with_steps(scene, [step, *scene.analysis.recipe.steps], focus.stage.index + 1).viewing(column=focus.column)
 
 

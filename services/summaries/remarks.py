@@ -65,6 +65,9 @@ def _suspects(focus: Focus, offers: bool) -> Iterator[Remark]:
             text = f"{seen}, and looks like a code for “not measured”."
             offer = f"Treat {exact(code.value)} as blank" if offers else ""
             yield Remark(text, True, offer, {"do": "blank_code", "value": code.value})
+    if found.zeros and 0 not in step.params.get("codes", ()):
+        text = f"{name} is 0 in {counted(found.zeros, 'row')}, far below all its other values. That may mean “not measured”."
+        yield Remark(text, True, "Treat 0 as blank" if offers else "", {"do": "blank_code", "value": 0})
     for slip in found.slips:
         looks = "looks" if slip.count == 1 else "look"
         values = f"{counted(slip.count, 'value')} in {name}, such as {number(slip.example)},"

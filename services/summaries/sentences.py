@@ -15,6 +15,7 @@ from .focus import Focus
 LARGE_SHARE_OF_ROWS = 0.05
 LARGE_SHARE_OF_TOTAL = 0.10
 
+_DRAWN = 20_000
 _KINDS = {"all": "", "train": "training ", "test": "test "}
 
 
@@ -163,10 +164,17 @@ def _move(before: float, after: float) -> str:
 
 
 def _touches_many_rows(stage: Stage) -> bool:
-    """Counts per column settle most cases, without the pass over all rows that their union takes."""
-    if stage.step.handling == "flag" or (stage.step.handling == "trim" and stage.overrides.keeps_rows):
+    """Counts per column, or else a large draw of rows, settle nearly every case without a pass over all rows."""
+    step, size = stage.step, stage.table.size
+    if step.handling == "flag" or (step.handling == "trim" and stage.overrides.keeps_rows):
         return False
-    many = LARGE_SHARE_OF_ROWS * stage.table.size
-    if not stage.step.is_model and not max(stage.counts.values()) <= many < sum(stage.counts.values()):
-        return max(stage.counts.values()) > many
+    many = LARGE_SHARE_OF_ROWS * size
+    if not _by_row(stage):
+        if not max(stage.counts.values()) <= many < sum(stage.counts.values()):
+            return max(stage.counts.values()) > many
+        if size > 50 * _DRAWN:
+            rows = np.random.default_rng(0).integers(size, size=_DRAWN)
+            share = np.any([stage.verdict.flags(name, rows) for name in step.columns], axis=0).mean()
+            if abs(share - LARGE_SHARE_OF_ROWS) > 0.015:  # over six standard errors, plus all that decisions can move
+                return bool(share > LARGE_SHARE_OF_ROWS)
     return stage.flagged_count > many

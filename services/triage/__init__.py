@@ -41,6 +41,11 @@ class Triage:
     zeros: int = 0
     """How many zeros lie far below values that are otherwise positive, such as a length of 0."""
 
+    @property
+    def not_measured(self) -> list[float]:
+        """The values that probably stand for a blank."""
+        return [code.value for code in self.codes] + [0.0] * bool(self.zeros)
+
 
 def triage(column: Column) -> Triage:
     return column.shelf.keep("triage", lambda: _triage(column.sample))
