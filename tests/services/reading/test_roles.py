@@ -12,6 +12,7 @@ from outlierlab.services.reading.roles import is_measure
         ("x", [*range(1, 10), 500]),
         ("x", [*range(1, 1000), 5000]),
         ("x", [1, 2, 3, 4, 5]),
+        ("x", [*range(1, 500), 9000, *range(501, 1000)]),
         ("paid", [10, 25, 3]),
         ("humid", [40, 55, 61]),
         ("Order", [3, 1, 7]),
