@@ -19,6 +19,8 @@ from .model import Scorer
 _SUSPECTS = 5
 """The cells of a row that are tried at each step of a repair."""
 _MOST_REPAIRS = 12
+_LEAST_GAIN = 0.3
+"""The share of the way to the cut-off that a further repair must cover."""
 _TRIALS = 4
 _WILD = 6.0
 """In robust standard deviations from the median."""
@@ -108,7 +110,8 @@ class _Repairer:
             columns, values, after, wild = self._step(
                 points.take(rows, axis=1), (fixed | changed)[:, rows], scores[rows]
             )
-            worthwhile = (after < scores[rows]) | wild | (step == 0)
+            # A row that is merely large in many related columns improves a little with each; none of those is to blame.
+            worthwhile = (scores[rows] - after > _LEAST_GAIN * (scores[rows] - cutoff)) | wild | (step == 0)
             rows, columns = rows[worthwhile], columns[worthwhile]
             points[columns, rows], changed[columns, rows], scores[rows] = values[worthwhile], True, after[worthwhile]
             rows = rows[scores[rows] > cutoff]
