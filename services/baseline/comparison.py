@@ -64,7 +64,7 @@ def compare_models(outcome: Outcome, runner: Runner) -> Comparison:
 def _handled_test(outcome: Outcome, target: str) -> Table:
     """The test rows as they would be at prediction time: none removed, none decided by hand, the target unknown.
 
-    With the target in sight, a step that groups by it or scores it would write the answer into the features.
+    With the target in sight, a step that orders rows by it would write the answer into the features.
     """
     test = outcome.parts[1]
     shelf, size = test.table.shelf.within("target unknown", target), test.table.size

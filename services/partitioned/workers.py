@@ -6,21 +6,19 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any, TypeAlias
 
+from ..cluster import connected
 from ..errors import InputError
 from ..parallel import CORES
 
 Compute: TypeAlias = Callable[[list[Any], Callable[[int], None]], list[Any]]
 """Gives the results of delayed tasks in order, and reports the position of each task as it ends."""
 
-PATIENCE = 20.0
-"""Seconds to wait for the scheduler to answer, and then for its first worker."""
-
 
 def delayed(value: Any, **options: Any) -> Any:
     try:
         import dask
     except ImportError:
-        raise _needs_extra() from None
+        raise InputError('Partitioned data needs Dask. Install it with: pip install "outlierlab[dask]"') from None
     return dask.delayed(value, traverse=False, **options)
 
 
@@ -30,19 +28,7 @@ def workers(scheduler: str | None) -> Iterator[Compute]:
         with ThreadPoolExecutor(CORES) as pool:  # leaving it waits for running tasks, so none writes afterwards
             yield partial(_on_threads, pool)
         return
-    try:
-        from distributed import Client
-    except ImportError:
-        raise _needs_extra() from None
-    try:
-        client = Client(scheduler, timeout=PATIENCE, set_as_default=False)
-    except (OSError, ValueError):
-        raise InputError(f"No Dask scheduler answers at {scheduler}. Check the address, and that it runs.") from None
-    with client:
-        try:
-            client.wait_for_workers(1, timeout=PATIENCE)
-        except TimeoutError:
-            raise InputError(f"The Dask scheduler at {scheduler} has no workers. Start some and try again.") from None
+    with connected(scheduler) as client:
         yield partial(_on_cluster, client)
 
 
@@ -73,7 +59,3 @@ def _on_cluster(client: Any, tasks: list[Any], ended: Callable[[int], None]) -> 
     except CancelledError:
         raise InputError("The Dask scheduler went away or cancelled the work. Nothing was written.") from None
     return [results[key] for key in positions]
-
-
-def _needs_extra() -> InputError:
-    return InputError('Partitioned data and clusters need Dask. Install it with: pip install "outlierlab[dask]"')

@@ -7,7 +7,7 @@ import pytest
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.metrics import brier_score_loss, root_mean_squared_error
 
-from outlierlab.services.baseline import Comparison, compare_models, inputs
+from outlierlab.services.baseline import compare_models, inputs
 from outlierlab.services.errors import InputError
 from outlierlab.services.recipe import Decision, Recipe, Split, Step
 from outlierlab.services.runner import Runner
@@ -129,28 +129,18 @@ def test_both_sides_face_every_test_row_and_its_original_target():
 @pytest.mark.parametrize(
     "step",
     [
-        Step(columns=["a", "b"], method="iqr", params={"threshold": 0.1}, group_by="y", handling="cap"),
-        Step(columns=["a", "b", "y"], method="mcd", params={"share": 0.3}, handling="missing"),
+        Step(columns=["a", "b"], method="hampel", params={"order_by": "y"}, handling="cap"),
         Step(columns=["a"], method="iqr", handling="impute", options={"fill": "knn"}),
     ],
-    ids=["grouped by it", "scored with it", "filled from similar rows"],
+    ids=["ordered by it", "filled from similar rows"],
 )
 def test_the_test_target_never_reaches_the_test_features(step):
-    class Scoring(Spy):
-        def run(self, shelf, label, work, kind):
-            return (Spy.run if kind is Comparison else Runner.run)(self, shelf, label, work, kind)
-
-    def features(columns):
-        outcome = fitted_on(pa.table(columns), Recipe(steps=[step], split=SPLIT, target="y"))
-        contest = compare_models(outcome, Scoring())
-        assert not np.array_equal(contest.handled.test_features, contest.raw.test_features)
-        return contest.handled.test_features
-
     columns = columns_of()
-    columns["y"] = columns["y"].round().clip(-3, 3)
     scrambled = {**columns, "y": columns["y"].copy()}
     scrambled["y"][outcome_of(columns, step).parts[1].table.rows] *= -1
-    np.testing.assert_array_equal(features(columns), features(scrambled))
+    first, second = seen(columns, step), seen(scrambled, step)
+    assert not first.unchanged
+    np.testing.assert_array_equal(first.handled.test_features, second.handled.test_features)
 
 
 def test_ids_old_flags_and_the_split_column_are_left_out_and_said_to_be():

@@ -12,7 +12,7 @@ from outlierlab.services import pipeline
 from outlierlab.services.detection.rules.rule import RollingRule
 from outlierlab.services.errors import InputError
 from outlierlab.services.parallel import no_progress
-from outlierlab.services.partitioned import apply_partitioned, dataset, workers
+from outlierlab.services.partitioned import apply_partitioned, dataset
 from outlierlab.services.reading.options import ReadOptions
 from outlierlab.services.recipe import Decision, Recipe, Step
 from outlierlab.services.table import Table
@@ -235,7 +235,7 @@ def test_without_dask_the_message_names_the_extra(later, tmp_path, monkeypatch):
 
 
 def test_a_scheduler_that_does_not_answer_is_named(later, tmp_path, monkeypatch):
-    monkeypatch.setattr(workers, "PATIENCE", 0.2)
+    monkeypatch.setattr("outlierlab.services.cluster.PATIENCE", 0.2)
     with socket.socket() as silent:
         silent.bind(("127.0.0.1", 0))
         with pytest.raises(InputError, match=r"No Dask scheduler answers at tcp://127\.0\.0\.1"):

@@ -10,6 +10,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from hypothesis import reject
 from hypothesis import strategies as st
 
 from outlierlab.services import pipeline
@@ -130,7 +131,15 @@ def recipes(steps, *, splits=True):
         "target": st.sampled_from([None, FARE, "level"]),
         "decisions": st.dictionaries(rows, st.sampled_from(["keep", "outlier"]), max_size=8).map(decisions),
     }
-    return st.builds(Recipe, steps=st.lists(one_step(), min_size=1, max_size=3), **(particulars if splits else {}))
+    fields = {"steps": st.lists(one_step(), min_size=1, max_size=3), **(particulars if splits else {})}
+    return st.fixed_dictionaries(fields).map(_allowed)
+
+
+def _allowed(fields):
+    try:
+        return Recipe.checked(fields)
+    except InputError:  # it would leak the target
+        reject()
 
 
 def fitted_on(data, recipe):
