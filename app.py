@@ -1,6 +1,7 @@
 """The Dash app. `python app.py` serves it; for gunicorn it is `outlierlab.app:create_server()`."""
 
 import sys
+import tempfile
 from pathlib import Path
 
 from dash import Dash
@@ -8,12 +9,15 @@ from flask import Flask
 
 from outlierlab.callbacks import grid, screen
 from outlierlab.callbacks.web.access import guard
+from outlierlab.callbacks.web.envelope import check_dash_requests
 from outlierlab.callbacks.web.proxy import behind_proxy
 from outlierlab.callbacks.web.responses import finish_responses
 from outlierlab.callbacks.web.routes import add_routes
 from outlierlab.callbacks.web.sign_in import keep_sessions
 from outlierlab.components.layout import index, page
+from outlierlab.services.files import explained
 from outlierlab.services.settings import Settings
+from outlierlab.services.storage.uploads import SCRATCH
 from outlierlab.services.workbench import Workbench
 
 
@@ -45,14 +49,20 @@ def create_app(settings: Settings | None = None, start_file: Path | None = None)
     app.layout = page(settings)
     screen.register(app, bench)
     grid.register(app, bench)
+    check_dash_requests(app)
     add_routes(app, bench)
     finish_responses(server, settings, app.csp_hashes())
     server.wsgi_app = behind_proxy(server.wsgi_app, settings)  # type: ignore[assignment]
     return app
 
 
-def create_server() -> Flask:
-    return create_app().server
+def create_server(settings: Settings | None = None, start_file: Path | None = None) -> Flask:
+    """For a process that does nothing else. Its temporary files hold users' data, so they go into the store too."""
+    settings = settings or Settings.from_environment()
+    with explained("keep data in", settings.data_dir):
+        server = create_app(settings, start_file).server
+    tempfile.tempdir = str(settings.data_dir.resolve() / SCRATCH)
+    return server
 
 
 if __name__ == "__main__":

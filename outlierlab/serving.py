@@ -2,10 +2,12 @@
 
 import logging
 from pathlib import Path
+from typing import Any
 
-from waitress.server import create_server
+import waitress.server
 
-from outlierlab.app import create_app
+from outlierlab.app import create_server
+from outlierlab.callbacks.web.streaming import StreamingChannel
 from outlierlab.services.errors import InputError
 from outlierlab.services.files import explained
 from outlierlab.services.settings import MB, Settings
@@ -16,23 +18,26 @@ def serve(file: Path | None, host: str, port: int) -> None:
     if file is not None:
         with explained("read", file), file.open("rb"):
             file = file.resolve()
-    with explained("keep data in", settings.data_dir):
-        app = create_app(settings, file)
+    application = create_server(settings, file)
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    listeners: dict[int, Any] = {}
     try:
-        server = create_server(
-            app.server,
+        server = waitress.server.create_server(
+            application,
+            listeners,
             host=host,
             port=port,
-            threads=16,
-            recv_bytes=MB,
-            # A little over the limit, so that the app's own message states it.
-            max_request_body_size=int((max(settings.max_upload_mb, settings.max_request_mb) + 64) * MB),
+            threads=32,
+            connection_limit=400,  # a browser keeps six open, and select() on Windows stops at 512
+            # Only for bodies of unstated length. A little over the limit, so that the app's own message states it.
+            max_request_body_size=int((settings.max_request_mb + 1) * MB),
             clear_untrusted_proxy_headers=not settings.proxies,
             ident="",
         )
     except (OSError, ValueError, OverflowError) as error:
         raise InputError(f"Cannot listen on {host}:{port} ({error}). Choose another --host or --port.") from None
+    for listener in listeners.values():
+        listener.channel_class = StreamingChannel
     shown = f"[{host}]" if ":" in host else host
     print(
         f"OutlierLab is at http://{shown}:{getattr(server, 'effective_port', port)}{settings.path_prefix}", flush=True

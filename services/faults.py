@@ -10,10 +10,19 @@ from .errors import InputError
 _log = logging.getLogger("outlierlab")
 
 
+def is_disk_full(error: BaseException | None) -> bool:
+    """Libraries often raise an error of their own in place of the system's."""
+    while error is not None:
+        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            return True
+        error = error.__context__
+    return False
+
+
 def describe_fault(error: BaseException) -> str:
     if isinstance(error, InputError):
         return str(error)
-    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+    if is_disk_full(error):
         return "The server's disk is full, so this could not be stored. Earlier work is safe. Delete some data first."
     if isinstance(error, MemoryError):
         return "The server has too little memory for this. Try fewer columns or a smaller file."

@@ -2,6 +2,8 @@
 
 import threading
 import time
+import weakref
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -22,12 +24,14 @@ from .settings import MB, Settings
 from .storage.drafts import Drafts
 from .storage.links import Links
 from .storage.records import Draft, NotAvailable, StoredFile
+from .storage.sweeping import sweep
 from .storage.tables import Tables
 from .storage.uploads import Uploads
 from .summaries.focus import Focus
 from .table import Table
 
 _SWEEP_SECONDS = 600
+_FORGET_SECONDS = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,14 +43,18 @@ class Scene:
     table: Table
     account: Account
     frozen: FittedRecipe | None
-    bench: "Workbench"
+    desk: "Desk"
+
+    @property
+    def bench(self) -> "Workbench":
+        return self.desk.bench
 
     @cached_property
     def runner(self) -> Runner:
         return WaitsOnce(self.bench.jobs)
 
     def reread(self, options: ReadOptions, test_file: str | None) -> Table:
-        return self.bench.tables.open(self.analysis.upload, options, test_file)[0]
+        return self.desk.table(self.analysis, options, test_file)[0]
 
     def carrying_decisions(self, recipe: Recipe, table: Table) -> Recipe:
         """With this scene's row decisions moved to `table`, which must be the same file with the same row numbers."""
@@ -89,19 +97,32 @@ class Workbench:
         self.uploads = Uploads(settings)
         self.tables = Tables(self.uploads, self.cache, settings.read_limits)
         self.jobs = Jobs(self.uploads, settings)
+        self.opened: dict[str, float] = {}
+        """When this process last opened each upload."""
 
     def sweep_regularly(self) -> None:
-        def forever() -> None:
-            while True:
-                with suppress(OSError):
-                    self.sweep()
-                time.sleep(_SWEEP_SECONDS)
-
-        threading.Thread(target=forever, daemon=True).start()
+        for chore, seconds in ((self.sweep, _SWEEP_SECONDS), (self.forget_deleted, _FORGET_SECONDS)):
+            threading.Thread(target=_repeat, args=(weakref.WeakMethod(chore), seconds), daemon=True).start()
 
     def sweep(self) -> None:
-        for upload in self.uploads.sweep():
-            self.cache.forget(upload)
+        sweep(self.uploads)
+
+    def forget_deleted(self) -> None:
+        """Another worker may delete what this one holds in memory, and a mapped file keeps its place on the disk."""
+        for upload, opened in self.opened.copy().items():
+            if not self.uploads.folder(upload).joinpath("file.json").exists():
+                self.cache.forget(upload)
+                if time.monotonic() - opened > _SWEEP_SECONDS:  # until then, a request in flight may add more
+                    del self.opened[upload]
+
+
+def _repeat(chore: "weakref.WeakMethod[Callable[[], None]]", seconds: float) -> None:
+    """For as long as the chore's workbench is in use."""
+    while (work := chore()) is not None:
+        with suppress(OSError):
+            work()
+        del work
+        time.sleep(seconds)
 
 
 @dataclass(frozen=True)
@@ -121,19 +142,27 @@ class Desk:
         """Every way to the data leads through here."""
         file = self.links.admit(analysis.upload, analysis.link)
         self._check_limits(analysis.recipe)
-        table, account = self.bench.tables.open(analysis.upload, analysis.recipe.reading, analysis.test_file)
+        self.bench.opened[analysis.upload] = time.monotonic()
+        table, account = self.table(analysis, analysis.recipe.reading, analysis.test_file)
         frozen = None if analysis.frozen is None else self.saved_recipe(analysis, analysis.frozen)
-        return Scene(analysis, file, table, account, frozen, self.bench)
+        return Scene(analysis, file, table, account, frozen, self)
+
+    def table(self, admitted: Analysis, options: ReadOptions, test_file: str | None) -> tuple[Table, Account]:
+        if test_file is not None:
+            self.links.admit_extra(admitted.upload, admitted.link, test_file)
+        return self.bench.tables.open(admitted.upload, options, test_file)
 
     def saved_recipe(self, analysis: Analysis, recipe_id: str) -> FittedRecipe:
         uploads, upload = self.bench.uploads, analysis.upload
         self.links.admit(upload, analysis.link)
+        name = self.links.admit_extra(upload, analysis.link, recipe_id).name
 
         def load() -> FittedRecipe:
-            name = uploads.record(upload, recipe_id).name
             return FittedRecipe.from_json(uploads.original(upload, recipe_id).read_bytes(), name)
 
-        return Shelf(self.bench.cache, upload).keep(("recipe", recipe_id), load)
+        fitted = Shelf(self.bench.cache, upload).keep(("recipe", recipe_id), load)
+        self._check_limits(fitted.recipe)
+        return fitted
 
     def store(self, content: bytes, name: str, beside: str | None = None) -> str:
         return self.bench.uploads.receive(BytesIO(content), len(content), name, self.visitor, beside)
@@ -149,13 +178,13 @@ class Desk:
     def delete(self, upload: str) -> None:
         if self.bench.uploads.record(upload).owner != self.visitor:
             raise NotAvailable
-        self.bench.cache.forget(upload)
+        self.bench.cache.forget(upload)  # first, because Windows cannot remove a file that is mapped
         self.bench.uploads.delete(upload)
 
     def discard_unopened(self, upload: str) -> None:
         """Deletes an upload that could not be used, unless an analysis of it exists."""
         with suppress(InputError):
-            if not (self.bench.uploads.folder(upload) / "drafts").exists():
+            if not self.bench.uploads.was_opened(upload):
                 self.delete(upload)
 
     def _check_limits(self, recipe: Recipe) -> None:
@@ -164,5 +193,5 @@ class Desk:
             raise InputError(f"That is more than the limit of {settings.max_steps} steps.")
         for step in recipe.steps:
             for name, limit in settings.max_parameters.items():
-                if isinstance(value := step.params.get(name), int | float) and value > limit:
+                if isinstance(value := (step.params | step.options).get(name), int | float) and value > limit:
                     raise InputError(f"{name} is {value:g}, above this server's limit of {limit:g}.")

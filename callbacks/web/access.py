@@ -2,8 +2,8 @@
 
 import hashlib
 import ipaddress
+import re
 import secrets
-from urllib.parse import urlsplit
 
 from flask import Flask, Response, abort, g, request
 
@@ -44,14 +44,14 @@ def guard(server: Flask, settings: Settings) -> None:
     @server.after_request
     def remember_browser(response: Response) -> Response:
         if "browser" in g and response.mimetype == "text/html":
-            flags = {"httponly": True, "samesite": "Lax", "secure": request.is_secure, "path": settings.path_prefix}
+            flags = {"httponly": True, "samesite": "Lax", "secure": request.is_secure, "path": settings.cookie_path}
             response.set_cookie(_BROWSER_COOKIE, g.browser, max_age=_COOKIE_DAYS * 86_400, **flags)  # type: ignore[arg-type]
         return response
 
 
 def _check_host(settings: Settings) -> None:
     """A web page can point a name of its own at 127.0.0.1; the Host header gives that away."""
-    host = urlsplit(f"//{request.host}").hostname or ""
+    host = re.sub(r":\d*$", "", request.host.lower()).strip("[]")
     if settings.allowed_hosts is not None:
         allowed = host in settings.allowed_hosts.lower().replace(",", " ").split()
     else:
@@ -66,14 +66,17 @@ def _check_origin() -> None:
     if request.method in ("GET", "HEAD"):
         return
     site, origin = request.headers.get("Sec-Fetch-Site"), request.headers.get("Origin")
-    if site != "same-origin" and (site is not None or (origin is not None and urlsplit(origin).netloc != request.host)):
+    # Browsers send Sec-Fetch-Site only over HTTPS or to this machine; a client that sends neither is no browser.
+    own = site in ("same-origin", "none") if site else origin is None or origin.partition("://")[2] == request.host
+    if not own:
         abort(403, "Changes are only accepted from OutlierLab's own page.")
 
 
 def _check_size(settings: Settings) -> None:
     if request.endpoint != "upload":
-        request.max_content_length = int(settings.max_request_mb * MB)
-        if (request.content_length or 0) > request.max_content_length:
+        most = int(settings.max_request_mb * MB)
+        request.max_content_length = most + 1  # a body of unstated length is cut off here, with no error
+        if (request.content_length or len(request.get_data())) > most:
             abort(413, f"This request is larger than the {settings.max_request_mb:,.10g} MB limit.")
 
 
@@ -82,5 +85,5 @@ def _identity(settings: Settings) -> str:
         user = request.headers.get(settings.user_header, "").strip()
         return f"user:{user}" if user else abort(401, "Sign in through your organisation's sign-in page first.")
     held = request.cookies.get(_BROWSER_COOKIE, "")
-    g.browser = held if len(held) == 64 and held.isalnum() else secrets.token_hex(32)
+    g.browser = held if re.fullmatch("[0-9a-f]{64}", held) else secrets.token_hex(32)
     return f"browser:{g.browser}"

@@ -2,14 +2,16 @@
 
 from collections.abc import Iterable
 
+from dash.exceptions import DependencyException
 from flask import Flask, Response, request
 from werkzeug.exceptions import HTTPException
 
 from ...components.pages import message_page
 from ...services.errors import InputError
-from ...services.faults import describe_fault
+from ...services.faults import describe_fault, is_disk_full
 from ...services.settings import Settings
 from ...services.storage.records import NotAvailable
+from ...services.storage.space import NoRoom
 
 _HEADERS = {
     "Referrer-Policy": "same-origin",
@@ -41,11 +43,18 @@ def finish_responses(server: Flask, settings: Settings, script_hashes: Iterable[
 
     @server.errorhandler(Exception)
     def explain(error: Exception) -> Response:
-        if isinstance(error, HTTPException):
-            status, text = error.code or 500, error.description or error.name
-        else:
-            status = 404 if isinstance(error, NotAvailable) else 400 if isinstance(error, InputError) else 500
-            text = describe_fault(error)
+        status, text = _status_and_text(error)
         if request.method != "GET":
-            return Response(text, status, mimetype="text/plain")
+            return Response(text.encode(errors="replace"), status, mimetype="text/plain")
         return Response(message_page("Not available", text, settings.path_prefix), status)
+
+
+def _status_and_text(error: Exception) -> tuple[int, str]:
+    if isinstance(error, HTTPException):
+        return error.code or 500, error.description or error.name
+    if isinstance(error, DependencyException):
+        return 404, "This script is not available. Reload the page."
+    if isinstance(error, NoRoom) or is_disk_full(error):
+        return 507, describe_fault(error)
+    status = 404 if isinstance(error, NotAvailable) else 400 if isinstance(error, InputError) else 500
+    return status, describe_fault(error)

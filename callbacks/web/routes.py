@@ -1,12 +1,14 @@
 """The addresses beside Dash's own: uploads, downloads and links."""
 
+import re
+from collections.abc import Iterator
 from urllib.parse import quote, unquote
 
 from dash import Dash
 from flask import Response, abort, request
-from werkzeug.utils import secure_filename
 
 from ...services.errors import InputError
+from ...services.faults import describe_fault
 from ...services.jobs import Pending
 from ...services.settings import MB
 from ...services.values import checked
@@ -17,12 +19,6 @@ from .downloads import Export, prepare
 
 def add_routes(app: Dash, bench: Workbench) -> None:
     server = app.server
-
-    @server.before_request
-    def refuse_unknown_paths() -> None:
-        """Dash answers any path with its page."""
-        if request.endpoint == "/<path:path>":
-            abort(404, "This page is not available. Check the address.")
 
     @server.put("/uploads")
     def upload() -> dict[str, str]:
@@ -42,14 +38,32 @@ def add_routes(app: Dash, bench: Workbench) -> None:
         desk = desk_for(bench)
         try:
             file = prepare(desk.open(desk.drafts.load(draft).analysis), checked(Export, request.args.to_dict()))
+            pieces = iter(file.content())
+            first = next(pieces, b"")  # most failures come now, while they can still be a message
         except Pending:
             raise InputError("A model is still being fitted. Try again when it has finished.") from None
-        disposition = (
-            f"attachment; filename=\"{secure_filename(file.name)}\"; filename*=UTF-8''{quote(file.name, safe='')}"
-        )
-        return Response(file.content(), content_type=file.media_type, headers={"Content-Disposition": disposition})
+        headers = {"Content-Disposition": _attachment(file.name)}
+        return Response(_whole_or_broken(first, pieces), content_type=file.media_type, headers=headers)
 
     @server.get("/s/<link>")
     def shared(link: str) -> str:
         desk_for(bench).links.open(link)
         return app.index()
+
+
+def _attachment(name: str) -> str:
+    """RFC 6266: the name itself, and a plain one for clients that know no better."""
+    name = name.lstrip(".- ")
+    plain = re.sub(r"[^A-Za-z0-9.-]+", "_", name)
+    return f"attachment; filename=\"{plain}\"; filename*=UTF-8''{quote(name, safe='')}"
+
+
+def _whole_or_broken(first: bytes, rest: Iterator[bytes]) -> Iterator[bytes]:
+    """Raising breaks the connection, so half a file cannot pass for a whole one. Servers log the error's text."""
+    try:
+        yield first
+        yield from rest
+    except Exception as error:
+        if not isinstance(error, InputError):
+            describe_fault(error)
+        raise RuntimeError("A download was cut short.") from None

@@ -1,6 +1,7 @@
 """Sign-in with a shared password."""
 
 import hmac
+from urllib.parse import quote
 
 from flask import Flask, Response, abort, redirect, request, session
 from flask.sessions import SecureCookieSessionInterface
@@ -8,6 +9,8 @@ from flask.sessions import SecureCookieSessionInterface
 from ...components.pages import sign_in_page
 from ...services.settings import Settings
 from ...services.storage.attempts import WINDOW_MINUTES, Attempts, cookie_key
+
+_FORM = "application/x-www-form-urlencoded"
 
 
 def keep_sessions(server: Flask, settings: Settings) -> None:
@@ -17,7 +20,7 @@ def keep_sessions(server: Flask, settings: Settings) -> None:
         server.config.update(
             SESSION_COOKIE_NAME="outlierlab_session",
             SESSION_COOKIE_SAMESITE="Lax",
-            SESSION_COOKIE_PATH=settings.path_prefix,
+            SESSION_COOKIE_PATH=settings.cookie_path,
             SESSION_REFRESH_EACH_REQUEST=False,
         )
 
@@ -29,10 +32,12 @@ class _Sessions(SecureCookieSessionInterface):
 
 def require_password(settings: Settings) -> Response | None:
     """Any page asks for the password in its own place, so a link still leads where it did afterwards."""
-    if settings.password is None or session.get("signed_in"):
+    if settings.password is None:
         return None
-    if request.method == "POST" and "password" in request.form:
+    if request.method == "POST" and request.mimetype == _FORM and "password" in request.form:
         return _try(settings, settings.password.get_secret_value())
+    if session.get("signed_in"):
+        return None
     if request.method == "GET" and request.accept_mimetypes.accept_html:
         return Response(sign_in_page(""), 401)
     return abort(401, "You are signed out. Reload the page to sign in.")
@@ -47,5 +52,5 @@ def _try(settings: Settings, password: str) -> Response:
         return Response(sign_in_page("That is not the password."), 401)
     attempts.give_back()
     session["signed_in"] = session.permanent = True
-    back = settings.path_prefix + request.full_path.lstrip("/\\").removesuffix("?")
+    back = settings.path_prefix + quote(request.full_path.lstrip("/").removesuffix("?"), safe="/?=&")
     return redirect(back, 303, Response)  # type: ignore[return-value]

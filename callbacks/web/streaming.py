@@ -75,7 +75,7 @@ class _Task(WSGITask):
             return super().service()
         connection: Any = self.channel.socket
         body = _Body(connection, request.arrived, request.streamed, request.waits_for_leave)
-        self.get_environment()["wsgi.input"] = body  # type: ignore[index]
+        self.get_environment()["wsgi.input"] = body
         self.close_on_finish = True
         super().service()
         return body.discard()

@@ -1,4 +1,4 @@
-"""Links to frozen snapshots, and the one check of who may open an upload."""
+"""Links to frozen snapshots, and the checks of who may open an upload and the files beside it."""
 
 import time
 from contextlib import suppress
@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..analysis import Analysis, new_token
 from ..errors import InputError
-from .records import Link, NotAvailable, StoredFile, read_record, subfolder, token, write_record
+from .records import Link, NotAvailable, StoredFile, read_record, subfolder, token
 from .uploads import Uploads
 
 
@@ -19,38 +19,48 @@ class Links:
     def admit(self, upload: str, link: str | None) -> StoredFile:
         """The upload's record, for its owner or for someone who holds a live link to it."""
         record = self.uploads.record(upload)
-        if self.uploads.is_expired(record) or (record.owner != self.visitor and not self._is_live(upload, link)):
+        if self.uploads.is_expired(record.created):
+            raise NotAvailable
+        if record.owner != self.visitor:
+            self._snapshot(upload, link)
+        return record
+
+    def admit_extra(self, upload: str, link: str | None, extra: str) -> StoredFile:
+        """A test file or saved recipe is open to whoever added it, and through a link whose snapshot uses it."""
+        record = self.uploads.record(upload, extra)
+        if record.owner != self.visitor and extra not in _extras(self._snapshot(upload, link)):
             raise NotAvailable
         return record
 
     def share(self, analysis: Analysis) -> str:
         """The same snapshot shared twice gets the same link."""
+        self.admit(analysis.upload, analysis.link)
+        for extra in _extras(analysis):
+            self.admit_extra(analysis.upload, analysis.link, extra)
         for existing, link in self.of(analysis.upload):
-            if link.analysis == analysis and link.maker == self.visitor:
+            if link.analysis == analysis:
                 return existing
-        made = new_token()
+        made, link = new_token(), Link(analysis=analysis, maker=self.visitor, created=time.time())
         subfolder(self.uploads.folder(analysis.upload), "links")
-        write_record(
-            self._path(analysis.upload, made), Link(analysis=analysis, maker=self.visitor, created=time.time())
-        )
+        self.uploads.space.write(self._path(analysis.upload, made), link, durable=True)
         return made
 
     def open(self, link: str) -> Analysis:
+        """A copy of the snapshot. It depends on the link unless all its files are the visitor's own."""
         for path in self.uploads.root.glob(f"*/links/{token(link)}.json"):
-            analysis = read_record(path, Link, "link").analysis
-            owned = self.admit(analysis.upload, link).owner == self.visitor
-            if self._is_live(analysis.upload, link):
-                return analysis.but(link=None if owned else link)
+            upload = path.parents[1].name
+            analysis = self._snapshot(upload, link)
+            files = [self.admit(upload, link), *(self.uploads.record(upload, extra) for extra in _extras(analysis))]
+            return analysis.but(link=None if all(file.owner == self.visitor for file in files) else link)
         raise NotAvailable
 
     def of(self, upload: str) -> list[tuple[str, Link]]:
-        """Newest first. The owner of the data sees every link to it; a viewer sees those they made."""
-        owned = self.uploads.record(upload).owner == self.visitor
+        """Those that the visitor made, newest first. A viewer's link holds their notes and files, so it is theirs."""
         found = []
         for path in self.uploads.folder(upload).glob("links/*.json"):
             with suppress(InputError):
                 link = read_record(path, Link, "link")
-                if (owned or link.maker == self.visitor) and self._is_live(upload, path.stem):
+                if link.maker == self.visitor and self._snapshot(upload, path.stem):
                     found.append((path.stem, link))
         return sorted(found, key=lambda item: -item[1].created)
 
@@ -59,16 +69,19 @@ class Links:
             raise NotAvailable
         self._path(upload, link).unlink(missing_ok=True)
 
-    def _is_live(self, upload: str, link: str | None) -> bool:
-        """A link that a viewer made lasts only as long as the link they came by."""
+    def _snapshot(self, upload: str, link: str | None) -> Analysis:
+        """What a live link shows. A link that a viewer made lasts only as long as the link they came by."""
+        chain = []
         while link is not None:
-            try:
-                link = read_record(self._path(upload, link), Link, "link").analysis.link
-            except NotAvailable:
-                return False
-            if link is None:
-                return True
-        return False
+            chain.append(read_record(self._path(upload, link), Link, "link").analysis)
+            link = chain[-1].link
+        if not chain:
+            raise NotAvailable
+        return chain[0]
 
     def _path(self, upload: str, link: str) -> Path:
         return self.uploads.folder(upload) / "links" / f"{token(link)}.json"
+
+
+def _extras(analysis: Analysis) -> list[str]:
+    return [extra for extra in (analysis.test_file, analysis.frozen) if extra is not None]

@@ -1,6 +1,7 @@
-"""The small JSON files of the store. Each carries its format, and is written whole or not at all."""
+"""The small JSON files of the store. Each carries its format and a checksum, and is written whole or not at all."""
 
 import re
+import zlib
 from pathlib import Path
 from typing import Literal, TypeVar
 
@@ -12,6 +13,8 @@ from ..files import writing
 from ..values import Value
 
 PRIVATE = 0o600
+_SEAL = b'{"crc32":"%08x","record":%b}'
+_BODY = slice(_SEAL.index(b"%b") + 4, -1)
 
 
 class NotAvailable(InputError):
@@ -68,18 +71,34 @@ def token(text: str) -> str:
     return text
 
 
+def sealed(record: Value) -> bytes:
+    """With a checksum, because one changed digit would still be a valid threshold."""
+    return _seal(record.model_dump_json().encode())
+
+
+def _seal(body: bytes) -> bytes:
+    return _SEAL % (zlib.crc32(body), body)
+
+
 def read_record(path: Path, kind: type[Stored], what: str) -> Stored:
     try:
-        return kind.model_validate_json(path.read_bytes())
+        stored = path.read_bytes()
     except FileNotFoundError:
         raise NotAvailable from None
+    if stored != _seal(body := stored[_BODY]):
+        raise Damaged(what)
+    try:
+        return kind.model_validate_json(body)
     except ValidationError:
-        raise Damaged(what) from None
+        raise InputError(f"This {what} was stored by a newer OutlierLab. Update OutlierLab to open it.") from None
 
 
-def write_record(path: Path, record: Value, *, durable: bool = True) -> None:
-    with writing(path, durable=durable, mode=PRIVATE) as file:
-        file.write(record.model_dump_json().encode())
+def write_sealed(path: Path, content: bytes, *, durable: bool) -> None:
+    try:
+        with writing(path, durable=durable, mode=PRIVATE) as file:
+            file.write(content)
+    except FileNotFoundError:
+        raise NotAvailable from None
 
 
 def subfolder(parent: Path, *names: str) -> Path:

@@ -17,10 +17,11 @@ from ..files import writing
 from ..parallel import each
 from ..reading.account import Account
 from ..reading.options import ReadLimits, ReadOptions
-from ..reading.reader import read_file
+from ..reading.reader import Reading, read_file
 from ..table import Table
 from ..wording import listing
-from .records import PRIVATE, Damaged, NotAvailable, Record, read_record, subfolder, write_record
+from .records import PRIVATE, Damaged, Record, read_record, sealed, subfolder, write_sealed
+from .space import bytes_in
 from .uploads import Uploads
 
 _READINGS_KEPT = 4
@@ -68,9 +69,10 @@ class Tables:
 
         def load() -> tuple[Table, Account]:
             stored = self._stored(source)
+            # The checksum in each key keeps results that were stored for other cells from being taken for these.
             columns = [
-                (c.unparsed, Column(c.name, c.kind, shelf.within(index), partial(self._cells, source, index, c)))
-                for index, c in enumerate(stored.columns)
+                (c.unparsed, Column(c.name, c.kind, shelf.within(i, c.checksum), partial(self._cells, source, i, c)))
+                for i, c in enumerate(stored.columns)
             ]
             typed, texts = ([column for unparsed, column in columns if unparsed == wanted] for wanted in (False, True))
             return Table.of(typed, stored.rows, shelf, texts), stored.account
@@ -78,19 +80,26 @@ class Tables:
         return shelf.keep("table", load)
 
     def _folder(self, source: _Source) -> Path:
-        return subfolder(self._uploads.folder(source.upload), "tables", source.key)
+        return self._uploads.folder(source.upload) / "tables" / source.key
+
+    def _lock(self, source: _Source) -> FileLock:
+        return FileLock(subfolder(self._uploads.folder(source.upload), "tables") / "lock")
 
     def _stored(self, source: _Source) -> _StoredTable:
-        with FileLock(self._folder(source).parent / "lock"):
-            with suppress(NotAvailable, Damaged):
-                return read_record(self._folder(source) / "table.json", _StoredTable, "table")
+        """The first try takes no lock, so it neither waits for another way of reading nor needs room on the disk."""
+        read = partial(read_record, self._folder(source) / "table.json", _StoredTable, "table")
+        with suppress(InputError):
+            return read()
+        with self._lock(source):
+            with suppress(InputError):
+                return read()
             return self._parse(source)
 
     def _cells(self, source: _Source, index: int, column: _StoredColumn) -> Cells:
         path = self._folder(source) / f"{index}.arrow"
         if (cells := _mapped(path, column.checksum)) is not None:
             return cells
-        with FileLock(path.parent.parent / "lock"):
+        with self._lock(source):
             if (cells := _mapped(path, column.checksum)) is None:
                 again = self._parse(source).columns[index : index + 1]
                 cells = _mapped(path, again[0].checksum) if again and again[0].name == column.name else None
@@ -102,25 +111,37 @@ class Tables:
         name = self._uploads.record(source.upload, source.extra).name
         reading = read_file(self._uploads.original(source.upload, source.extra), source.options, self._limits, name)
         folder = self._folder(source)
-        for old in sorted(filter(Path.is_dir, folder.parent.iterdir()), key=_modified)[:-_READINGS_KEPT]:
-            if old != folder:
+        with self._uploads.space.claim(max(_size_on_disk(reading) - bytes_in(folder), 0)) as staging:
+            stored = _write_table(staging, reading)
+            others = [old for old in subfolder(folder.parents[1], "tables").iterdir() if old.is_dir() and old != folder]
+            for old in (folder, *sorted(others, key=_modified)[: 1 - _READINGS_KEPT]):
                 shutil.rmtree(old, ignore_errors=True)
-        self._uploads.check_room(reading.data.nbytes)
-        named = [(name, reading.data[name], False) for name in reading.data.column_names]
-        named += [(name, texts, True) for name, texts in reading.unparsed.items()]
-
-        def write(index: int) -> _StoredColumn:
-            name, cells, unparsed = named[index]
-            checksum = _write(folder / f"{index}.arrow", Cells.of(cells))
-            return _StoredColumn(name=name, kind=kind_of(cells.type), unparsed=unparsed, checksum=checksum)
-
-        rows, account = reading.data.num_rows, reading.account
-        stored = _StoredTable(rows=rows, columns=tuple(each(write, range(len(named)))), account=account)
-        write_record(folder / "table.json", stored, durable=False)
+            for path in sorted(staging.iterdir()):  # the record sorts last, so it never names a missing column
+                path.replace(subfolder(folder.parents[1], "tables", source.key) / path.name)
         del reading
-        named.clear()
         pa.default_memory_pool().release_unused()
         return stored
+
+
+def _size_on_disk(reading: Reading) -> int:
+    """At most. Numbers are held as floats, however short they were, and each file has a header."""
+    columns = (*reading.data.columns, *reading.unparsed.values())
+    return sum(max(cells.nbytes, 8 * len(cells)) + 512 * (cells.num_chunks + 1) for cells in columns)
+
+
+def _write_table(folder: Path, reading: Reading) -> _StoredTable:
+    named = [(name, reading.data[name], False) for name in reading.data.column_names]
+    named += [(name, texts, True) for name, texts in reading.unparsed.items()]
+
+    def write(index: int) -> _StoredColumn:
+        name, cells, unparsed = named[index]
+        checksum = _write(folder / f"{index}.arrow", Cells.of(cells))
+        return _StoredColumn(name=name, kind=kind_of(cells.type), unparsed=unparsed, checksum=checksum)
+
+    columns = tuple(each(write, range(len(named))))
+    stored = _StoredTable(rows=reading.data.num_rows, columns=columns, account=reading.account)
+    write_sealed(folder / "table.json", sealed(stored), durable=False)
+    return stored
 
 
 def _modified(path: Path) -> float:
