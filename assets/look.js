@@ -8,7 +8,14 @@
   }
   setTheme(localStorage.getItem("theme") ?? (systemDark ? "dark" : "light"));
 
-  lab.look = () => ({ dark: root.dataset.bsTheme === "dark", presenting: root.classList.contains("presenting") });
+  const large = matchMedia("(min-width: 1700px)");
+  large.onchange = () => lab.send({ do: "refresh" });
+
+  lab.look = () => ({
+    dark: root.dataset.bsTheme === "dark",
+    presenting: root.classList.contains("presenting"),
+    large_screen: large.matches,
+  });
 
   lab.local.theme = () => {
     setTheme(lab.look().dark ? "light" : "dark");

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+import psutil
 from playwright.sync_api import Browser, Page
 
 from tests.browser.driving import SERVE, Analyst, Server
@@ -65,9 +66,12 @@ def act(analyst: Analyst, edit: str, **arguments: object) -> float:
 
 @contextmanager
 def lab(browser: Browser, folder: Path) -> Iterator[tuple[Analyst, Server]]:
-    """A new server, and a tab on its empty page."""
+    """A new server, and a tab on its empty page, after the few seconds that a person takes to find a file."""
     with Server(folder / "data", SERVE) as server, browser.new_context(viewport={"width": 1366, "height": 768}) as tab:
-        yield Analyst(tab, server.url).visit(), server
+        analyst, process = Analyst(tab, server.url).visit(), psutil.Process(server.process.pid)
+        while process.cpu_percent(0.7) > 5:
+            pass
+        yield analyst, server
 
 
 def peer_repaint(browser: Browser, folder: Path, kind: str) -> tuple[float, float]:

@@ -103,9 +103,13 @@ def download(turn: Turn, what: What, format: str) -> None:
     """Any refusal comes here, as a message, and not as a broken download."""
     export = Export(what=what, format=format, exact=turn.session.exact, dialect=turn.session.dialect)
     prepare(turn.scene, export)
-    if turn.session.address != f"?analysis={turn.session.draft}" or turn.stored != turn.session.analysis:
+    try:
         turn.save()
-    turn.download = f"download/{turn.session.draft}?{urlencode(export.model_dump())}"
+    except (OSError, InputError):
+        # On a full disk, work that was saved earlier can still be taken away.
+        if not turn.desk.drafts.holds(turn.session.address.removeprefix("?analysis="), turn.scene.analysis):
+            raise
+    turn.download = f"download/{turn.session.address.removeprefix('?analysis=')}?{urlencode(export.model_dump())}"
 
 
 def share(turn: Turn) -> None:

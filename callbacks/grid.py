@@ -3,14 +3,28 @@
 from typing import Any
 
 from dash import ClientsideFunction, Dash, Input, Output, State
+from pydantic import BaseModel, ValidationError
 
 from ..components.ids import Id
-from ..services.analysis import Analysis
 from ..services.errors import InputError
 from ..services.jobs import Pending
 from ..services.summaries.rows import flagged_page
 from ..services.workbench import Workbench
+from .session import Session
 from .web.access import desk_for
+
+
+class _Order(BaseModel):
+    colId: str | None = None
+    sort: str | None = None
+
+
+class _Block(BaseModel):
+    """The part of AG Grid's request that matters here."""
+
+    startRow: int
+    endRow: int
+    sortModel: list[_Order] | None = None
 
 
 def register(app: Dash, bench: Workbench) -> None:
@@ -25,11 +39,11 @@ def register(app: Dash, bench: Workbench) -> None:
         prevent_initial_call=True,
     )
     def fetch_rows(wanted: dict[str, Any], reply: dict[str, Any]) -> dict[str, Any]:
-        order = (wanted.get("sortModel") or [{}])[0]
         try:
-            focus = desk_for(bench).open(Analysis.checked(reply["session"]["analysis"])).focus
-            start, stop = int(wanted["startRow"]), int(wanted["endRow"])
-            rows, count = flagged_page(focus, start, stop, order.get("colId"), order.get("sort") == "desc")
-        except (InputError, Pending):
+            block = _Block.model_validate(wanted)
+            order = (block.sortModel or [_Order()])[0]
+            focus = desk_for(bench).open(Session.checked(reply.get("session")).open_analysis).focus
+            rows, count = flagged_page(focus, block.startRow, block.endRow, order.colId, order.sort == "desc")
+        except (InputError, ValidationError, Pending):
             rows, count = [], 0  # the screen callback says why
         return {"rowData": rows, "rowCount": count}

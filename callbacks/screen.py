@@ -16,6 +16,7 @@ from ..components.serialising import to_json
 from ..services.cache import digest
 from ..services.faults import describe_fault
 from ..services.jobs import Pending
+from ..services.warming import Warming
 from ..services.workbench import Workbench
 from .areas.drawing import Drawing, draw
 from .commands import home, perform
@@ -24,6 +25,7 @@ from .web.access import desk_for
 
 
 def register(app: Dash, bench: Workbench) -> None:
+    warming = Warming()
     app.clientside_callback(ClientsideFunction("outlierlab", "receive"), Input(Id.REPLY, "data"))
     app.clientside_callback(ClientsideFunction("outlierlab", "dialogToggled"), Input(Id.MODAL, "is_open"))
 
@@ -31,7 +33,8 @@ def register(app: Dash, bench: Workbench) -> None:
     def answer(sent: dict[str, Any]) -> dict[str, Any]:
         request = Request.checked(sent)
         turn = Turn(desk_for(bench), request.session, request.origin, request.session.analysis)
-        drawing = take_turn(turn, request)
+        with warming.paused():
+            drawing = take_turn(turn, request)
         return {
             "turn": request.turn,
             "session": turn.session.model_dump(mode="json"),
@@ -54,10 +57,11 @@ def take_turn(turn: Turn, request: Request) -> Drawing:
     settled = (request.session.settled or request.session.analysis) if drawing.pending else None
     same_data = settled and turn.session.analysis and settled.upload == turn.session.analysis.upload
     turn.change(settled=settled if same_data else None)
-    if turn.session.analysis != turn.stored:
+    if turn.session.analysis != turn.stored or turn.session.unsaved:
         try:
             turn.save()
         except Exception as error:
+            turn.change(unsaved=True)
             turn.problem = f"Your last change is not saved. {describe_fault(error)}"
     drawing.fill(Id.PROGRESS, progress(drawing.pending) if drawing.pending else [])
     if turn.problem or any(action.get("do") != "poll" for action in request.actions):

@@ -24,6 +24,7 @@ class Session(Editable):
     draft: Token | None = None
     """The id that this tab saves under."""
     continues: Token | None = None
+    unsaved: bool = False
     settled: Analysis | None = None
     """While slow work runs: the last analysis that was drawn in full, which Cancel goes back to."""
     dialog: Dialog | None = None
@@ -31,6 +32,12 @@ class Session(Editable):
     """The link or the upload that the dialog is about."""
     exact: bool = False
     dialect: str = "duckdb"
+
+    @property
+    def open_analysis(self) -> Analysis:
+        if self.analysis is None:
+            raise InputError("Open a table first.")
+        return self.analysis
 
 
 class Request(Editable):
@@ -65,9 +72,7 @@ class Turn:
 
     @property
     def scene(self) -> Scene:
-        analysis = self.session.analysis
-        if analysis is None:
-            raise InputError("Open a table first.")
+        analysis = self.session.open_analysis
         if self._scene is None or self._scene.analysis != analysis:
             self._scene = self.desk.open(analysis)
         return self._scene
@@ -77,4 +82,4 @@ class Turn:
         if session.analysis is not None and session.draft is not None:
             self.desk.drafts.save(session.draft, session.analysis, session.continues)
             self.stored = session.analysis
-            self.change(address=f"?analysis={session.draft}")
+            self.change(address=f"?analysis={session.draft}", unsaved=False)

@@ -38,6 +38,7 @@ def selection_card(selection: Selection | None) -> Children:
         hint(selection.label),
         html.P(selection.why),
         *map(_driver, selection.drivers),
+        *([hint("In brackets: the range of nine values in ten.")] if selection.drivers else []),
         *decided,
         html.Label("Reason", htmlFor=Id.REASON, className="form-label"),
         text_box(Id.REASON, "", "For the record", maxlength=LONGEST_NOTE),

@@ -11,7 +11,6 @@ from ..services.detection.models.model import Model
 from ..services.detection.registry import METHODS, SCORE_CUTOFF, SHARE_CUTOFF
 from ..services.detection.rules.rule import Rule
 from ..services.handling.catalogue import HANDLINGS, can_interpolate
-from ..services.parameters import Parameter
 from ..services.recipe import LONGEST_NOTE, Step
 from .controls import (
     Children,
@@ -39,12 +38,6 @@ def method_control(step: Step) -> Children:
     return [select("method", "Method", options, step.method, do("method"), step.detector.help)]
 
 
-def _up_front(step: Step) -> list[Parameter]:
-    """The parameters with sliders, or all of them for a rule that has none."""
-    declared = step.detector.parameters
-    return [] if step.is_model else [parameter for parameter in declared if parameter.slider] or list(declared)
-
-
 def rule_thresholds(step: Step, column: str) -> Children:
     """The first box always has the id `threshold`. Boxes that must fit together are sent together."""
     stated = isinstance(step.detector, Rule) and step.detector.stated
@@ -55,7 +48,7 @@ def rule_thresholds(step: Step, column: str) -> Children:
             step.params_for(column)[parameter.name],
             do("params"),
         )
-        for index, parameter in enumerate(_up_front(step))
+        for index, parameter in enumerate(step.detector.thresholds)
     ]
     whose = [hint(["Bounds for ", html.Strong(column), ". Choose another column to set its own."])] if stated else []
     return [html.Div(fields, className="pair" if stated else "", **attributes(data_together=True)), *whose]
@@ -77,7 +70,7 @@ def presets(step: Step) -> Children:
         ]
     choices = [
         (label, step.params[parameter.name] == value, do("params", values={parameter.name: value}))
-        for parameter in _up_front(step)
+        for parameter in step.detector.thresholds
         for label, value in parameter.presets.items()
     ]
     return [html.Div(segmented("Presets", choices), className="corner")] if choices else []
@@ -110,17 +103,17 @@ def more_controls(step: Step, groupable: Sequence[str], orderable: Sequence[str]
     fields = [
         parameter_field(f"param-{parameter.name}", parameter, step.params[parameter.name], do("params"), orderable)
         for parameter in step.detector.parameters
-        if parameter not in _up_front(step) and parameter.matters(step.params)
+        if parameter not in step.detector.thresholds and parameter.matters(step.params)
     ]
-    if step.is_model:
+    if isinstance(step.detector, Model):
         seed = field(
             "seed", "Seed", number_box("seed", step.seed), "Fixes the model's random draws.", do("setting", name="seed")
         )
         scale = switch("Scale columns", step.scale, do("setting", name="scale"))
-        fields += [
-            html.Div([scale, hint("Keeps a column with large units from drowning the others.")], className="field"),
-            seed,
-        ]
+        scaling = html.Div(
+            [scale, hint("Keeps a column with large units from drowning the others.")], className="field"
+        )
+        fields += [seed] if step.detector.unit_free else [scaling, seed]
     else:
         groups = columns_as_choices(dict.fromkeys([*groupable, *filter(None, [step.group_by])]), "No groups")
         fields += [

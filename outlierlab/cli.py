@@ -1,10 +1,11 @@
 """The command line's arguments. The work is in `commands`, imported afterwards so that `--help` is quick."""
 
 import argparse
+import re
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from outlierlab.services.errors import InputError
 
@@ -12,6 +13,10 @@ _COMMANDS = ("serve", "inspect", "clean", "apply")
 
 
 class _Parser(argparse.ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        self._negative_number_matcher = re.compile(r"-\.?\d")  # argparse would take -1e3 for an option
+
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message}. See {self.prog} --help.")
 

@@ -2,11 +2,11 @@
 
 import math
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .lazy import lazy
 from .moments import BlockSums, unit_for
 from .sample import Sample, Side, first_where, linear_quantile
 from .values import Floats, Ints
@@ -82,7 +82,7 @@ class Distribution:
         """The count below the first edge, in each bin, and above the last edge. The last bin includes its end."""
         return np.diff([0, *self.rank(edges[:-1]), self.rank(edges[-1], "right"), self.count])
 
-    @cached_property
+    @lazy
     def statistics(self) -> Statistics:
         count = self.count
         if not count:
@@ -98,7 +98,7 @@ class Distribution:
         found = first_where(start, stop, lambda at: self.rank(values[at], "right") > ranks)
         return np.where(found < len(values), values.take(found, mode="clip"), np.inf)
 
-    @cached_property
+    @lazy
     def _blocks(self) -> BlockSums:
         return BlockSums.of(self.base)
 

@@ -3,7 +3,6 @@
 import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
@@ -15,6 +14,7 @@ from .groups import SMALLEST_GROUP, grouped_sample, groups_of
 from .handling.bins import learn_edges
 from .handling.fill import fill_values
 from .handling.neighbours import learn_donors
+from .lazy import lazy
 from .parallel import each
 from .recipe import Step
 from .runner import Runner
@@ -89,11 +89,11 @@ class FreshLesson(Lesson):
     training: Table
     target: str | None
 
-    @cached_property
+    @lazy
     def key(self) -> str:
         return self.training.shelf.within(self.step.key(), self.target).key
 
-    @cached_property
+    @lazy
     def detection(self) -> Detection:
         step = self.step
         if step.is_model:
@@ -104,7 +104,7 @@ class FreshLesson(Lesson):
         fences = each(self._fences, step.columns, worthwhile=self.training.size > 50_000 and not self._sorted_before())
         return Detection(fences=dict(zip(step.columns, fences, strict=True)), groups=groups)
 
-    @cached_property
+    @lazy
     def treatment(self) -> Treatment:
         step, table = self.step, self.training
         if step.handling not in ("cap", "impute", "discretise"):
@@ -134,7 +134,7 @@ class FreshLesson(Lesson):
     def for_step(self, step: Step, table: Table) -> Lesson:
         return replace(self, step=step)
 
-    @cached_property
+    @lazy
     def _fit(self) -> tuple[FittedModel, Scores]:
         return fit_and_score(self.step, self.training, self.runner)
 

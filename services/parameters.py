@@ -24,7 +24,7 @@ class Parameter:
     choices: Mapping[str, str] = field(default_factory=dict)
     """The label of each allowed value."""
     slider: tuple[float, float, float] | None = None
-    """Start, end and step. A parameter with a slider is shown up front; the others are folded away."""
+    """Start, end and step."""
     presets: Mapping[str, float] = field(default_factory=dict)
     only_if: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """The values that other parameters must have for this one to matter."""

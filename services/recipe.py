@@ -157,6 +157,8 @@ class Recipe(Editable):
     def _check(self) -> Self:
         if len(self.decisions) > MOST_DECISIONS:
             raise InputError(f"That is more than the limit of {MOST_DECISIONS:,} row decisions. Use a step instead.")
+        if len({decision.row for decision in self.decisions}) < len(self.decisions):
+            raise InputError("This recipe has two decisions about the same row.")
         for step in self.steps if self.split and self.target else ():
             blames = step.is_model and step.treatment.changes_values and self.target in step.columns
             if step.enabled and (blames or (step.group_by == self.target and step.treatment.changes_values)):

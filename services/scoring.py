@@ -7,15 +7,17 @@ from functools import partial
 import numpy as np
 
 from .cache import Shelf
+from .detection.models.explain import responsible_cells
 from .detection.models.fitting import FittedModel, fit_model
 from .detection.models.model import Model
-from .detection.registry import method_named
 from .parallel import Progress
 from .parameters import Params
 from .recipe import Step
 from .runner import Runner
 from .table import Table
-from .values import Floats, StoredArray, Value, array_bytes
+from .values import Floats, Ints, Mask, StoredArray, Value, array_bytes
+
+_BLAMED_AT_ONCE = 4096
 
 
 class Scored(Value):
@@ -27,10 +29,25 @@ class Scored(Value):
         return array_bytes(self)
 
 
+class Blamed(Value):
+    cells: StoredArray
+
+    @property
+    def nbytes(self) -> int:
+        return self.cells.nbytes
+
+
 @dataclass(frozen=True, eq=False)
 class Scores:
     values: Floats
     shelf: Shelf
+    runner: Runner
+
+    def responsible(self, model: FittedModel, columns: Mapping[str, Floats], rows: Ints, cutoff: float) -> Mask:
+        """Rows x columns: the cells to blame in `rows`, which are those that score above `cutoff`."""
+        shelf = self.shelf.within("responsible", cutoff)
+        work = partial(_blame, model, columns, rows, cutoff)
+        return self.runner.run(shelf, "Finding the cells responsible", work, Blamed).cells
 
     @property
     def ascending(self) -> Floats:
@@ -38,18 +55,17 @@ class Scores:
 
 
 def fit_and_score(step: Step, table: Table, runner: Runner) -> tuple[FittedModel, Scores]:
-    params = {parameter.name: step.params[parameter.name] for parameter in step.detector.parameters}
-    shelf = _shelf(step, table).within("fit", step.method, params, step.scale, step.seed)
-    work = partial(_fit, step.method, numbers_of(step, table), params, step.scale, step.seed)
+    shelf = _shelf(step, table).within("fit", step.method, _own_params(step), step.scale, step.seed)
+    work = partial(_fit, step, numbers_of(step, table), table.turns.values if table.turns else None)
     scored = runner.run(shelf, f"Fitting {step.detector.label}", work, Scored)
     assert scored.model is not None
-    return scored.model, Scores(scored.scores, shelf)
+    return scored.model, Scores(scored.scores, shelf, runner)
 
 
 def score(step: Step, model: FittedModel, model_key: str, table: Table, runner: Runner) -> Scores:
     shelf = _shelf(step, table).within("score", model_key)
     work = partial(_score, model, numbers_of(step, table))
-    return Scores(runner.run(shelf, f"Scoring with {step.detector.label}", work, Scored).scores, shelf)
+    return Scores(runner.run(shelf, f"Scoring with {step.detector.label}", work, Scored).scores, shelf, runner)
 
 
 def numbers_of(step: Step, table: Table) -> dict[str, Floats]:
@@ -60,13 +76,27 @@ def _shelf(step: Step, table: Table) -> Shelf:
     return table.rows_shelf.within([table[name].shelf.key for name in step.columns])
 
 
-def _fit(
-    name: str, columns: Mapping[str, Floats], params: Params, scale: bool, seed: int, progress: Progress
-) -> Scored:
-    model = method_named(name)
+def _fit(step: Step, columns: Mapping[str, Floats], turns: Floats | None, progress: Progress) -> Scored:
+    model, order = step.detector, slice(None) if turns is None else np.argsort(turns)
     assert isinstance(model, Model)
-    fitted, scores = fit_model(model, columns, params, scale=scale, seed=seed, progress=progress)
+    ordered = {name: values[order] for name, values in columns.items()}
+    fitted, found = fit_model(model, ordered, _own_params(step), scale=step.scale, seed=step.seed, progress=progress)
+    scores = np.empty_like(found)
+    scores[order] = found
     return Scored(scores=scores, model=fitted)
+
+
+def _own_params(step: Step) -> Params:
+    return {parameter.name: step.params[parameter.name] for parameter in step.detector.parameters}
+
+
+def _blame(model: FittedModel, columns: Mapping[str, Floats], rows: Ints, cutoff: float, progress: Progress) -> Blamed:
+    cells = np.zeros((len(rows), len(columns)), dtype=bool)
+    for start in range(0, len(rows), _BLAMED_AT_ONCE):
+        progress(start / len(rows))
+        batch = slice(start, start + _BLAMED_AT_ONCE)
+        cells[batch] = responsible_cells(model, {name: values[rows[batch]] for name, values in columns.items()}, cutoff)
+    return Blamed(cells=cells)
 
 
 def _score(model: FittedModel, columns: Mapping[str, Floats], progress: Progress) -> Scored:

@@ -1,15 +1,18 @@
 """Divides a table into training and test rows."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
+import pyarrow as pa
 
+from .column import Cells, Column
 from .errors import InputError
 from .groups import groups_of
 from .recipe import Split
 from .table import Table
 from .timeline import timeline_of
-from .values import Mask
+from .values import Floats, Mask
 from .wording import listing
 
 
@@ -20,6 +23,11 @@ def split_table(table: Table, split: Split) -> tuple[Table, Table]:
     def is_test() -> Mask:
         return shelf.keep("is test", lambda: _test_rows(table, split))
 
+    if split.kind in ("random", "stratified"):
+        turns = Column(
+            "turn", "number", shelf.within("turns"), lambda: Cells.of_floats(_drawn(table, split), pa.float64())
+        )
+        table = replace(table, turns=turns)
     train = table.take(shelf.within("train"), lambda: np.flatnonzero(~is_test()))
     test = table.take(shelf.within("test"), lambda: np.flatnonzero(is_test()))
     if not train.size or not test.size:
@@ -37,7 +45,8 @@ def _test_rows(table: Table, split: Split) -> Mask:
             return _labelled(table, split.column or "", split.test_value or "")
         case "time":
             return _latest(table, split.column or "", split.test_size)
-    return _drawn(table, split)
+    assert table.turns is not None
+    return np.isnan(table.turns.values)
 
 
 def _labelled(table: Table, name: str, value: str) -> Mask:
@@ -53,15 +62,16 @@ def _latest(table: Table, name: str, share: float) -> Mask:
     return table[name].values >= (times[-math.ceil(share * len(times))] if len(times) else np.nan)
 
 
-def _drawn(table: Table, split: Split) -> Mask:
+def _drawn(table: Table, split: Split) -> Floats:
+    """Each training row's place in scikit-learn's `X_train`, and NaN for a test row."""
     from sklearn.model_selection import train_test_split
 
     strata = groups_of(table[split.column or ""]).codes if split.kind == "stratified" else None
     try:
-        _, test = train_test_split(table.rows, test_size=split.test_size, random_state=split.seed, stratify=strata)
+        train, _ = train_test_split(table.rows, test_size=split.test_size, random_state=split.seed, stratify=strata)
     except ValueError:
         rare = f"each value of {split.column} needs rows on both sides" if strata is not None else "there are too few"
         raise InputError(f"{table.size:,} rows cannot be split this way: {rare}.") from None
-    is_test = np.zeros(table.size, dtype=bool)
-    is_test[test] = True
-    return is_test
+    turns = np.full(table.size, np.nan)
+    turns[train] = np.arange(len(train))
+    return turns

@@ -1,7 +1,7 @@
 """One step applied to one table: what it flags, what it changes, and the table that comes out."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -12,6 +12,7 @@ from .handling.bins import bin_counts, discretise, middles
 from .handling.cap import cap
 from .handling.interpolate import interpolate
 from .handling.neighbours import from_neighbours
+from .lazy import lazy
 from .learning import Lesson
 from .recipe import Step
 from .table import Table
@@ -54,20 +55,20 @@ class Stage:
     def step(self) -> Step:
         return self.lesson.step
 
-    @cached_property
+    @lazy
     def shelf(self) -> Shelf:
         return self.table.shelf.within(self.lesson.key, self.overrides).in_slot(f"{self.part}/{self.index}")
 
-    @cached_property
+    @lazy
     def verdict(self) -> Verdict:
         return self.lesson.verdict(self.table)
 
-    @cached_property
+    @lazy
     def flagged(self) -> Mask:
         """The rows flagged in any column."""
         return self._overridden(self.verdict.rows(), self._decided("marked"))
 
-    @cached_property
+    @lazy
     def flagged_count(self) -> int:
         step = self.step
         if (
@@ -93,7 +94,7 @@ class Stage:
             count += int((~self.verdict.flags(name, self._marked_cells(name))).sum())
         return count
 
-    @cached_property
+    @lazy
     def counts(self) -> dict[str, int]:
         return self.shelf.keep("counts", lambda: {name: self.count(name) for name in self.step.columns})
 
@@ -101,7 +102,7 @@ class Stage:
     def removes_rows(self) -> bool:
         return self.step.handling == "trim" and (not self.overrides.keeps_rows or bool(self.overrides.marked))
 
-    @cached_property
+    @lazy
     def removed(self) -> Ints:
         """The positions of the rows that the step removes."""
         if not self.removes_rows:

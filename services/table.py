@@ -28,6 +28,8 @@ class Table:
     """The text of cells, such as `<=5`, that count as blank in their column."""
     second_file_from: int | None = None
     """Where the rows of a second, test file begin."""
+    turns: Column | None = None
+    """For randomly drawn training rows: each row's place in the draw, which is the order that models see them in."""
 
     @classmethod
     def of(cls, columns: Iterable[Column], size: int, shelf: Shelf, unparsed: Iterable[Column] = ()) -> "Table":
@@ -96,7 +98,8 @@ class Table:
             {name: column.take(shelf, positions) for name, column in named.items()}
             for named in (self.columns, self.unparsed)
         )
-        return Table(columns, shelf, shelf, lambda: self.rows[positions()], unparsed)
+        turns = self.turns and self.turns.take(shelf, positions)
+        return Table(columns, shelf, shelf, lambda: self.rows[positions()], unparsed, turns=turns)
 
     def with_columns(self, shelf: Shelf, columns: Iterable[Column]) -> "Table":
         return replace(self, columns={**self.columns, **{column.name: column for column in columns}}, shelf=shelf)
@@ -108,7 +111,7 @@ class Table:
         def compute() -> str:
             found = hashlib.sha256()
             for column in self.columns.values():
-                for part in _content(column):
+                for part in content_of(column):
                     found.update(part)
             return found.hexdigest()[:32]
 
@@ -119,7 +122,7 @@ def _is_measure(column: Column) -> bool:
     return column.shelf.keep("measure", lambda: is_measure(column.name, column.cells()))
 
 
-def _content(column: Column) -> Iterable[bytes]:
+def content_of(column: Column) -> Iterable[bytes]:
     yield column.name.encode()
     if column.kind in ("number", "date"):
         yield np.where(np.isnan(column.values), np.nan, column.values).tobytes()

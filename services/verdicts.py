@@ -2,15 +2,14 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from .detection.models.explain import responsible_cells
 from .detection.rules.rule import RollingRule
 from .fitted import Detection
 from .groups import grouped_sample, groups_of, rows_by_group
+from .lazy import lazy
 from .outer_rows import WORTHWHILE_FROM, outer_rows
 from .parallel import each
 from .recipe import Step
@@ -72,12 +71,12 @@ class Verdict(ABC):
         """Figures learned per training group, arranged for this table's groups."""
         return np.array([*figures, overall], dtype=float)[self._slots]
 
-    @cached_property
+    @lazy
     def codes(self) -> Ints:
         """Each row's group."""
         return groups_of(self.table[self.step.group_by or ""]).codes
 
-    @cached_property
+    @lazy
     def _slots(self) -> Ints:
         return groups_of(self.table[self.step.group_by or ""]).slots(self.detection.groups)
 
@@ -89,7 +88,7 @@ class Fenced(Verdict):
         # An open fence still flags infinity.
         return (values < np.maximum(lower, -LARGEST)) | (values > np.minimum(upper, LARGEST))
 
-    @cached_property
+    @lazy
     def _values(self) -> dict[str, Floats]:
         return numbers_of(self.step, self.table)
 
@@ -102,7 +101,7 @@ class RuleVerdict(Fenced):
         codes = self.codes[rows].astype(np.intp)
         return lower.take(codes), upper.take(codes)
 
-    @cached_property
+    @lazy
     def group_fences(self) -> dict[str, tuple[Floats, Floats]]:
         return {
             name: (self.by_group(fences.group_lower, fences.lower), self.by_group(fences.group_upper, fences.upper))
@@ -197,20 +196,20 @@ class ModelVerdict(Verdict):
     def inliers(self, name: str) -> Sample:
         return Sample.of(self.table[name].values[~self._flagged])
 
-    @cached_property
+    @lazy
     def _positions(self) -> Ints:
         return np.flatnonzero(self._flagged)
 
-    @cached_property
+    @lazy
     def _flagged(self) -> Mask:
         return self.scores.values > self.detection.cutoff
 
-    @cached_property
+    @lazy
     def _responsible(self) -> dict[str, Mask]:
         assert self.detection.model is not None
         rows = self._positions
         cells = np.zeros((len(self.step.columns), self.table.size), dtype=bool)
         if len(rows):
-            flagged = {name: values[rows] for name, values in numbers_of(self.step, self.table).items()}
-            cells[:, rows] = responsible_cells(self.detection.model, flagged, self.detection.cutoff).T
+            columns = numbers_of(self.step, self.table)
+            cells[:, rows] = self.scores.responsible(self.detection.model, columns, rows, self.detection.cutoff).T
         return dict(zip(self.step.columns, cells, strict=True))

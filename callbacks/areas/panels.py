@@ -32,7 +32,7 @@ from ...services.workbench import Scene
 def panel(scene: Scene, look: Look) -> Children:
     """A tab that fails says so in its own place, so the rest of the analysis stays usable."""
     try:
-        return _PANELS[scene.focus.tab](scene, look)
+        return PANELS[scene.focus.tab](scene, look)
     except Pending:
         raise
     except Exception as error:
@@ -79,7 +79,7 @@ def _comparison(scene: Scene) -> Comparison | str | None:
         return str(error)
 
 
-_PANELS: dict[Tab, Callable[[Scene, Look], Children]] = {
+PANELS: dict[Tab, Callable[[Scene, Look], Children]] = {
     "distribution": _distribution,
     "scores": _scores,
     "time": _time,

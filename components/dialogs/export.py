@@ -43,7 +43,7 @@ def export_dialog(
             f"{what}." if exact else f"{what}, so CSV puts an apostrophe before each. ",
             switch("Exact copy", exact, do("export_option", name="exact")),
         ]
-    beside = " Save the recipe beside it as recipe.json." if needs_recipe else ""
+    beside = " Download the recipe too, and keep it in the same folder." if needs_recipe else ""
     picker = select("dialect", "For", dialects, dialect, do("export_option", name="dialect"))
     data = [
         _offer("Result", guard, *_formats("result", "btn-primary btn-sm")),

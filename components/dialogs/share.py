@@ -57,7 +57,7 @@ def share_dialog(
             hint(f"This server deletes the data and its links on {datetime.fromtimestamp(expires, UTC):%d %B %Y}.")
         )
     parts += [
-        html.H3("Links to this data"),
+        html.H3("Your links to this data"),
         html.Ul([_entry(link) for link in links], className="entries") if links else hint("There are none."),
     ]
     if owned_upload is not None:

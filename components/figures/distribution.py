@@ -40,10 +40,10 @@ def _fences(shapes: BeforeAfter, look: Look, open_handles: bool) -> list[Part]:
     if shapes.fences is None:
         return []
     low, high, _ = ends(shapes.axis)
-    close = np.diff(placed(shapes.axis, shapes.fences))[0] < 0.2 * (high - low)
+    close = np.diff(placed(shapes.axis, shapes.fences))[0] < 0.3 * (high - low)
     lines = []
     for end, fence, anchor in zip(("lower", "upper"), shapes.fences, ("right", "left"), strict=True):
         if math.isfinite(fence) or open_handles:
-            label = f"{'' if close else f'{end} '}fence {number(fence)}" if math.isfinite(fence) else f"no {end} bound"
+            label = f"fence {number(fence)}" if math.isfinite(fence) else f"no {end} bound"
             lines.append(fence_line(look, shapes.axis, end, fence, label, anchor if close else "center"))
     return lines

@@ -25,6 +25,7 @@ class Look(Value):
 
     dark: bool = False
     presenting: bool = False
+    large_screen: bool = False
 
     def pick(self, light: str, dark: str) -> str:
         return dark if self.dark else light
@@ -56,7 +57,7 @@ class Look(Value):
     @property
     def size(self) -> float:
         """A factor for type, lines and markers."""
-        return 1.5 if self.presenting else 1.0
+        return (1.4 if self.presenting else 1.0) * (1.2 if self.large_screen else 1.0)
 
 
 def plain(text: str, most: int = 60) -> str:

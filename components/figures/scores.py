@@ -19,7 +19,7 @@ def score_figure(histogram: ScoreHistogram, look: Look) -> Figure:
     return figure(
         look,
         data,
-        xaxis=value_axis(look, axis, "Score (higher is stranger)", fixedrange=True, showgrid=False, showline=True),
+        xaxis=value_axis(look, axis, "Score", fixedrange=True, showgrid=False, showline=True),
         yaxis=axis_style(look, "Rows (log scale)", type="log", dtick=1, range=[-0.3, top + 0.2], fixedrange=True),
         shapes=[fence_line(look, axis, "cutoff", histogram.cutoff, f"cut-off {number(histogram.cutoff)}")],
         annotations=[label | {"y": np.log10(label["y"])} for label in overflow_labels(look, axis, counts)],
@@ -34,7 +34,8 @@ def scatter_figure(scatter: Scatter, cutoff: float, look: Look) -> Figure:
             "z": np.log1p(scatter.density).round(1),
             "colorscale": [[0, tint(look.faint, 0)], [0.01, tint(look.faint, 0.12)], [1, tint(look.faint, 0.7)]],
             "zmin": 0,
-            "opacity": 1 if scatter.ordinary is None else 0.35,
+            "zsmooth": "best",
+            "opacity": 1 if scatter.ordinary is None else 0.45,
         }
     ]
     if scatter.boundary is not None:
@@ -47,6 +48,9 @@ def scatter_figure(scatter: Scatter, cutoff: float, look: Look) -> Figure:
     if scatter.ordinary is not None:
         data.append(_points(scatter, scatter.ordinary, "Not flagged", {"color": look.faint, "size": 4 * look.size}))
     data.append(_points(scatter, scatter.flagged, "Flagged", flagged_marker(look)))
+    if len(scatter.selected.rows):
+        ring = {"color": look.ink, "size": 15 * look.size, "symbol": "circle-open", "line": {"width": 2}}
+        data.append(_points(scatter, scatter.selected, "Selected", ring))
     return figure(
         look,
         data,

@@ -14,7 +14,7 @@ def series_figure(series: Series, look: Look) -> Figure:
         np.where(np.isnan(series.lower), series.lowest, series.lower),
         np.where(np.isnan(series.upper), series.highest, series.upper),
     )
-    band = line | {"x": series.times, "line": {"width": 0}}
+    band = line | {"x": series.times, "line": {"width": 0}, "connectgaps": True}
     changed = series.new != series.flagged.y
     data = [
         band | {"y": lower, "showlegend": False},

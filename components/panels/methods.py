@@ -43,7 +43,7 @@ def scores_panel(
     return [
         html.Div(pickers, className="bar inline end"),
         html.Div([scores, points], className="halves fills"),
-        hint(f"Click a point to see why it is flagged, or drag across several. {scatter.note}"),
+        hint(f"A higher score is stranger. Click a point to see why, or drag across several. {scatter.note}"),
     ]
 
 

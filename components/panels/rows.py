@@ -11,7 +11,7 @@ from ..ids import Id
 from ..tables import figures_table
 
 _DECISIONS_LISTED = 100
-_WIDTHS = {"row": 96, "score": 100, "old": 120, "new": 130, "agree": 170, "fence": 150, "decision": 180}
+_WIDTHS = {"row": 96, "column": 130, "score": 100, "old": 120, "new": 130, "agree": 170, "fence": 150, "decision": 180}
 _OPTIONS = {
     "rowSelection": {"mode": "multiRow", "headerCheckbox": False, "enableClickSelection": True},
     "cacheBlockSize": 100,
@@ -30,7 +30,7 @@ _OPTIONS = {
 
 def rows_panel(headings: Mapping[str, str], decisions: Sequence[Decision]) -> Children:
     columns = [
-        {"field": field, "headerName": name, "initialWidth": _WIDTHS.get(field, 130), "cellDataType": False}
+        {"field": field, "headerName": name, "initialWidth": _WIDTHS.get(field, 150), "cellDataType": False}
         for field, name in headings.items()
     ]
     grid = dag.AgGrid(

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from ..column import Column
 from ..errors import InputError
 from ..groups import few_groups, groups_of
+from ..lazy import lazy
 from ..pipeline import Outcome
 from ..result import changed_columns
 from ..table import Table
@@ -57,7 +57,7 @@ class Contest:
     features: tuple[str, ...]
     notes: tuple[str, ...]
 
-    @cached_property
+    @lazy
     def unchanged(self) -> bool:
         pairs = zip(vars(self.raw).values(), vars(self.handled).values(), strict=True)
         return all(np.array_equal(raw, handled, equal_nan=True) for raw, handled in pairs)

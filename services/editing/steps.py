@@ -29,7 +29,7 @@ def method(scene: Scene, value: str) -> Analysis:
     step, chosen = scene.focus.step, method_named(value)
     changes: dict[str, Any] = {"method": value, "params": default_params(value, scene.table), "bounds": {}}
     if step.treatment.unsuited_to(chosen):
-        changes |= {"handling": "trim" if isinstance(chosen, Model) else "missing", "options": {}}
+        changes |= {"handling": "flag" if isinstance(chosen, Model) else "missing", "options": {}}
     elif step.options.get("fill") == "interpolate" and not can_interpolate(chosen):
         changes["options"] = {}
     if isinstance(chosen, Model):

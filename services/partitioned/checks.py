@@ -10,7 +10,7 @@ from ..column import kind_of
 from ..detection.rules.rule import RollingRule
 from ..errors import InputError
 from ..fitted import FittedRecipe
-from ..table import Table, _content
+from ..table import Table, content_of
 from .dataset import Dataset
 
 
@@ -70,7 +70,7 @@ def _fingerprint(dataset: Dataset) -> str:
         batches = (batch for piece in dataset.pieces for batch in piece.batches(pa.schema([field])))
         for position, batch in enumerate(batches):
             column = Table.from_arrow(batch)[field.name]
-            name, *content = _content(column)
+            name, *content = content_of(column)
             seam = b"" if column.kind in ("number", "date") or not content else b"\0"
             for part in (seam if position else name, *content):
                 found.update(part)

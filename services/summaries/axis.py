@@ -11,7 +11,7 @@ from ..distribution import Distribution
 from ..values import Floats
 
 _FURTHEST = 1e300
-_STRETCHES = (0.0, 0.25, 0.75, 1.5)
+_STRETCHES = (0.0, 0.02, 0.1, 0.25, 0.5, 1.0, 1.5)
 """The steps, in widths of the robust range, by which it grows to show a fence. Steps keep the axis from creeping."""
 
 
@@ -91,7 +91,7 @@ def axis_for(
     if high - low <= 1e-13 * max(abs(low), abs(high), 1e-280):
         margin = 0.5 if scale.log or 1e-3 < abs(low) < 1e12 or not low else abs(low) * 1e-3
         low, high = low - margin, high + margin
-    bins = bins or min(64, max(12, round(2.5 * math.sqrt(distribution.count))))
+    bins = bins or min(64, max(30 if whole else 12, round(2.5 * math.sqrt(distribution.count))))
     if scale.log:
         edges = scale.value(np.linspace(low, high, bins + 1))
         return Axis(scale, edges + np.abs(edges) * np.linspace(-1e-12, 1e-12, bins + 1))  # the ends stay inside
@@ -124,7 +124,12 @@ def _range(distribution: Distribution, scale: Scale, full: bool, fences: Floats)
     if reaches:
         low, high = max(reach[0] for reach in reaches), min(reach[1] for reach in reaches)
     slack = math.inf if full else (min(high, most) - max(low, least)) / 4
-    low, high = least if least >= low - slack else low, most if most <= high + slack else high
+    # Each end comes in to the last value within reach, so that no room is spent on an empty stretch.
+    first = 0 if least >= low - slack else int(distribution.rank(scale.value(low)))
+    stop = last + 1 if most <= high + slack else int(distribution.rank(scale.value(high), "right"))
+    low, high = (
+        scale.position(distribution.at([min(first, last), max(stop - 1, 0)])).clip(-_FURTHEST, _FURTHEST).tolist()
+    )
     width = high - low
     below, above = ([fence for fence in fences if sign * (fence - end) > 0] for sign, end in ((-1, low), (1, high)))
     return (
@@ -138,7 +143,7 @@ _SHARES = (0, 0.01, 0.1, 0.25, 0.75, 0.9, 0.99, 1)
 
 def _stretch(fences: list[float], data: float, width: float) -> float:
     """Far enough to show the fences that are near, but not far into a region with no data."""
-    furthest = min(_STRETCHES[-1] * width, data + _STRETCHES[1] * width)
+    furthest = min(_STRETCHES[-1] * width, data + width / 4)
     needed = max((fence for fence in fences if fence <= furthest), default=0.0)
     return min(next(share * width for share in _STRETCHES if share * width >= needed), furthest)
 

@@ -95,7 +95,7 @@ def rules_side_by_side(focus: Focus) -> list[RuleResult]:
 def sensitivity(focus: Focus) -> Sensitivity | None:
     """The number flagged, and the mean without them, along the step's slider."""
     stage, step, name = focus.stage, focus.step, focus.column
-    sliders = [SHARE_CUTOFF] if step.is_model else [p for p in step.detector.parameters if p.slider]
+    sliders = [SHARE_CUTOFF] if step.is_model else [p for p in step.detector.thresholds if p.slider]
     if not sliders:
         return None
 

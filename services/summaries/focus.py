@@ -1,11 +1,13 @@
 """The one step and column that a view is about, and that column before and after."""
 
+import math
 from dataclasses import dataclass
-from functools import cached_property
 
 from ..analysis import Tab, View
+from ..column import Column
 from ..detection.rules.rule import RollingRule, Rule
 from ..distribution import Distribution
+from ..lazy import lazy
 from ..parallel import each
 from ..pipeline import Outcome, Part
 from ..recipe import Step
@@ -14,12 +16,18 @@ from ..table import Table
 from ..triage import triage
 
 
+def _weight(column: Column) -> float:
+    """Among columns with no outliers, the one with the longest tail is the most worth a look."""
+    skew = column.statistics.skew
+    return triage(column).weight + (0 if math.isnan(skew) else 1e-9 * abs(skew))
+
+
 def ranked_columns(table: Table) -> list[str]:
     """Number columns: first the measures, by how much their outliers matter, then ids and flags."""
 
     def rank() -> list[str]:
         measures = table.measures
-        found = each(lambda name: triage(table[name]).weight, measures, worthwhile=table.size > 20_000)
+        found = each(lambda name: _weight(table[name]), measures, worthwhile=table.size > 20_000)
         weights = dict(zip(measures, found, strict=True))
         return sorted(table.names("number"), key=lambda name: (name not in weights, -weights.get(name, 0)))
 
@@ -58,13 +66,13 @@ class Focus:
         """As it is "before"."""
         return self.part.table if self.whole else self.stage.table
 
-    @cached_property
+    @lazy
     def checked(self) -> list[str]:
         """The columns that the stages check, those that matter most first."""
         names = {name for stage in self.stages for name in stage.step.columns}
         return [name for name in ranked_columns(self.outcome.source) if name in names]
 
-    @cached_property
+    @lazy
     def column(self) -> str:
         numbers = ranked_columns(self.outcome.source)
         return self.view.column if self.view.column in numbers else (self.checked or numbers)[0]
@@ -73,7 +81,7 @@ class Focus:
     def before(self) -> Distribution:
         return self.table[self.column].distribution
 
-    @cached_property
+    @lazy
     def after(self) -> Distribution:
         return self.after_of(self.column)
 

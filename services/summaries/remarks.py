@@ -40,8 +40,9 @@ def remarks(focus: Focus, frozen: FittedRecipe | None) -> Iterator[Remark]:
     if focus.step.enabled and frozen is not None:
         yield _then_and_now(focus, frozen)
     if not focus.whole:
-        yield from _suspects(focus, offers=frozen is None)
-        yield from _method(focus)
+        suspects = list(_suspects(focus, offers=frozen is None))
+        yield from suspects
+        yield from (remark for remark in _method(focus) if remark.warns or focus.step.is_model or not suspects)
         yield from _groups(focus)
         yield from map(Remark, filter(None, [bins_note(focus.stage, focus.column)]))
         yield from _test_rows(focus)

@@ -31,9 +31,10 @@ class Points:
 class Scatter:
     names: tuple[str, str]
     axes: tuple[Axis, Axis]
-    density: Ints
-    """Rows of the table in each cell, y by x."""
+    density: Floats
+    """Rows of the table in each cell, y by x; smoothed in a small table, where most cells hold one or none."""
     flagged: Points
+    selected: Points
     ordinary: Points | None
     """Only in a small table."""
     boundary: Floats | None
@@ -99,10 +100,12 @@ def scatter(focus: Focus) -> Scatter:
         x, y = (_scaled(verdict, positions) @ directions).T
         return x, y
 
-    def background() -> tuple[tuple[Axis, Axis], Ints, Floats | None]:
+    def background() -> tuple[tuple[Axis, Axis], Floats, Floats | None]:
         x, y = place(_drawn(table.size, _DENSITY_ROWS))
         across, up = (axis_for(Distribution(Sample.of(values).values), bins=_CELLS, full=full) for values in (x, y))
-        density = np.histogram2d(y, x, [up.edges, across.edges])[0].astype(np.int64)
+        density = np.histogram2d(y, x, [up.edges, across.edges])[0]
+        if table.size <= MOST_POINTS:
+            density = 8 * _blur(len(density)) @ density @ _blur(density.shape[1])
         return (across, up), density, _boundary(verdict, names, across, up)
 
     def points(positions: Ints) -> Points:
@@ -115,12 +118,18 @@ def scatter(focus: Focus) -> Scatter:
         notes.append(f"The {MOST_POINTS:,} highest-scoring of the {len(flagged):,} flagged rows are marked.")
         flagged = flagged[np.argpartition(-scores.values[flagged], MOST_POINTS)[:MOST_POINTS]]
     ordinary = points(np.flatnonzero(~stage.flagged)) if table.size <= MOST_POINTS else None
-    return Scatter(names or _COMPONENTS, axes, density, points(flagged), ordinary, boundary, " ".join(notes))
+    selected = points(table.positions(row - 1 for row in focus.view.selected))
+    return Scatter(names or _COMPONENTS, axes, density, points(flagged), selected, ordinary, boundary, " ".join(notes))
 
 
 def _verdict(focus: Focus) -> ModelVerdict:
     assert isinstance(focus.stage.verdict, ModelVerdict)
     return focus.stage.verdict
+
+
+def _blur(cells: int) -> Floats:
+    apart = np.subtract.outer(np.arange(cells), np.arange(cells))
+    return np.exp(-(apart**2) / 8) / 5
 
 
 def _drawn(size: int, most: int) -> Ints:

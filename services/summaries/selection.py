@@ -81,15 +81,12 @@ def _by_model(focus: Focus, position: Ints) -> tuple[str, tuple[Driver, ...]]:
     why = f"It scores {number(score)}, {'above' if score > cutoff else 'not above'} the cut-off of {number(cutoff)}."
     if score > cutoff and drivers:
         leading = listing([driver.name for driver in drivers if (driver.share or 0) >= 0.15] or [drivers[0].name])
-        why += (
-            f" Each value is ordinary alone; {leading} does not fit the rest of the row."
-            if ordinary
-            else f" That is mostly down to {leading}."
-        )
+        combined = " Each value is ordinary alone, but not in this combination." if ordinary else ""
+        why += f"{combined} That is mostly down to {leading}."
     if votes := model.agreement(row):
         why += f" {votes[0][0]} of {votes[1]} methods find it unusual."
     return why, tuple(drivers)
 
 
 def _typical(median: float, low: float, high: float) -> str:
-    return f"typically {number(median)}; most lie from {number(low)} to {number(high)}"
+    return f"typical: {number(median, 3)} ({number(low, 3)} to {number(high, 3)})"

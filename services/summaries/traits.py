@@ -39,18 +39,22 @@ class Trait:
 
 def common_traits(focus: Focus, most: int = 4) -> tuple[int, list[Trait]]:
     """How many rows are flagged for the column in focus, and what they share: categories first, then numbers."""
-    stage, source = focus.stage, focus.outcome.source
-    by_row = stage.step.is_model or focus.column not in stage.step.columns
-    flagged = np.flatnonzero(stage.flagged) if by_row else stage.flagged_cells(focus.column)
+    source, table = focus.outcome.source, focus.table
+    stages = [stage for stage in focus.stages if focus.column in stage.step.columns] or focus.stages
+    is_flagged, causes = np.zeros(source.size, dtype=bool), {focus.column}
+    for stage in stages:
+        by_row = stage.step.is_model or focus.column not in stage.step.columns
+        is_flagged[stage.table.rows[stage.flagged if by_row else stage.flagged_cells(focus.column)]] = True
+        causes.update(stage.step.columns if by_row else ())
+    flagged = np.flatnonzero(is_flagged if table.size == source.size else is_flagged[table.rows])
     if not len(flagged):
         return 0, []
-    causes = stage.step.columns if by_row else (focus.column,)
     categories = [name for name in grouping_columns(source, _MOST_VALUES) if name not in causes][:_MOST_COLUMNS]
     numbers = [name for name in source.measures if name not in (*causes, *categories)][:_MOST_COLUMNS]
     rows = flagged[:: 1 + len(flagged) // _MOST_ROWS]
     found: list[Trait] = []
     for names, traits, room in ((categories, _category, most - 1), (numbers, _extremes, most)):
-        strong = [trait for name in names for trait in traits(stage.table[name], rows) if trait.stands_out(len(rows))]
+        strong = [trait for name in names for trait in traits(table[name], rows) if trait.stands_out(len(rows))]
         found = [*found, *sorted(strong, key=lambda trait: trait.overall - trait.among_flagged)][:room]
     return len(flagged), found
 

@@ -73,7 +73,7 @@ class Analyst:
         self.url, self.page, self.complaints = url, context.new_page(), []
         origin = re.match(r"http://[^/]+", url)[0]
         own = (origin, "data:", f"blob:{origin}")
-        self.page.set_default_timeout(60_000)
+        self.page.set_default_timeout(float(os.environ.get("BROWSER_WAIT", 60)) * 1000)
         self.page.on("console", lambda said: said.type == "error" and self.complaints.append(said.text))
         self.page.on("pageerror", lambda error: self.complaints.append(str(error)))
         self.page.on("request", lambda sent: sent.url.startswith(own) or self.complaints.append(sent.url))

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ...lazy import lazy
 from ...parallel import Progress
 from ...values import Floats, Ints
 from .batches import in_batches, stage
@@ -54,7 +54,7 @@ class Training:
             return ()
         return (f"Learned from a random {sample.shape[1]:,} of the {self.rows:,} rows; every row is scored.",)
 
-    @cached_property
+    @lazy
     def bulk(self) -> Bulk:
         return Bulk.learn(self.sample(_BULK_ROWS), self.scaling.spreads, stage(self.progress, 0, 0))
 

@@ -13,5 +13,9 @@ class Codes(Method):
     help = "Exact values, such as -999, that mean “not measured”."
     parameters = (Parameter("codes", "Codes", "One or more values, separated by commas.", (-999.0,), kind="numbers"),)
 
+    @property
+    def thresholds(self) -> list[Parameter]:
+        return list(self.parameters)
+
     def describe(self, params: Params) -> str:
         return f"exactly at {listing(map(exact, params['codes']), 10)}, which stands for a missing value"

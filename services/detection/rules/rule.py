@@ -67,6 +67,10 @@ class Rule(Method, ABC):
     stated: ClassVar[bool] = False
     """Whether the user states the fences, per column, instead of the rule learning them."""
 
+    @property
+    def thresholds(self) -> list[Parameter]:
+        return [parameter for parameter in self.parameters if parameter.name in self.moves.values()]
+
     @abstractmethod
     def fences(self, sample: Sample, params: Params) -> Fences:
         """Runs on every threshold change, so anything slow belongs in `sample.remember`."""

@@ -1,0 +1,38 @@
+import pandas as pd
+
+
+def test_a_doubt_is_named_and_switched_in_one_click(analyst, tmp_path):
+    (tmp_path / "t.csv").write_text("name;amount\n" + "".join(f"n{i};{i + 10}.{100 + 7 * i}\n" for i in range(30)))
+    first = float(analyst.upload(tmp_path / "t.csv").statistics()["Before"]["Min"].replace(",", ""))
+    analyst.page.locator("#remarks .warns button").first.click()
+    second = float(analyst.settle().visit(analyst.page.url).statistics()["Before"]["Min"].replace(",", ""))
+    assert {first, second} == {10.1, 10_100}
+
+
+def test_the_panel_lists_what_was_set_aside_and_nothing_is_lost(analyst, tmp_path):
+    rows = "".join(f"n{i},{i % 9 + 1}\n" for i in range(27))
+    (tmp_path / "t.csv").write_text(f"Monthly report\n\nname,amount\n{rows}odd,<=5\nTotal,135\n")
+    analyst.upload(tmp_path / "t.csv").page.get_by_role("button", name="How this file was read").click()
+    panel = analyst.settle().text("#dialog")
+    assert all(part in panel for part in ("Monthly report", "Total", "<=5", "28 rows"))
+    assert pd.read_csv(analyst.close_dialog().download())["amount"].iloc[-1] == "<=5"
+
+
+def test_another_sheet_and_another_type_can_be_chosen(analyst, tmp_path):
+    with pd.ExcelWriter(tmp_path / "book.xlsx") as book:
+        pd.DataFrame({"height": [1.5, 1.7, 1.6] * 9}).to_excel(book, sheet_name="People", index=False)
+        pd.DataFrame({"mass": [3.5, 4.5, 9.1], "zip": [9, 7, 8]}).to_excel(book, sheet_name="Cats", index=False)
+    analyst.upload(tmp_path / "book.xlsx").page.get_by_role("button", name="How this file was read").click()
+    analyst.settle().choose("read-sheet", "Cats").unfold("Column types").choose("type-1", "text").close_dialog()
+    assert analyst.page.locator("#columns .column").all_inner_texts() == ["mass"]
+
+
+def test_cells_can_be_pasted_and_a_file_can_be_dropped(analyst):
+    analyst.page.evaluate("""() => { const data = new DataTransfer(); data.setData("text/plain", "pasted\\n1,5\\n2,5\\n9,5\\n");
+        document.body.dispatchEvent(new ClipboardEvent("paste", {clipboardData: data, bubbles: true})); }""")
+    analyst.page.wait_for_selector("#summary:has-text('3 values in pasted')")
+    analyst.page.evaluate("""() => { const data = new DataTransfer(); data.items.add(new File(["dropped\\n1.5\\n7\\n"], "d.csv"));
+        document.body.dispatchEvent(new DragEvent("drop", {dataTransfer: data, bubbles: true})); }""")
+    analyst.page.wait_for_selector("#summary:has-text('2 values in dropped')")
+    analyst.page.go_back()
+    assert analyst.page.wait_for_selector("#summary:has-text('in pasted')")
