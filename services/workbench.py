@@ -6,7 +6,6 @@ import weakref
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
 from io import BytesIO
 from pathlib import Path
 
@@ -16,6 +15,7 @@ from .cache import Cache, Shelf
 from .errors import InputError
 from .fitted import FittedRecipe
 from .jobs import Jobs, WaitsOnce
+from .lazy import lazy
 from .reading.account import Account
 from .reading.options import ReadOptions
 from .recipe import Recipe
@@ -49,7 +49,7 @@ class Scene:
     def bench(self) -> "Workbench":
         return self.desk.bench
 
-    @cached_property
+    @lazy
     def runner(self) -> Runner:
         return WaitsOnce(self.bench.jobs)
 
@@ -67,13 +67,13 @@ class Scene:
         decisions = [decision for decision in self.outcome.decisions if decision.row <= rows]
         return recipe.but(decisions=decisions, decided_on=table.fingerprint if decisions else None)
 
-    @cached_property
+    @lazy
     def outcome(self) -> pipeline.Outcome:
         if self.frozen is None:
             return pipeline.fit(self.analysis.recipe, self.table, self.runner)
         return pipeline.apply(self.frozen, self.table, self.runner, self.analysis.recipe)
 
-    @cached_property
+    @lazy
     def focus(self) -> Focus:
         if not self.outcome.recipe.steps:
             raise InputError("There are no steps yet. Give a column the number type first.")

@@ -1,6 +1,7 @@
 """Starts jobs, and waits a moment for them."""
 
 import os
+import re
 import sys
 import threading
 import time
@@ -46,7 +47,7 @@ class Jobs(Runner):
 
     def run(self, shelf: Shelf, label: str, work: Callable[..., Made], kind: type[Made]) -> Made:
         """The result if it comes within a moment; otherwise raises Pending."""
-        job = self._job(shelf.root, shelf.key)
+        job = self._job(shelf.root, f"{kind.__name__}-{shelf.key}")
         with suppress(NoResult):
             return shelf.keep("result", lambda: job.result(kind))
         subfolder(self._uploads.folder(shelf.root), "results")
@@ -60,16 +61,16 @@ class Jobs(Runner):
             if (failure := self._failure(job)) is not None:
                 raise InputError(failure)
             if time.monotonic() > deadline:
-                raise Pending(label, shelf.key, job.status)
+                raise Pending(label, job.path.name, job.status)
             time.sleep(0.01)
 
     def cancel(self, upload: str, job: str) -> None:
         """The job ends within a second, unless another page still asks for it."""
-        if job.isalnum():
+        if re.fullmatch(r"\w+-\w+", job):
             self._job(upload, job).cancel()
 
-    def _job(self, upload: str, key: str) -> Job:
-        return Job(self._uploads.folder(upload) / "results" / key)
+    def _job(self, upload: str, name: str) -> Job:
+        return Job(self._uploads.folder(upload) / "results" / name)
 
     def _failure(self, job: Job) -> str | None:
         """Told once, so that asking again tries again."""

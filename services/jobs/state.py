@@ -11,7 +11,7 @@ from filelock import FileLock, Timeout
 
 from ..errors import InputError
 from ..runner import Made
-from ..storage.records import PRIVATE, read_record, sealed, write_sealed
+from ..storage.records import PRIVATE, read_record, sealed, write_private
 from ..storage.space import Space
 from ..values import Value
 
@@ -19,6 +19,7 @@ UNWANTED_AFTER = 6.0
 """Seconds without a page asking, after which a job ends."""
 _AFTER_CANCEL = 0.8
 _RESULTS_KEPT = 24
+"""Of each kind, so that the small results of a moving slider do not push out the fit that they come from."""
 
 
 class Status(Value):
@@ -35,6 +36,8 @@ class NoResult(Exception):
 
 @dataclass(frozen=True)
 class Job:
+    """`path` ends in KIND-KEY."""
+
     path: Path
 
     def want(self) -> None:
@@ -71,7 +74,7 @@ class Job:
 
     def report(self, status: Status) -> None:
         with suppress(InputError, OSError):
-            write_sealed(self._file("status"), sealed(status), durable=False)
+            write_private(self._file("status"), sealed(status), durable=False)
 
     def clear(self) -> None:
         with suppress(OSError):
@@ -92,11 +95,11 @@ class Job:
 
     def store(self, result: Value, space: Space) -> None:
         content = zlib.compress(result.model_dump_json().encode(), 0)  # level 0 adds a checksum and nothing else
+        alike = self.path.parent.glob(f"{type(result).__name__}-*.result")
         with suppress(FileNotFoundError):
-            for old in sorted(self.path.parent.glob("*.result"), key=os.path.getmtime)[: 1 - _RESULTS_KEPT]:
+            for old in sorted(alike, key=os.path.getmtime)[: 1 - _RESULTS_KEPT]:
                 old.unlink()
-        with space.claim(len(content)):
-            write_sealed(self._file("result"), content, durable=False)
+        space.write(self._file("result"), content, durable=False)
 
     def _file(self, suffix: str) -> Path:
         return self.path.with_suffix(f".{suffix}")

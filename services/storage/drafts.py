@@ -8,7 +8,7 @@ from pathlib import Path
 from ..analysis import Analysis, new_token
 from ..errors import InputError
 from ..recipe import Recipe
-from .records import Draft, NotAvailable, read_record, subfolder, token
+from .records import Draft, NotAvailable, read_record, sealed, subfolder, token
 from .uploads import Uploads
 
 
@@ -20,7 +20,7 @@ class Drafts:
     def save(self, draft_id: str, analysis: Analysis, continues: str | None) -> None:
         folder = subfolder(self.uploads.folder(analysis.upload), "drafts", self.owner)
         draft = Draft(analysis=analysis, revision=new_token(), continues=continues, saved=time.time())
-        self.uploads.space.write(folder / f"{token(draft_id)}.json", draft, durable=False)
+        self.uploads.space.write(folder / f"{token(draft_id)}.json", sealed(draft), durable=False)
 
     def load(self, draft_id: str) -> Draft:
         for path in self.uploads.root.glob(f"*/drafts/{self.owner}/{token(draft_id)}.json"):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..analysis import Analysis, new_token
 from ..errors import InputError
-from .records import Link, NotAvailable, StoredFile, read_record, subfolder, token
+from .records import Link, NotAvailable, StoredFile, read_record, sealed, subfolder, token
 from .uploads import Uploads
 
 
@@ -42,7 +42,7 @@ class Links:
                 return existing
         made, link = new_token(), Link(analysis=analysis, maker=self.visitor, created=time.time())
         subfolder(self.uploads.folder(analysis.upload), "links")
-        self.uploads.space.write(self._path(analysis.upload, made), link, durable=True)
+        self.uploads.space.write(self._path(analysis.upload, made), sealed(link), durable=True)
         return made
 
     def open(self, link: str) -> Analysis:

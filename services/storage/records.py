@@ -93,7 +93,7 @@ def read_record(path: Path, kind: type[Stored], what: str) -> Stored:
         raise InputError(f"This {what} was stored by a newer OutlierLab. Update OutlierLab to open it.") from None
 
 
-def write_sealed(path: Path, content: bytes, *, durable: bool) -> None:
+def write_private(path: Path, content: bytes, *, durable: bool) -> None:
     try:
         with writing(path, durable=durable, mode=PRIVATE) as file:
             file.write(content)

@@ -13,8 +13,7 @@ from filelock import FileLock, Timeout
 from ..analysis import new_token
 from ..errors import InputError
 from ..settings import MB, Settings
-from ..values import Value
-from .records import sealed, subfolder, write_sealed
+from .records import subfolder, write_private
 
 _FOR_DATA = 0.99
 """The rest of the limit is for analyses and links, so that work on the data can go on when no more data fits."""
@@ -57,16 +56,18 @@ class Space:
             held.release()
             _drop(folder)
 
-    def write(self, path: Path, record: Value, *, durable: bool) -> None:
-        """Records are written on every change, so they go by a recent count unless that count would refuse them."""
-        content, limit = sealed(record), self._limit_mb * MB
-        growth = len(content) - _size(path)
+    def write(self, path: Path, content: bytes, *, durable: bool) -> None:
+        """Small files are written on every change, so they go by a recent count unless that would refuse them."""
+        growth, limit = len(content) - _size(path), self._limit_mb * MB
+        if growth > MB:
+            with self.claim(growth):
+                return write_private(path, content, durable=durable)
         if growth > 0 and (self._used + growth > limit or time.monotonic() - self._counted > _RECOUNT_AFTER):
             with _lock_of(self._incoming):
                 if self._count() + growth > limit:
                     raise NoRoom(self._limit_mb)
-        write_sealed(path, content, durable=durable)
         self._used += growth
+        return write_private(path, content, durable=durable)
 
     def drop_abandoned(self) -> None:
         with _lock_of(self._incoming):

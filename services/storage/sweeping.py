@@ -23,6 +23,11 @@ def sweep(uploads: Uploads) -> None:
         with suppress(OSError):
             if all(_age(part) > _HOUR for part in (path, *path.rglob("*"))):
                 shutil.rmtree(path) if path.is_dir() else path.unlink()
+    for wanted in uploads.root.glob("*/results/*.wanted"):
+        with suppress(OSError):
+            if _age(wanted) > _HOUR:
+                for suffix in (".lock", ".status", ".wanted"):
+                    wanted.with_suffix(suffix).unlink(missing_ok=True)
 
 
 def _has_ended(uploads: Uploads, folder: Path) -> bool:

@@ -20,7 +20,7 @@ from ..reading.options import ReadLimits, ReadOptions
 from ..reading.reader import Reading, read_file
 from ..table import Table
 from ..wording import listing
-from .records import PRIVATE, Damaged, Record, read_record, sealed, subfolder, write_sealed
+from .records import PRIVATE, Damaged, Record, read_record, sealed, subfolder, write_private
 from .space import bytes_in
 from .uploads import Uploads
 
@@ -140,7 +140,7 @@ def _write_table(folder: Path, reading: Reading) -> _StoredTable:
 
     columns = tuple(each(write, range(len(named))))
     stored = _StoredTable(rows=reading.data.num_rows, columns=columns, account=reading.account)
-    write_sealed(folder / "table.json", sealed(stored), durable=False)
+    write_private(folder / "table.json", sealed(stored), durable=False)
     return stored
 
 

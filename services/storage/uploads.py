@@ -17,7 +17,7 @@ from ..analysis import new_token
 from ..errors import InputError
 from ..files import writing
 from ..settings import MB, Settings
-from .records import PRIVATE, Damaged, NotAvailable, StoredFile, read_record, sealed, subfolder, token, write_sealed
+from .records import PRIVATE, Damaged, NotAvailable, StoredFile, read_record, sealed, subfolder, token, write_private
 from .space import Space
 
 SCRATCH = "scratch"
@@ -55,7 +55,7 @@ class Uploads:
         with self.space.claim(max(size, 1)) as staging:
             sha256 = _copy(source, staging / "original", size)
             record = StoredFile(name=_shown(name), owner=owner, size=size, sha256=sha256, created=time.time())
-            write_sealed(staging / "file.json", sealed(record), durable=True)
+            write_private(staging / "file.json", sealed(record), durable=True)
             staging.rename((self.root if beside is None else subfolder(self.folder(beside), "extras")) / made)
         return made
 

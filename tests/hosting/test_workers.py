@@ -90,7 +90,7 @@ def test_any_worker_answers_any_request(server, earlier):
     tab = alone(second, lambda: earlier.another().do("open_upload", **upload).do("method", value="mcd").settle())
     results = {path: path.stat().st_mtime_ns for path in server.data_dir.rglob("*.result")}
     assert alone(first, tab.reloaded).summary == tab.summary
-    assert len(alone(first, tab.result)) == 19
+    assert alone(first, tab.result)["is_outlier"].tolist() == [False] * 19 + [True]
     assert results and results == {path: path.stat().st_mtime_ns for path in results}
 
 
@@ -110,7 +110,7 @@ def test_a_fit_begins_again_when_its_worker_is_killed_and_says_so(server, earlie
     kill_the_fit(server, tab)
     until(lambda: "The server stopped during the last try" in tab.do("poll").text("progress"))
     hold_fits.unlink()
-    assert tab.settle().result()["pay"].max() == 19.5
+    assert tab.settle().result()["is_outlier"].tolist() == [False] * 19 + [True]
 
 
 def test_a_fit_that_takes_down_two_workers_is_given_up(server, earlier, hold_fits):

@@ -16,6 +16,7 @@ from outlierlab.services.cache import Cache, Shelf
 from outlierlab.services.errors import InputError
 from outlierlab.services.jobs import Jobs, Pending, Status, pacing, running, state
 from outlierlab.services.parallel import no_progress
+from outlierlab.services.recipe import Step
 from outlierlab.services.settings import Settings
 from outlierlab.services.storage.uploads import Uploads
 from tests.hosting.cases import until
@@ -130,7 +131,7 @@ def test_a_full_queue_refuses_slow_work_only(tmp_path, monkeypatch):
 def test_cancelling_on_any_worker_ends_the_work_and_frees_its_place(tmp_path):
     first, second = Worker(tmp_path, max_fits=1), Worker(tmp_path, max_fits=1)
     work = holding_a_place(first, "a")
-    second.jobs.cancel(second.upload, "a")
+    second.jobs.cancel(second.upload, "Status-a")
     until(lambda: work.ends, seconds=state.UNWANTED_AFTER - 1)
     holding_a_place(second, "b").let_go.set()
     assert "stopped" not in first.ask("a", work).status.note
@@ -141,7 +142,7 @@ def test_cancelling_on_any_worker_ends_the_work_and_frees_its_place(tmp_path):
 def test_cancelling_leaves_work_that_another_page_still_asks_for(tmp_path):
     worker = Worker(tmp_path)
     work = holding_a_place(worker, "a")
-    worker.jobs.cancel(worker.upload, "a")
+    worker.jobs.cancel(worker.upload, "Status-a")
     until(lambda: worker.ask("a", work) and work.worked > 1.1)
     work.let_go.set()
     assert work.starts == 1
@@ -175,7 +176,7 @@ def full(*_, **__):
 def test_a_failure_is_told_once_and_then_the_work_is_tried_again(tmp_path, monkeypatch, disk_full):
     worker = Worker(tmp_path)
     if disk_full:
-        monkeypatch.setattr(state, "write_sealed", full)
+        monkeypatch.setattr(state, "write_private", full)
     with pytest.raises(InputError, match="Too few rows"):
         worker.answer("a", refusing)
     assert worker.answer("a", quick) == "quick"
@@ -183,8 +184,9 @@ def test_a_failure_is_told_once_and_then_the_work_is_tried_again(tmp_path, monke
 
 def test_a_failure_that_nobody_stayed_for_is_not_told_later(tmp_path):
     worker = Worker(tmp_path)
-    state.Job(tmp_path / "uploads" / worker.upload / "results" / "a").path.parent.mkdir()
-    state.Job(tmp_path / "uploads" / worker.upload / "results" / "a").report(Status(failure="No scheduler answers."))
+    job = state.Job(tmp_path / "uploads" / worker.upload / "results" / "Status-a")
+    job.path.parent.mkdir()
+    job.report(Status(failure="No scheduler answers."))
     assert worker.answer("a", quick) == "quick"
 
 
@@ -193,7 +195,7 @@ def test_a_result_too_large_for_the_cache_comes_from_disk_and_with_no_room_there
     with pytest.raises(InputError, match="disk limit"):
         Worker(tmp_path, cache_bytes=1, max_disk_mb=1e-6).answer("b", quick)
     assert Worker(tmp_path, max_disk_mb=1e-6).answer("c", quick) == "quick"
-    assert [path.stem for path in tmp_path.rglob("*.result")] == ["a"]
+    assert [path.stem for path in tmp_path.rglob("*.result")] == ["Status-a"]
 
 
 def test_only_the_latest_results_stay_on_disk(tmp_path, monkeypatch):
@@ -201,8 +203,8 @@ def test_only_the_latest_results_stay_on_disk(tmp_path, monkeypatch):
     worker = Worker(tmp_path)
     for key in "abcd":
         worker.answer(key, quick)
-        until(lambda key=key: list(tmp_path.rglob(f"{key}.result")))
-    assert sorted(path.stem for path in tmp_path.rglob("*.result")) == ["c", "d"]
+        until(lambda key=key: list(tmp_path.rglob(f"*-{key}.result")))
+    assert sorted(path.stem for path in tmp_path.rglob("*.result")) == ["Status-c", "Status-d"]
 
 
 @pytest.fixture(scope="module")
@@ -248,13 +250,13 @@ def test_cancelling_stops_the_work_on_the_cluster(tmp_path, scheduler):
     worker, hold = Worker(tmp_path / "store", scheduler=scheduler), tmp_path / "hold"
     hold.touch()
     until(lambda: worker.ask("a", partial(remote, hold)).status.done == 0.7)
-    worker.jobs.cancel(worker.upload, "a")
+    worker.jobs.cancel(worker.upload, "Status-a")
     assert until((tmp_path / "ended-cluster").exists)
 
 
 def test_a_fit_on_the_cluster_equals_the_fit_here_and_its_refusals_keep_their_words(scheduler):
     columns = dict(zip("xy", np.random.default_rng(0).normal(size=(2, 300)), strict=True))
-    work = partial(scoring._fit, "mcd", columns, {"support_fraction": None}, True, 0)
+    work = partial(scoring._fit, Step(columns=("x", "y"), method="mcd"), columns, None)
     there = cluster.run_on_cluster(scheduler, work, no_progress)
     assert there.model_dump_json() == work(progress=no_progress).model_dump_json()
     with pytest.raises(InputError, match="Too few rows"):

@@ -132,6 +132,7 @@ def test_what_killed_processes_left_is_swept_but_not_what_is_in_use(desk_with, t
     folder, before = f"uploads/{saved(desk).upload}", files_in(tmp_path)
     at_once = ["leaving/a/original", "incoming/a-5/original", f"uploads/{new_token()}/results/a.status"]
     when_old = ["scratch/a/unpacked", "scratch/b", f"{folder}/drafts/owner/.a.part"]
+    when_old += [f"{folder}/results/a.{suffix}" for suffix in ("lock", "status", "wanted")]
     for name in at_once + when_old:
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text("cells")
