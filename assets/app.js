@@ -12,7 +12,8 @@ window.OutlierLab = (() => {
     /** Called with each reply, the session before it, and the entries that it answers. */
     listeners: [],
     setProps: (id, props) => window.dash_clientside.set_props(id, props),
-    base: () => new URL(JSON.parse(document.getElementById("_dash-config").textContent).requests_pathname_prefix, location).href,
+    config: () => JSON.parse(document.getElementById("_dash-config").textContent),
+    base: () => new URL(lab.config().requests_pathname_prefix, location).href,
 
     /** A newer entry with the same `gesture` replaces one that is still waiting. */
     send(action, { gesture = null, typing = null, notice = null } = {}) {

@@ -43,6 +43,18 @@
     plot.on("plotly_selected", selected);
   });
 
+  // Plotly is large. It loads, and draws once off screen, while the user is still looking for a file.
+  let preloaded = false;
+  lab.listeners.push((reply) => {
+    if (preloaded || reply.session.analysis || window.Plotly) return;
+    preloaded = true;
+    const onload = async () => {
+      const traces = ["bar", "box", "scatter"].map((type) => ({ type, y: [1, 2] }));
+      window.Plotly.purge(await window.Plotly.newPlot(document.createElement("div"), traces));
+    };
+    document.body.append(Object.assign(document.createElement("script"), { src: lab.config().plotlyjs_url, onload }));
+  });
+
   lab.local.save_plot = ({ name, format }) => {
     const plot = document.querySelector(`#plot-${name} .js-plotly-plot`);
     window.Plotly.downloadImage(plot, { format, filename: name, width: null, height: null, scale: format === "png" ? 2 : 1 });

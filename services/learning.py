@@ -13,16 +13,17 @@ from .fitted import ColumnFences, ColumnTreatment, Detection, FittedStep, Treatm
 from .groups import SMALLEST_GROUP, grouped_sample, groups_of
 from .handling.bins import learn_edges
 from .handling.fill import fill_values
-from .handling.neighbours import learn_donors
+from .handling.neighbours import Donors, learn_donors
 from .lazy import lazy
 from .parallel import each
 from .recipe import Step
+from .rolling import RollingVerdict
 from .runner import Runner
 from .sample import Sample
 from .scoring import Scores, fit_and_score, score
 from .table import Table
 from .values import Floats, Ints
-from .verdicts import CodeVerdict, ModelVerdict, RollingVerdict, RuleVerdict, Verdict
+from .verdicts import CodeVerdict, ModelVerdict, RuleVerdict, Verdict
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +47,14 @@ class Lesson(ABC):
 
     @abstractmethod
     def scores(self, table: Table) -> Scores: ...
+
+    def treatment_of(self, name: str) -> ColumnTreatment:
+        """One column's part of `treatment`, which is all that the screen needs at a time."""
+        return self.treatment.columns[name]
+
+    @property
+    def donors(self) -> Donors | None:
+        return self.treatment.donors
 
     def advice(self, name: str) -> Advice | None:
         return None
@@ -106,19 +115,34 @@ class FreshLesson(Lesson):
 
     @lazy
     def treatment(self) -> Treatment:
-        step, table = self.step, self.training
-        if step.handling not in ("cap", "impute", "discretise"):
+        if self.step.handling not in ("cap", "impute", "discretise"):
             return Treatment()
-        verdict = self.verdict(table)
-        slow = table.size > 50_000 and step.handling != "cap" and not isinstance(verdict, RuleVerdict)
-        learned = each(lambda name: self._column_treatment(verdict, name), step.columns, worthwhile=slow)
-        donors = None
-        if step.options.get("fill") == "knn":
-            candidates = list(dict.fromkeys([*step.columns, *table.measures]))
-            donors = learn_donors(
-                step.columns, candidates, table.size, verdict.sound_values, step.seed, never=self.target
-            )
-        return Treatment(columns=dict(zip(step.columns, learned, strict=True)), donors=donors)
+        learned = each(self.treatment_of, self.step.columns, worthwhile=self.training.size > 50_000)
+        return Treatment(columns=dict(zip(self.step.columns, learned, strict=True)), donors=self.donors)
+
+    def treatment_of(self, name: str) -> ColumnTreatment:
+        if name not in self._treatments:
+            self._treatments[name] = self._column_treatment(self._verdict, name)
+        return self._treatments[name]
+
+    @lazy
+    def donors(self) -> Donors | None:
+        step, table = self.step, self.training
+        if step.options.get("fill") != "knn":
+            return None
+        candidates = list(dict.fromkeys([*step.columns, *table.measures]))
+        return learn_donors(step.columns, candidates, table.size, self._verdict.sound_values, step.seed, self.target)
+
+    @lazy
+    def _treatments(self) -> dict[str, ColumnTreatment]:
+        return {}
+
+    @lazy
+    def _verdict(self) -> Verdict:
+        return Lesson.verdict(self, self.training)
+
+    def verdict(self, table: Table) -> Verdict:
+        return self._verdict if table is self.training else Lesson.verdict(self, table)
 
     def scores(self, table: Table) -> Scores:
         model, scores = self._fit

@@ -5,7 +5,7 @@ import numpy as np
 from .column import Column
 from .values import Ints
 
-WORTHWHILE_FROM = 2_000_000
+WORTHWHILE_FROM = 400_000
 """In a smaller table a scan is too quick to notice."""
 _DEPTHS = (1 / 64, 1 / 8, 1 / 2, 1)
 

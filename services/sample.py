@@ -96,6 +96,12 @@ class Sample:
             self.values, starts, np.maximum(starts, self._position(upper, "right")), _of_values=self._of_values
         )
 
+    def without(self, values: Floats) -> "Sample":
+        """An ungrouped sample with one copy of each of `values` taken out, which is cheaper than sorting again."""
+        gone = Sample.of(values).values
+        left = np.delete(self.values, self.values.searchsorted(gone) + np.arange(len(gone)) - gone.searchsorted(gone))
+        return Sample(left, np.array([0]), np.array([len(left)]))
+
     def only(self, groups: Mask) -> "Sample":
         """The same groups, with those not chosen left empty."""
         return Sample(self.values, self.starts, np.where(groups, self.stops, self.starts), _of_values=self._of_values)

@@ -16,7 +16,7 @@ from .lazy import lazy
 from .learning import Lesson
 from .recipe import Step
 from .table import Table
-from .timeline import timeline_of
+from .timeline import filled_timeline
 from .values import Floats, Ints, Mask
 from .verdicts import RuleVerdict, Verdict
 
@@ -153,7 +153,7 @@ class Stage:
         before = column.distribution
         if not self.removes_rows and not self.changes(name):
             return before
-        if self.step.handling == "discretise" and (edges := np.array(self.lesson.treatment.columns[name].edges)).size:
+        if self.step.handling == "discretise" and (edges := np.array(self.lesson.treatment_of(name).edges)).size:
             infinities = column.values[np.isinf(column.values)] if before.infinite else np.empty(0)
             return Distribution(np.repeat(middles(edges), bin_counts(before, infinities, edges)), before.blank)
         if self._by_value_alone(name):
@@ -201,7 +201,7 @@ class Stage:
             return old
         if self.step.handling == "missing":
             return np.full(len(old), np.nan)
-        learned = self.lesson.treatment.columns[name]
+        learned = self.lesson.treatment_of(name)
         if self.step.handling == "cap":
             return cap(old, *self.verdict.fences(name, rows), learned.extent)
         if self.step.handling == "discretise":
@@ -209,16 +209,15 @@ class Stage:
         return self._imputed(name, len(old), rows)
 
     def _imputed(self, name: str, count: int, rows: Ints) -> Floats:
-        step, treatment = self.step, self.lesson.treatment
-        learned = treatment.columns[name]
+        step, learned, donors = self.step, self.lesson.treatment_of(name), self.lesson.donors
         fills = np.full(count, np.nan if learned.fill is None else learned.fill)
         if learned.group_fill:
             fills = self.verdict.by_group(learned.group_fill, learned.fill)[self.verdict.codes[rows]]
-        if treatment.donors is not None:
-            guesses = from_neighbours(treatment.donors, name, rows, self.verdict.sound_values)
+        if donors is not None:
+            guesses = from_neighbours(donors, name, rows, self.verdict.sound_values)
         elif step.options["fill"] == "interpolate":
             gaps = self.flagged_cells(name)
-            timeline = timeline_of(self.table, step.params["order_by"], step.group_by)
+            timeline = filled_timeline(self.table, name, step.params["order_by"], step.group_by)
             guesses = interpolate(self.table[name].values, gaps, timeline)[gaps.searchsorted(rows)]
         else:
             return fills

@@ -17,6 +17,14 @@ class Timeline(NamedTuple):
     rows: Ints
     times: Floats
     groups: Ints
+    places: Ints
+    """For each row of the table, its place in `rows`; -1 if it has none."""
+
+    @classmethod
+    def along(cls, rows: Ints, times: Floats, groups: Ints, size: int) -> "Timeline":
+        places = np.full(size, -1, dtype=np.int32)
+        places[rows] = np.arange(len(rows))
+        return cls(rows, times, groups, places)
 
 
 def timeline_of(table: Table, order_by: str | None, group_by: str | None) -> Timeline:
@@ -28,9 +36,23 @@ def timeline_of(table: Table, order_by: str | None, group_by: str | None) -> Tim
         codes = groups_of(by).codes if by else np.zeros(table.size, dtype=np.int32)
         rows = np.lexsort((times, codes)) if by else np.argsort(times, kind="stable")
         rows = rows[np.isfinite(times[rows])]
-        return Timeline(rows, times[rows], codes[rows])
+        return Timeline.along(rows, times[rows], codes[rows], table.size)
 
     return table.rows_shelf.keep(("timeline", time and time.shelf.key, by and by.shelf.key), compute)
+
+
+def filled_timeline(table: Table, name: str, order_by: str | None, group_by: str | None) -> Timeline:
+    """Without the rows where the column `name` is blank."""
+    line, column = timeline_of(table, order_by, group_by), table[name]
+    if not column.distribution.blank:
+        return line
+
+    def compute() -> Timeline:
+        filled = ~np.isnan(column.values[line.rows])
+        return Timeline.along(line.rows[filled], line.times[filled], line.groups[filled], table.size)
+
+    guides = [table[guide].shelf.key if guide else None for guide in (order_by, group_by)]
+    return column.shelf.keep(("timeline", guides), compute)
 
 
 def _orderable(column: Column) -> Column:

@@ -6,7 +6,6 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from .detection.rules.rule import RollingRule
 from .fitted import Detection
 from .groups import grouped_sample, groups_of, rows_by_group
 from .lazy import lazy
@@ -16,7 +15,6 @@ from .recipe import Step
 from .sample import LARGEST, Sample
 from .scoring import Scores, numbers_of
 from .table import Table
-from .timeline import timeline_of
 from .values import Floats, Ints, Mask
 
 Rows: TypeAlias = Ints | slice
@@ -56,7 +54,8 @@ class Verdict(ABC):
         return int(np.count_nonzero(self.mask([name])))
 
     def inliers(self, name: str) -> Sample:
-        return Sample.of(self.sound_values(name, slice(None)))
+        column = self.table[name]
+        return column.sample.without(column.values[self.mask([name])])
 
     def grouped_inliers(self, name: str) -> Sample:
         by = self.table[self.step.group_by or ""]
@@ -81,12 +80,14 @@ class Verdict(ABC):
         return groups_of(self.table[self.step.group_by or ""]).slots(self.detection.groups)
 
 
+def outside(values: Floats, lower: Any, upper: Any) -> Mask:
+    """An open fence still flags infinity."""
+    return (values < np.maximum(lower, -LARGEST)) | (values > np.minimum(upper, LARGEST))
+
+
 class Fenced(Verdict):
     def flags(self, name: str, rows: Rows) -> Mask:
-        values = self._values[name][rows]
-        lower, upper = self.fences(name, rows)
-        # An open fence still flags infinity.
-        return (values < np.maximum(lower, -LARGEST)) | (values > np.minimum(upper, LARGEST))
+        return outside(self._values[name][rows], *self.fences(name, rows))
 
     @lazy
     def _values(self) -> dict[str, Floats]:
@@ -139,33 +140,6 @@ class RuleVerdict(Fenced):
         return grouped_sample(self.table[name], self.table[self.step.group_by or ""]).between(*self.group_fences[name])
 
 
-class RollingVerdict(Fenced):
-    def fences(self, name: str, rows: Rows) -> tuple[Any, Any]:
-        centre, spread = self.band(name)
-        middle, reach = centre[rows], self.step.params["threshold"] * spread[rows]
-        tail = self.step.tail
-        return -np.inf if tail == "upper" else middle - reach, np.inf if tail == "lower" else middle + reach
-
-    def band(self, name: str) -> tuple[Floats, Floats]:
-        """Centre and spread by row. The spread is infinite where the rule has nothing to judge by."""
-        step, column, rule = self.step, self.table[name], self.step.detector
-        assert isinstance(rule, RollingRule)
-        params = {key: value for key, value in step.params.items() if key != "threshold"}
-        guides = [self.table[guide].shelf.key for guide in (params["order_by"], step.group_by) if guide is not None]
-
-        def compute() -> tuple[Floats, Floats]:
-            timeline = timeline_of(self.table, params["order_by"], step.group_by)
-            usable = np.isfinite(column.values[timeline.rows])
-            rows, starts = timeline.rows[usable], np.flatnonzero(np.diff(timeline.groups[usable], prepend=-1))
-            centre, spread = np.zeros(self.table.size), np.full(self.table.size, np.inf)
-            if len(rows):
-                centre[rows], found = rule.band(column.values[rows], starts, step.params)
-                spread[rows] = np.where(found > 0, found, np.inf)
-            return centre, spread
-
-        return column.shelf.keep(("band", step.method, params, step.group_by, guides), compute)
-
-
 class CodeVerdict(Verdict):
     def flags(self, name: str, rows: Rows) -> Mask:
         return np.isin(self.table[name].values[rows], [*self.step.params["codes"], np.inf, -np.inf])
@@ -194,7 +168,7 @@ class ModelVerdict(Verdict):
         return len(self._positions) - blank
 
     def inliers(self, name: str) -> Sample:
-        return Sample.of(self.table[name].values[~self._flagged])
+        return self.table[name].sample.without(self.table[name].values[self._positions])
 
     @lazy
     def _positions(self) -> Ints:

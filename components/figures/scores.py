@@ -34,7 +34,7 @@ def scatter_figure(scatter: Scatter, cutoff: float, look: Look) -> Figure:
             "z": np.log1p(scatter.density).round(1),
             "colorscale": [[0, tint(look.faint, 0)], [0.01, tint(look.faint, 0.12)], [1, tint(look.faint, 0.7)]],
             "zmin": 0,
-            "zsmooth": "best",
+            "zsmooth": "fast",
             "opacity": 1 if scatter.ordinary is None else 0.45,
         }
     ]

@@ -7,21 +7,29 @@ from ..values import Floats, Ints
 
 
 def interpolate(values: Floats, rows: Ints, timeline: Timeline) -> Floats:
-    """New values for the flagged `rows`, ascending. NaN for a row with no time, or no sound value in its group."""
-    flagged = np.zeros(len(values), dtype=bool)
-    flagged[rows] = True
-    ordered, wanted = values[timeline.rows], flagged[timeline.rows]
-    sound, gaps = np.flatnonzero(~wanted & np.isfinite(ordered)), np.flatnonzero(wanted)
-    new = np.full(len(rows), np.nan)
-    if not len(sound):
+    """New values for all the flagged `rows`, given the timeline of the column's finite and infinite cells.
+
+    NaN for a row with no time, or with no sound value in its group.
+    """
+    new, places = np.full(len(rows), np.nan), timeline.places[rows]
+    timed = np.flatnonzero(places >= 0)
+    timed = timed[np.argsort(places[timed])]
+    gaps, count = places[timed], len(timeline.rows)
+    if not 0 < len(gaps) < count:
         return new
-    following = sound.searchsorted(gaps)
-    left, right = sound.take(following - 1, mode="clip"), sound.take(following, mode="clip")
+    # Along a run of flagged cells, place less position in `gaps` is constant. Its neighbours lie just outside it.
+    run = gaps - np.arange(len(gaps))
+    left, right = gaps[run.searchsorted(run)] - 1, gaps[run.searchsorted(run, "right") - 1] + 1
+    has_left, has_right = (
+        (side >= 0) & (side < count) & (timeline.groups.take(side, mode="clip") == timeline.groups[gaps])
+        for side in (left, right)
+    )
     # At either end of a series, the one neighbour that there is stands for both.
-    left = np.where(timeline.groups[left] == timeline.groups[gaps], left, right)
-    right = np.where(timeline.groups[right] == timeline.groups[gaps], right, left)
+    left, right = np.where(has_left, left, right) % count, np.where(has_right, right, left) % count
     span = timeline.times[right] - timeline.times[left]
     way = np.divide(timeline.times[gaps] - timeline.times[left], span, out=np.full(len(gaps), 0.5), where=span > 0)
-    line = ordered[left] + way * (ordered[right] - ordered[left])
-    new[rows.searchsorted(timeline.rows[gaps])] = np.where(timeline.groups[left] == timeline.groups[gaps], line, np.nan)
+    start, end = values[timeline.rows[left]], values[timeline.rows[right]]
+    with np.errstate(all="ignore"):
+        line = start + way * (end - start)
+    new[timed] = np.where((has_left | has_right) & np.isfinite(line), line, np.nan)
     return new

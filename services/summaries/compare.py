@@ -1,6 +1,6 @@
 """What other choices would do to the column in focus: other rules, other thresholds, other handlings."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -77,7 +77,7 @@ def alternatives(focus: Focus) -> Alternatives:
 
 def rules_side_by_side(focus: Focus) -> list[RuleResult]:
     """Each rule at its default, and the step's own rule as it is set. With groups, the overall fences are given."""
-    stage, step, name = focus.stage, focus.step, focus.column
+    stage, step, name = _treating_all(focus.stage), focus.step, focus.column
     now = stage.flagged_cells(name)
 
     def result(rule: Rule) -> RuleResult:
@@ -94,7 +94,7 @@ def rules_side_by_side(focus: Focus) -> list[RuleResult]:
 
 def sensitivity(focus: Focus) -> Sensitivity | None:
     """The number flagged, and the mean without them, along the step's slider."""
-    stage, step, name = focus.stage, focus.step, focus.column
+    stage, step, name = _treating_all(focus.stage), focus.step, focus.column
     sliders = [SHARE_CUTOFF] if step.is_model else [p for p in step.detector.thresholds if p.slider]
     if not sliders:
         return None
@@ -126,6 +126,11 @@ def handlings_side_by_side(focus: Focus) -> list[HandlingResult]:
     return each(result, suited, worthwhile=stage.table.size > 100_000)
 
 
+def _treating_all(stage: Stage) -> Stage:
+    """The mean without the flagged values is wanted for test rows too, which a step itself would spare."""
+    return replace(stage, overrides=replace(stage.overrides, keeps_rows=False, untouched=None))
+
+
 def _alone(name: str) -> dict[str, Any]:
     return {"columns": [name], "bounds": {}, "handling": "missing", "options": {}}
 
@@ -136,11 +141,5 @@ def _params_at(sliders: list[Parameter], setting: float) -> dict[str, Any]:
 
 
 def _without_flagged(stage: Stage, name: str) -> tuple[int, float]:
-    column = stage.table[name]
-    rows = np.flatnonzero(stage.flagged) if stage.step.is_model else stage.flagged_cells(name)
-    kept = ~np.isnan(column.values) if column.distribution.blank else np.ones(len(column.values), dtype=bool)
-    kept[rows] = False
-    if column.distribution.infinite:
-        kept &= np.isfinite(column.values)
-    left = column.values[kept]
-    return len(rows), float(left.mean()) if len(left) else np.nan
+    """For a variant that blanks, or for a model one that trims."""
+    return stage.flagged_count if stage.step.is_model else stage.count(name), stage.after(name).statistics.mean

@@ -12,7 +12,7 @@ from .focus import Focus
 from .traits import Trait, common_traits
 
 MOST_GROUPS = 30
-CORRELATION_ROWS = 50_000
+CORRELATION_ROWS = 20_000
 _CORRELATION_COLUMNS = 40
 
 
@@ -84,7 +84,8 @@ def correlation_shifts(focus: Focus, most: int = 4) -> list[CorrelationShift]:
         return []
     last = focus.stages[-1]
     rows, weights = _weighted_rows(focus)
-    before = np.array([focus.table[name].values[focus.table.rows.searchsorted(rows)] for name in names])
+    first = focus.table.rows.searchsorted(rows)
+    before = np.array([focus.table[name].values[first] for name in names])
     there = (
         last.table.rows.take(last.table.rows.searchsorted(rows), mode="clip") == rows if last.table.size else rows < 0
     )

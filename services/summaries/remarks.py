@@ -115,7 +115,7 @@ def model_notes(stage: Stage) -> list[str]:
 def bins_note(stage: Stage, name: str) -> str | None:
     step = stage.step
     if step.handling == "discretise" and step.options["binning"] != "edges" and name in step.columns:
-        made = max(len(stage.lesson.treatment.columns[name].edges) - 1, 0)
+        made = max(len(stage.lesson.treatment_of(name).edges) - 1, 0)
         if made < step.options["bins"]:
             fewer = f"only {counted(made, 'bin')} of the {step.options['bins']} could be made"
             return f"{name} has so many equal values that {fewer}."

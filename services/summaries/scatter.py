@@ -13,7 +13,8 @@ from ..verdicts import ModelVerdict
 from .axis import Axis, axis_for, round_step
 from .focus import Focus
 
-MOST_POINTS = 1200
+MOST_POINTS = 600
+_SMALL_TABLE = 1500
 _DENSITY_ROWS = 200_000
 _CELLS = 48
 _COMPONENTS = ("Principal component 1", "Principal component 2")
@@ -104,7 +105,7 @@ def scatter(focus: Focus) -> Scatter:
         x, y = place(_drawn(table.size, _DENSITY_ROWS))
         across, up = (axis_for(Distribution(Sample.of(values).values), bins=_CELLS, full=full) for values in (x, y))
         density = np.histogram2d(y, x, [up.edges, across.edges])[0]
-        if table.size <= MOST_POINTS:
+        if table.size <= _SMALL_TABLE:
             density = 8 * _blur(len(density)) @ density @ _blur(density.shape[1])
         return (across, up), density, _boundary(verdict, names, across, up)
 
@@ -117,7 +118,7 @@ def scatter(focus: Focus) -> Scatter:
     if len(flagged) > MOST_POINTS:
         notes.append(f"The {MOST_POINTS:,} highest-scoring of the {len(flagged):,} flagged rows are marked.")
         flagged = flagged[np.argpartition(-scores.values[flagged], MOST_POINTS)[:MOST_POINTS]]
-    ordinary = points(np.flatnonzero(~stage.flagged)) if table.size <= MOST_POINTS else None
+    ordinary = points(np.flatnonzero(~stage.flagged)) if table.size <= _SMALL_TABLE else None
     selected = points(table.positions(row - 1 for row in focus.view.selected))
     return Scatter(names or _COMPONENTS, axes, density, points(flagged), selected, ordinary, boundary, " ".join(notes))
 

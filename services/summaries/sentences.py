@@ -55,7 +55,7 @@ def _rule(focus: Focus) -> str:
     count, values = stage.counts[name], focus.before.count + focus.before.infinite
     in_all = f", and {others}." if elsewhere else "."
     if step.handling == "discretise" and stage.changes(name):
-        bins = counted(max(len(stage.lesson.treatment.columns[name].edges) - 1, 0), "bin")
+        bins = counted(max(len(stage.lesson.treatment_of(name).edges) - 1, 0), "bin")
         outliers = f", {count:,} of them {_where(focus)}" if count else ""
         return f"Put all {counted(values, f'{kind}value')} in {name} into {bins}{outliers}."
     if not count:

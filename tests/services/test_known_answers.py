@@ -230,3 +230,15 @@ def test_titanic_training_rows_kept_by_models(titanic, options, kept):
     assert set(result.index[result["split"] == "test"]) == set(
         train_test_split(titanic, test_size=0.3, random_state=0)[1].index
     )
+
+
+@given(frames)
+def test_interpolation_agrees_with_pandas(frame):
+    options = {"method": "hampel", "columns": "a", "window": 7, "threshold": 1, "group_by": "group"}
+    blanked = outlierlab.clean(frame, handling="missing", **options)["a"]
+    lines = blanked.groupby(frame["group"].fillna("")).transform(
+        lambda x: x.interpolate("index", limit_direction="both")
+    )
+    known = frame["a"].notna() & lines.notna()
+    result = outlierlab.clean(frame, handling="impute", fill="interpolate", **options)["a"]
+    np.testing.assert_allclose(result[known], lines[known], rtol=1e-9, atol=1e-9)

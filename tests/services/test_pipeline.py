@@ -147,6 +147,13 @@ def test_the_index_of_outer_rows_flags_what_a_scan_flags(data, share):
     assert indexed.tolist() == result(data, *recipe.steps)["is_outlier"].tolist()
 
 
+@given(frames, st.floats(1, 5), st.sampled_from(["both", "lower", "upper"]))
+def test_testing_only_the_suspects_of_a_rolling_rule_flags_what_a_scan_flags(data, threshold, tail):
+    rolling = step("hampel", params={"threshold": threshold}, tail=tail)
+    stage = pipeline.fit(Recipe(steps=[rolling]), lasting(data)).parts[0].stages[0]
+    assert stage.flagged.tolist() == result(data, rolling)["is_outlier"].tolist()
+
+
 @pytest.mark.parametrize("kind", ["random", "stratified"])
 def test_a_drawn_split_has_scikit_learns_rows(kind):
     data = frame(11).assign(group=lambda d: d["group"].fillna("x"))
