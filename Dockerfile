@@ -5,7 +5,7 @@ ENV PIP_NO_CACHE_DIR=1 PIP_ROOT_USER_ACTION=ignore PYTHONUNBUFFERED=1
 COPY requirements.txt /source/
 RUN pip install -r /source/requirements.txt
 COPY . /source/
-RUN pip install --no-deps /source
+RUN pip install --no-deps /source && pip check
 
 RUN useradd --create-home --uid 10001 outlierlab && install -d -m 700 -o outlierlab /data
 USER 10001

@@ -17,7 +17,7 @@ from outlierlab.callbacks.web.sign_in import keep_sessions
 from outlierlab.components.layout import index, page
 from outlierlab.services.files import explained
 from outlierlab.services.settings import Settings
-from outlierlab.services.storage.uploads import SCRATCH
+from outlierlab.services.storage.space import SCRATCH
 from outlierlab.services.workbench import Workbench
 
 

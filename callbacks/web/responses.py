@@ -1,6 +1,10 @@
 """What every response has in common: protective headers, and errors without tracebacks."""
 
+import time
 from collections.abc import Iterable
+from contextlib import suppress
+from functools import partial
+from wsgiref.types import WSGIEnvironment
 
 from dash.exceptions import DependencyException
 from flask import Flask, Response, request
@@ -13,8 +17,8 @@ from ...services.settings import Settings
 from ...services.storage.records import NotAvailable
 from ...services.storage.space import NoRoom
 
+_LINGER = 1.0
 _HEADERS = {
-    "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
     "X-Frame-Options": "DENY",
     "X-Robots-Tag": "noindex",
@@ -39,6 +43,9 @@ def finish_responses(server: Flask, settings: Settings, script_hashes: Iterable[
     def protect(response: Response) -> Response:
         response.headers.update(_HEADERS | {"Content-Security-Policy": policy})
         response.headers.setdefault("Cache-Control", "no-store")
+        response.headers.setdefault("Referrer-Policy", "no-referrer")  # a proxy logs referrers, and a link is a secret
+        if response.status_code >= 400 and request.content_length and "gunicorn.socket" in request.environ:
+            response.call_on_close(partial(_linger, request.environ))
         return response
 
     @server.errorhandler(Exception)
@@ -47,6 +54,15 @@ def finish_responses(server: Flask, settings: Settings, script_hashes: Iterable[
         if request.method != "GET":
             return Response(text.encode(errors="replace"), status, mimetype="text/plain")
         return Response(message_page("Not available", text, settings.path_prefix), status)
+
+
+def _linger(environ: WSGIEnvironment) -> None:
+    """Gives a refusal time to arrive. If gunicorn hangs up on a proxy that is still sending, the user gets a 502."""
+    deadline = time.monotonic() + _LINGER
+    with suppress(OSError):
+        environ["gunicorn.socket"].settimeout(_LINGER)
+        while time.monotonic() < deadline and environ["wsgi.input"].read(65_536):
+            pass
 
 
 def _status_and_text(error: Exception) -> tuple[int, str]:

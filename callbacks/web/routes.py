@@ -16,6 +16,8 @@ from ...services.workbench import Workbench
 from .access import desk_for
 from .downloads import Export, prepare
 
+_STALLED_AFTER = 120.0
+
 
 def add_routes(app: Dash, bench: Workbench) -> None:
     server = app.server
@@ -30,6 +32,8 @@ def add_routes(app: Dash, bench: Workbench) -> None:
             abort(413, bench.settings.too_large)
         if beside is not None:
             desk.links.admit(beside, request.headers.get("X-Link"))
+        if (connection := request.environ.get("gunicorn.socket")) is not None:
+            connection.settimeout(_STALLED_AFTER)  # or a laptop closed halfway would hold its room on the disk for good
         name = unquote(request.headers.get("X-File-Name", ""))
         return {"upload": bench.uploads.receive(request.stream, request.content_length, name, desk.visitor, beside)}
 

@@ -39,17 +39,22 @@ def require_password(settings: Settings) -> Response | None:
     if session.get("signed_in"):
         return None
     if request.method == "GET" and request.accept_mimetypes.accept_html:
-        return Response(sign_in_page(""), 401)
+        return _form("", 401)
     return abort(401, "You are signed out. Reload the page to sign in.")
+
+
+def _form(problem: str, status: int) -> Response:
+    """Under `no-referrer` a form is sent without its origin, and would be refused as another site's."""
+    return Response(sign_in_page(problem), status, {"Referrer-Policy": "strict-origin"})
 
 
 def _try(settings: Settings, password: str) -> Response:
     attempts = Attempts(settings, request.remote_addr or "")
     if not attempts.take():
         limit = f"The limit is {settings.max_sign_ins} wrong passwords in {WINDOW_MINUTES} minutes. Try again later."
-        return Response(sign_in_page(limit), 429)
+        return _form(limit, 429)
     if not hmac.compare_digest(request.form["password"].encode(), password.encode()):
-        return Response(sign_in_page("That is not the password."), 401)
+        return _form("That is not the password.", 401)
     attempts.give_back()
     session["signed_in"] = session.permanent = True
     back = settings.path_prefix + quote(request.full_path.lstrip("/").removesuffix("?"), safe="/?=&")

@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 import shutil
 import time
 from collections.abc import Iterator
@@ -15,6 +16,9 @@ from ..errors import InputError
 from ..settings import MB, Settings
 from .records import subfolder, write_private
 
+SCRATCH = "outlierlab-scratch"
+"""Whatever is old in here is swept, so its name is one that an existing folder of the operator's will not have."""
+FOLDERS = ("uploads", "leaving", SCRATCH)
 _FOR_DATA = 0.99
 """The rest of the limit is for analyses and links, so that work on the data can go on when no more data fits."""
 _KEPT_FREE = 16 * MB
@@ -75,14 +79,14 @@ class Space:
 
     def _count(self) -> int:
         # Claims first: one that is moved into place meanwhile then counts twice, rather than not at all.
-        used = self._claimed() + sum(bytes_in(part) for part in self._root.iterdir() if part != self._incoming)
+        used = self._claimed() + sum(bytes_in(self._root / name) for name in FOLDERS)
         self._used, self._counted = used, time.monotonic()
         return used
 
     def _claimed(self) -> int:
         """The size of the live claims. Those of dead processes are dropped."""
         total = 0
-        for name in {path.stem for path in self._incoming.iterdir()}:
+        for name in {path.stem for path in self._incoming.iterdir() if re.fullmatch(r"[a-z2-7]{24}-\d+", path.stem)}:
             try:
                 _lock_of(self._incoming / name).acquire(blocking=False).lock.release()
             except Timeout:

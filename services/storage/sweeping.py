@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..errors import InputError
+from .records import token
 from .uploads import Uploads
 
 _HOUR = 3600
@@ -14,12 +15,13 @@ _HOUR = 3600
 def sweep(uploads: Uploads) -> None:
     uploads.space.drop_abandoned()
     for folder in uploads.leaving.iterdir():
-        shutil.rmtree(folder, ignore_errors=True)
+        with suppress(InputError):
+            shutil.rmtree(uploads.leaving / token(folder.name), ignore_errors=True)
     for folder in uploads.root.iterdir():
         with suppress(InputError, OSError):
             if _has_ended(uploads, folder):
                 uploads.delete(folder.name)
-    for path in (*uploads.scratch.iterdir(), *uploads.root.rglob(".*.part")):
+    for path in (*uploads.scratch.iterdir(), *uploads.root.rglob(f".{'[0-9a-f]' * 16}.part")):
         with suppress(OSError):
             if all(_age(part) > _HOUR for part in (path, *path.rglob("*"))):
                 shutil.rmtree(path) if path.is_dir() else path.unlink()

@@ -18,9 +18,7 @@ from ..errors import InputError
 from ..files import writing
 from ..settings import MB, Settings
 from .records import PRIVATE, Damaged, NotAvailable, StoredFile, read_record, sealed, subfolder, token, write_private
-from .space import Space
-
-SCRATCH = "scratch"
+from .space import FOLDERS, Space
 
 
 class Uploads:
@@ -28,9 +26,7 @@ class Uploads:
         self._settings = settings
         settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
         self.space = Space(settings)
-        self.root, self.leaving, self.scratch = (
-            subfolder(settings.data_dir, name) for name in ("uploads", "leaving", SCRATCH)
-        )
+        self.root, self.leaving, self.scratch = (subfolder(settings.data_dir, name) for name in FOLDERS)
 
     def folder(self, upload: str, extra: str | None = None) -> Path:
         folder = self.root / token(upload)

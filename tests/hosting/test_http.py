@@ -136,7 +136,7 @@ def test_every_response_has_the_protective_headers(app):
         policy = dict(part.split(" ", 1) for part in response.headers["Content-Security-Policy"].split("; "))
         assert policy["default-src"] == "'self'" and policy["frame-ancestors"] == "'none'"
         assert re.fullmatch(r"'self'( 'sha256-[\w+/=]+')*", policy["script-src"])
-        assert response.headers["Referrer-Policy"] == "same-origin"
+        assert response.headers["Referrer-Policy"] == "no-referrer"
         assert (response.headers["X-Content-Type-Options"], response.headers["Cache-Control"]) == (
             "nosniff",
             "no-store",

@@ -160,4 +160,4 @@ def test_a_saved_recipe_is_held_to_the_limits(tab):
 )
 def test_limits_on_reading(server, tab, content, limit):
     assert limit in tab.upload(content).alert
-    assert files_in(server.data_dir / "uploads") == list((server.data_dir / "scratch").iterdir()) == []
+    assert files_in(server.data_dir / "uploads") == list((server.data_dir / "outlierlab-scratch").iterdir()) == []

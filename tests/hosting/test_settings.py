@@ -41,4 +41,11 @@ def test_the_image_is_given_all_that_the_package_is_built_from_and_does_not_run_
     needed |= {project["project"]["readme"], "pyproject.toml", "requirements.txt"}
     assert needed == set(re.findall(r"^!(.*)$", (ROOT / ".dockerignore").read_text(), re.MULTILINE))
     assert re.search(r"^USER [1-9]", (ROOT / "Dockerfile").read_text(), re.MULTILINE)
-    assert re.search(r"^gunicorn==", (ROOT / "requirements.txt").read_text(), re.MULTILINE)
+
+
+def test_the_pinned_requirements_cover_what_the_image_runs():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    needed = {
+        re.match(r"[\w-]+", line)[0] for line in project["dependencies"] + project["optional-dependencies"]["hosted"]
+    }
+    assert needed <= set(re.findall(r"^([\w-]+)==", (ROOT / "requirements.txt").read_text(), re.MULTILINE))

@@ -130,8 +130,16 @@ def test_retention_removes_an_upload_even_when_its_record_is_damaged(desk_with, 
 def test_what_killed_processes_left_is_swept_but_not_what_is_in_use(desk_with, tmp_path, monkeypatch):
     desk = desk_with()
     folder, before = f"uploads/{saved(desk).upload}", files_in(tmp_path)
-    at_once = ["leaving/a/original", "incoming/a-5/original", f"uploads/{new_token()}/results/a.status"]
-    when_old = ["scratch/a/unpacked", "scratch/b", f"{folder}/drafts/owner/.a.part"]
+    at_once = [
+        f"leaving/{new_token()}/original",
+        f"incoming/{new_token()}-5/original",
+        f"uploads/{new_token()}/results/a.status",
+    ]
+    when_old = [
+        "outlierlab-scratch/a/unpacked",
+        "outlierlab-scratch/b",
+        f"{folder}/drafts/owner/.0123456789abcdef.part",
+    ]
     when_old += [f"{folder}/results/a.{suffix}" for suffix in ("lock", "status", "wanted")]
     for name in at_once + when_old:
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
@@ -142,6 +150,17 @@ def test_what_killed_processes_left_is_swept_but_not_what_is_in_use(desk_with, t
         days_later(monkeypatch, 0.1)
         desk_with().bench.sweep()
         assert files_in(tmp_path) == before and arriving.exists()
+
+
+def test_files_that_were_in_the_data_folder_before_are_left_alone(desk_with, tmp_path, monkeypatch):
+    theirs = [tmp_path / name / "2026-01" / ".a.part" for name in ("incoming", "leaving", "scratch", "uploads")]
+    for path in theirs:
+        path.parent.mkdir(parents=True)
+        path.write_text("not OutlierLab's")
+    saved(desk := desk_with(retention_days=1))
+    days_later(monkeypatch, 2)
+    desk.bench.sweep()
+    assert files_in(tmp_path) == theirs
 
 
 def test_a_late_write_cannot_bring_deleted_data_back(desk_with, tmp_path):
