@@ -12,8 +12,10 @@ window.OutlierLab = (() => {
     /** Called with each reply, the session before it, and the entries that it answers. */
     listeners: [],
     setProps: (id, props) => window.dash_clientside.set_props(id, props),
-    config: () => JSON.parse(document.getElementById("_dash-config").textContent),
-    base: () => new URL(lab.config().requests_pathname_prefix, location).href,
+    base() {
+      const config = JSON.parse(document.getElementById("_dash-config").textContent);
+      return new URL(config.requests_pathname_prefix, location).href;
+    },
 
     /** A newer entry with the same `gesture` replaces one that is still waiting. */
     send(action, { gesture = null, typing = null, notice = null } = {}) {

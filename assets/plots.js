@@ -52,7 +52,7 @@
       const traces = ["bar", "box", "scatter"].map((type) => ({ type, y: [1, 2] }));
       window.Plotly.purge(await window.Plotly.newPlot(document.createElement("div"), traces));
     };
-    document.body.append(Object.assign(document.createElement("script"), { src: lab.config().plotlyjs_url, onload }));
+    document.body.append(Object.assign(document.createElement("script"), { src: window._dashPlotlyJSURL, onload }));
   });
 
   lab.local.save_plot = ({ name, format }) => {

@@ -20,16 +20,18 @@ def split_table(table: Table, split: Split) -> tuple[Table, Table]:
     """Both parts keep the rows in their original order."""
     shelf = table.shelf.within("split", split.model_dump_json(exclude={"trim_test"}))
 
-    def is_test() -> Mask:
-        return shelf.keep("is test", lambda: _test_rows(table, split))
-
+    rows = table
     if split.kind in ("random", "stratified"):
         turns = Column(
             "turn", "number", shelf.within("turns"), lambda: Cells.of_floats(_drawn(table, split), pa.float64())
         )
-        table = replace(table, turns=turns)
-    train = table.take(shelf.within("train"), lambda: np.flatnonzero(~is_test()))
-    test = table.take(shelf.within("test"), lambda: np.flatnonzero(is_test()))
+        rows = replace(table, turns=turns)
+
+    def is_test() -> Mask:
+        return shelf.keep("is test", lambda: _test_rows(rows, split))
+
+    train = rows.take(shelf.within("train"), lambda: np.flatnonzero(~is_test()))
+    test = rows.take(shelf.within("test"), lambda: np.flatnonzero(is_test()))
     if not train.size or not test.size:
         raise InputError(f"This split leaves no {'test' if train.size else 'training'} rows. Choose another.")
     return train, test

@@ -119,7 +119,11 @@ class Table:
 
 
 def _is_measure(column: Column) -> bool:
-    return column.shelf.keep("measure", lambda: is_measure(column.name, column.cells()))
+    def decide() -> bool:
+        start = column.values[:64]  # a fraction settles it, without converting the whole column to its own type
+        return bool((np.rint(start) < start).any()) or is_measure(column.name, column.cells())
+
+    return column.shelf.keep("measure", decide)
 
 
 def content_of(column: Column) -> Iterable[bytes]:

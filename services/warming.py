@@ -1,5 +1,6 @@
 """Loads the heavy libraries and compiles the kernels while the user is reading, so that no click waits for them."""
 
+import gc
 import threading
 import time
 from collections.abc import Iterator
@@ -15,7 +16,7 @@ from .recipe import Recipe, Step
 from .table import Table
 
 _QUIET_SECONDS = 0.3
-_LIBRARIES = ("pandas", "scipy.special", "numba", "sklearn.model_selection")
+_LIBRARIES = ("pandas", "chardet", "scipy.special", "numba", "sklearn.model_selection")
 
 
 class Warming:
@@ -47,6 +48,9 @@ class Warming:
             self._wait_for_quiet()
             table = Table.from_arrow(pa.table({"x": values[0], "y": values[1]}))
             pipeline.fit(Recipe(steps=(Step(columns=("x", "y"), method=method),)), table).fitted()
+        self._wait_for_quiet()
+        gc.collect()
+        gc.freeze()  # or every full collection would walk all that the libraries hold, and stall a request
 
     def _wait_for_quiet(self) -> None:
         while self._busy or time.monotonic() - self._last < _QUIET_SECONDS:

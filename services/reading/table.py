@@ -48,6 +48,18 @@ def find_table(grid: Grid, options: ReadOptions, limits: ReadLimits, layout: Lay
     ).found()
 
 
+class _Names:
+    """Apart from the table, so that naming a column makes no reference cycle that would keep the cells in memory."""
+
+    def __init__(self, given: list[str]) -> None:
+        self._given, self.known = given, unique_names(given)
+
+    def of(self, index: int) -> str:
+        if index >= len(self.known):
+            self.known = unique_names(self._given + [""] * (2 * index + 1 - len(self._given)))
+        return self.known[index]
+
+
 class _Table:
     def __init__(
         self, grid: Grid, head: Excerpt, layout: Layout, options: ReadOptions, limits: ReadLimits, *, framed: bool
@@ -57,12 +69,12 @@ class _Table:
         self.end: float = np.inf
         self.totals: Ints = np.zeros(0, np.int64)
         self.given = [tidy_name(name) for name in layout.names]
-        self.names = unique_names(self.given)
+        self.names = names = _Names(self.given)
         self.body = Body(grid, layout, limits, keep_all=bool(options.keep_all_rows))
         self.framed = framed
         self.typed = Columns(
             grid.blocks if framed else self.body.blocks,
-            lambda index, sample, odd: survey(sample, odd, options.types.get(self._name(index))),
+            lambda index, sample, odd: survey(sample, odd, options.types.get(names.of(index))),
             partial(decide, options=options, separator=grid.separator),
             len(self.given),
         )
@@ -83,7 +95,7 @@ class _Table:
         unparsed = {
             index: cells.where(~is_marker(pc.utf8_trim_whitespace(cells.text))) for index, cells in words.items()
         }
-        names = {index: self._name(index) for index in columns}
+        names = {index: self.names.of(index) for index in columns}
         self.notes += column_notes(names, self.given, self.typed.decisions, words, unparsed)
         return Found(
             pa.table(list(columns.values()), names=list(names.values())),
@@ -91,11 +103,6 @@ class _Table:
             self._used(),
             tuple(self.notes),
         )
-
-    def _name(self, index: int) -> str:
-        if index >= len(self.names):
-            self.names = unique_names(self.given + [""] * (2 * index + 1 - len(self.given)))
-        return self.names[index]
 
     def _extent(self) -> int:
         """How many cells a row needs to reach the last column."""
@@ -177,7 +184,7 @@ class _Table:
             "decimal": max(marks, key=marks.count, default=self.options.decimal or "."),
             "day_first": max(orders, key=orders.count, default=None),
             "keep_all_rows": None if self.framed else self.options.keep_all_rows,
-            "types": {name: kind for name, kind in self.options.types.items() if name in self.names},
+            "types": {name: kind for name, kind in self.options.types.items() if name in self.names.known},
         }
         return ReadOptions().model_copy(update=update)
 

@@ -5,23 +5,26 @@ import io
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.model_selection import train_test_split
 
 from outlierlab import InputError
 from outlierlab.services import pipeline, verdicts
 from outlierlab.services.analysis import View
+from outlierlab.services.cache import Cache, Shelf
+from outlierlab.services.column import Column
 from outlierlab.services.detection.registry import METHODS
 from outlierlab.services.detection.rules.iqr import Iqr
 from outlierlab.services.exports.data import stream
 from outlierlab.services.fitted import FittedRecipe
 from outlierlab.services.frames import result_frame, table_of
-from outlierlab.services.recipe import Recipe, Split
+from outlierlab.services.recipe import Decision, Recipe, Split
 from outlierlab.services.result import result_table
 from outlierlab.services.summaries.focus import Focus
 from outlierlab.services.summaries.rows import flagged_page
 from outlierlab.services.summaries.shapes import before_after
+from outlierlab.services.table import Table
 from tests.services.test_distribution import assert_describes
 from tests.strategies import RULE_NAMES, TREATMENTS, frame, frames, step, suits
 
@@ -42,6 +45,21 @@ def result(data, *steps, **others):
 
 
 def decided(data, **verdicts):
+    decisions = [Decision(row=row, verdict=verdict) for verdict, rows in verdicts.items() for row in rows]
+    return {"decisions": decisions, "decided_on": table_of(data).fingerprint}
+
+
+def lasting(data, limit=2**28):
+    """A table as the server holds it, on a cache that outlives the call."""
+    shelf, plain = Shelf(Cache(limit)), table_of(data)
+    columns = [Column(c.name, c.kind, shelf.within(c.name), c.load) for c in plain.columns.values()]
+    return Table.of(columns, len(data), shelf)
+
+
+@pytest.mark.parametrize(("method", "handling", "options"), EVERY_RULE, ids=named)
+@settings(max_examples=6)
+@given(frames, st.sampled_from([None, None, "group"]), st.sampled_from([("a",), ("a", "b")]), st.booleans())
+def test_the_screen_equals_the_downloaded_file(method, handling, options, data, group_by, columns, by_hand):
     worst = int(data["a"].abs().idxmax())
     decisions = decided(data, keep=[worst + 1], outlier=[(worst + 1) % len(data) + 1]) if by_hand else {}
     outcome = run(data, step(method, handling, options, columns, group_by=group_by), **decisions)
