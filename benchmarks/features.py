@@ -4,7 +4,6 @@ Each table is in seconds. Its last column is the largest growth in time for ten 
 """
 
 import argparse
-import os
 import subprocess
 import sys
 import tempfile
@@ -17,6 +16,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+import psutil
 
 import outlierlab
 from benchmarks.stopwatch import act, lab
@@ -71,15 +71,16 @@ def python(frame: pd.DataFrame, folder: Path) -> Timings:
 
 
 def _run(*arguments: object) -> tuple[float, float]:
-    """Seconds, and on Linux the peak memory in MB."""
-    start = time.perf_counter()
+    """Seconds, and the peak memory in MB."""
+    start, peak = time.perf_counter(), 0
     command = [sys.executable, "-m", "outlierlab", *map(str, arguments)]
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = status
-    if status:
+    process = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    while process.poll() is None:
+        peak = max(peak, process.memory_info().rss)
+        time.sleep(0.005)
+    if process.returncode:
         raise RuntimeError(f"{command} failed")
-    return time.perf_counter() - start, usage.ru_maxrss / 1000
+    return time.perf_counter() - start, peak / 1e6
 
 
 def command_line(frame: pd.DataFrame, folder: Path) -> Timings:

@@ -117,12 +117,14 @@ class Column:
 
         return Column(self.name, self.kind, shelf.within(self.shelf.key), load)
 
-    def replace(self, shelf: Shelf, change: Callable[[], tuple[Ints, Floats]]) -> "Column":
-        """With new values in some rows. Every other cell keeps its exact value."""
+    def replace(self, shelf: Shelf, change: Callable[[], tuple[Ints | None, Floats]]) -> "Column":
+        """With new values in some rows, or in a column of floats in all (None). Every other cell keeps its exact value."""
         return Column(self.name, self.kind, shelf.within(self.name), lambda: self._replaced(*change()))
 
-    def _replaced(self, rows: Ints, new: Floats) -> Cells:
+    def _replaced(self, rows: Ints | None, new: Floats) -> Cells:
         held, cell_type = self.stored
+        if rows is None:
+            return Cells.of_floats(new, cell_type) if len(new) else self.stored
         if not len(rows):
             return self.stored
         wider = _type_for(new, cell_type)

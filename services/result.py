@@ -20,6 +20,7 @@ from .verdicts import ModelVerdict
 def result_table(outcome: Outcome) -> Table:
     """Adds `is_outlier` and `outlier_score` for flag steps and marked rows, and `split` for a split."""
     table = outcome.parts[0].output if len(outcome.parts) == 1 else _merged(outcome)
+    _ = [stage.verdict for stage in outcome.parts[0].active]  # once, before the threads below all ask for it
     each(lambda name: table[name].stored, changed_columns(outcome), worthwhile=outcome.source.size > 50_000)
     shelf = table.shelf.within("result", [stage.shelf.key for part in outcome.parts for stage in part.active])
     for wanted, kind, values in _added(outcome, table.rows):

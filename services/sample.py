@@ -6,6 +6,7 @@ from typing import Any, Literal, TypeAlias, TypeVar
 
 import numpy as np
 
+from .pooled import pooled
 from .values import Floats, Ints, Mask
 
 Kept = TypeVar("Kept")
@@ -54,7 +55,9 @@ class Sample:
 
     @classmethod
     def of(cls, values: Floats) -> "Sample":
-        ascending = np.sort(values)
+        ascending = pooled(len(values))
+        ascending[:] = values
+        ascending.sort()
         start, stop, blanks_from = np.searchsorted(ascending, [-LARGEST, np.inf, np.nan])
         finite = ascending[start:stop]
         return cls(finite, np.array([0]), np.array([len(finite)]), int(blanks_from) - len(finite))

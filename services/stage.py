@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
 from .cache import Shelf
 from .distribution import Distribution
@@ -18,7 +19,7 @@ from .recipe import Step
 from .table import Table
 from .timeline import filled_timeline
 from .values import Floats, Ints, Mask
-from .verdicts import RuleVerdict, Verdict
+from .verdicts import Rows, RuleVerdict, Verdict
 
 
 @dataclass(frozen=True)
@@ -162,7 +163,7 @@ class Stage:
             ends = before.base[: int(before.rank(lower))], before.base[int(before.rank(upper, "right")) :]
             if self.removes_rows:
                 return before.within(lower, upper)
-            firsts = self._treated(name, np.concatenate([end[:1] for end in ends]), np.empty(0, dtype=np.intp))
+            firsts = self._treated(name, np.concatenate([end[:1] for end in ends]), slice(0))
             return before.within(lower, upper).changed(
                 np.empty(0), np.repeat(firsts, [len(end) for end in ends if len(end)])
             )
@@ -180,7 +181,11 @@ class Stage:
         columns = [self.table[name].replace(self.shelf, partial(self._replacement, name)) for name in names]
         return self.table.with_columns(self.shelf, columns) if columns else self.table
 
-    def _replacement(self, name: str) -> tuple[Ints, Floats]:
+    def _replacement(self, name: str) -> tuple[Ints | None, Floats]:
+        column = self.table[name]
+        if self.step.handling == "cap" and not self.overrides.kept and pa.types.is_float64(column.stored.type):
+            # Capping leaves inliers as they are, so one pass over all values beats finding the flagged ones first.
+            return None, self._treated(name, column.values, slice(None))
         rows, _, new = self.change(name)
         return rows, new
 
@@ -196,7 +201,7 @@ class Stage:
         by_row = step.options.get("fill") == "knn" or (self.removes_rows and step.columns != (name,))
         return fixed and not (by_row or overrides.kept or overrides.marked or self.table[name].distribution.infinite)
 
-    def _treated(self, name: str, old: Floats, rows: Ints) -> Floats:
+    def _treated(self, name: str, old: Floats, rows: Rows) -> Floats:
         if not self.changes(name) or not len(old):
             return old
         if self.step.handling == "missing":
@@ -208,7 +213,7 @@ class Stage:
             return discretise(old, np.array(learned.edges))
         return self._imputed(name, len(old), rows)
 
-    def _imputed(self, name: str, count: int, rows: Ints) -> Floats:
+    def _imputed(self, name: str, count: int, rows: Any) -> Floats:
         step, learned, donors = self.step, self.lesson.treatment_of(name), self.lesson.donors
         fills = np.full(count, np.nan if learned.fill is None else learned.fill)
         if learned.group_fill:

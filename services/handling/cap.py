@@ -2,12 +2,15 @@
 
 import numpy as np
 
+from ..pooled import pooled
 from ..values import Floats
 
 
 def cap(values: Floats, lower: Floats | float, upper: Floats | float, extent: tuple[float, float] | None) -> Floats:
     """An infinity with no fence on its side goes to `extent`, the smallest or largest finite training value."""
-    capped = np.clip(values, lower, upper)
+    capped = np.clip(values, lower, upper, out=pooled(len(values)))
+    if np.isfinite(lower).all() and np.isfinite(upper).all():
+        return capped
     unfenced = np.isinf(capped)
     if unfenced.any():
         stand_in = np.clip(capped, *extent) if extent else np.nan
