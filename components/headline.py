@@ -44,7 +44,7 @@ def summary_line(sentence: str, caution: str) -> Children:
 def remark_lines(remarks: Iterable[Remark]) -> Children:
     return [
         html.P(
-            [remark.text, " ", button(remark.offer, remark.edit, "btn-link")] if remark.offer else remark.text,
+            [remark.text, *(button(label, action, "btn-link") for label, action in remark.offers)],
             className="remark warns" if remark.warns else "remark",
         )
         for remark in remarks

@@ -41,6 +41,8 @@ class View(Editable):
     components: bool = False
     impact_by: str | None = None
     model_check: bool = False
+    doubts_seen: bool = False
+    """The user has accepted the reader's guesses, so they no longer head the page."""
     selected: tuple[Annotated[int, Field(ge=1, lt=2**31)], ...] = Field(default=(), max_length=MOST_SELECTED)
     """Original row numbers."""
 

@@ -17,6 +17,8 @@ _CHOICES = {
     "separator": ("Separator", {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Space"}),
     "decimal": ("Decimal mark", {".": "Point (1.5)", ",": "Comma (1,5)"}),
     "day_first": ("Dates", {"True": "Day first (31/12)", "False": "Month first (12/31)"}),
+    "keep_all_rows": ("Totals and footnotes", {"True": "Read them as data", "False": "Set them aside"}),
+    "plain_quotes": ("Quotation marks", {"True": "Ordinary characters", "False": "Enclose cells"}),
     "encoding": (
         "Encoding",
         columns_as_choices(

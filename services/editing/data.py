@@ -45,7 +45,7 @@ def _read_as(scene: Scene, options: ReadOptions) -> Analysis:
         recipe = _fitting(recipe, scene.table, table)
     if table.size == scene.table.size and options.sheet == old.reading.sheet:
         recipe = scene.carrying_decisions(recipe, table)
-    return scene.analysis.but(recipe=recipe).viewing(zoom=None, selected=())
+    return scene.analysis.but(recipe=recipe).viewing(zoom=None, selected=(), doubts_seen=False)
 
 
 def _fitting(recipe: Recipe, before: Table, table: Table) -> Recipe:

@@ -72,7 +72,7 @@ def drag(scene: Scene, end: End | Literal["cutoff"], position: float) -> Analysi
         return params(scene, {"threshold": float(f"{position:.4g}")})
     name = focus.column
     sample = scene.outcome.parts[0].stages[focus.stage.index].table[name].sample
-    if not len(sample.values):
+    if len(sample.values) < 2:
         return scene.analysis
     value = float(Scale.of(focus.before, focus.view.log).value(position))
     return params(scene, {rule.moves[end]: rule.setting_for(sample, focus.step.params_for(name), end, value)})

@@ -10,7 +10,18 @@ from ..summaries.axis import Scale
 from ..workbench import Scene
 
 _Field = Literal[
-    "tab", "test_rows", "search", "page", "log", "full_range", "series", "x", "y", "components", "impact_by"
+    "tab",
+    "test_rows",
+    "search",
+    "page",
+    "log",
+    "full_range",
+    "series",
+    "x",
+    "y",
+    "components",
+    "impact_by",
+    "doubts_seen",
 ]
 
 

@@ -18,7 +18,9 @@ def delayed(value: Any, **options: Any) -> Any:
     try:
         import dask
     except ImportError:
-        raise InputError('Partitioned data needs Dask. Install it with: pip install "outlierlab[dask]"') from None
+        raise InputError(
+            'Partitioned data needs Dask. Install it with: pip install ".[dask]" in the checkout.'
+        ) from None
     return dask.delayed(value, traverse=False, **options)
 
 

@@ -97,11 +97,10 @@ def axis_for(
         return Axis(scale, edges + np.abs(edges) * np.linspace(-1e-12, 1e-12, bins + 1))  # the ends stay inside
     whole = whole and max(abs(low), abs(high)) < 2.0**50
     step = round_step((high - low) / bins, whole)
-    first, last = math.floor(low / step + 1e-9), math.floor(high / step + 1e-9) + 1
+    steps = np.arange(math.floor(low / step) - 1, math.floor(high / step) + 4, dtype=float)
     # Dividing by a whole number lands on the floats that 0.1, 0.2 and 0.3 are read as; multiplying by 0.1 does not.
-    steps = np.arange(first, last + 1, dtype=float)
-    edges = steps / round(1 / step) if 1e-15 < step < 1 else steps * step
-    return Axis(scale, edges - 0.5 if whole else edges, whole)
+    edges = (steps / round(1 / step) if 1e-15 < step < 1 else steps * step) - (0.5 if whole else 0)
+    return Axis(scale, edges[edges.searchsorted(low, "right") - 1 : edges.searchsorted(high, "right") + 1], whole)
 
 
 def round_step(rough: float, whole: bool = False) -> float:

@@ -1,11 +1,12 @@
 """The short lines under the summary: what the user should know, each with its way out where there is one."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from ..analysis import View
 from ..detection.models.cutoff import tie_note
 from ..detection.registry import METHODS
 from ..fitted import FittedRecipe
@@ -23,24 +24,26 @@ from .focus import Focus
 class Remark:
     text: str
     warns: bool = False
-    offer: str = ""
-    """The label of a button, and below it the edit that the button makes."""
-    edit: dict[str, Any] = field(default_factory=dict)
+    offers: tuple[tuple[str, dict[str, Any]], ...] = ()
+    """The label of each button, and the action that it stands for."""
 
 
-def doubts(account: Account) -> Iterator[Remark]:
-    for index, note in enumerate(account.notes):
-        if note.doubt:
-            yield Remark(
-                note.text, True, note.switch_label if note.switch else "", {"do": "switch_reading", "note": index}
-            )
+def doubts(account: Account, view: View) -> Iterator[Remark]:
+    found = [(index, note) for index, note in enumerate(account.notes) if note.doubt and not view.doubts_seen]
+    accept = ("Leave it as it is", {"do": "view", "name": "doubts_seen", "value": True})
+    for index, note in found[:1]:
+        switch = [(note.switch_label, {"do": "switch_reading", "note": index})] if note.switch else []
+        yield Remark(note.text, True, (*switch, *([accept] if len(found) == 1 else [])))
+    if len(found) > 1:
+        more = f"The file leaves {len(found)} doubts about how to read it."
+        yield Remark(more, True, (("See them all", {"do": "dialog", "name": "reading"}), ("Leave them", accept[1])))
 
 
 def remarks(focus: Focus, frozen: FittedRecipe | None) -> Iterator[Remark]:
     if focus.step.enabled and frozen is not None:
         yield _then_and_now(focus, frozen)
     if not focus.whole:
-        suspects = list(_suspects(focus, offers=frozen is None))
+        suspects = list(_suspects(focus, editable=frozen is None))
         yield from suspects
         yield from (remark for remark in _method(focus) if remark.warns or focus.step.is_model or not suspects)
         yield from _groups(focus)
@@ -54,21 +57,18 @@ def _then_and_now(focus: Focus, frozen: FittedRecipe) -> Remark:
     was, now = then.flagged / max(then.rows, 1), stage.flagged_count / max(stage.table.size, 1)
     rates = f"It flagged {percent(was)} of rows then, and flags {percent(now)} now."
     text = f"Step {stage.index + 1} is frozen as it was learned from {frozen.source or 'earlier data'}. {rates}"
-    return Remark(text, now > 2 * was + 0.01, "Refit on this file", {"do": "refit"})
+    return Remark(text, now > 2 * was + 0.01, (("Refit on this file", {"do": "refit"}),))
 
 
-def _suspects(focus: Focus, offers: bool) -> Iterator[Remark]:
-    name, step = focus.column, focus.step
-    found = triage(focus.table[name])
-    for code in found.codes:
-        if code.value not in step.params.get("codes", ()):
-            seen = f"{exact(code.value)} appears {counted(code.count, 'time')} in {name}"
-            text = f"{seen}, and looks like a code for “not measured”."
-            offer = f"Treat {exact(code.value)} as blank" if offers else ""
-            yield Remark(text, True, offer, {"do": "blank_code", "value": code.value})
-    if found.zeros and 0 not in step.params.get("codes", ()):
-        text = f"{name} is 0 in {counted(found.zeros, 'row')}, far below all its other values. That may mean “not measured”."
-        yield Remark(text, True, "Treat 0 as blank" if offers else "", {"do": "blank_code", "value": 0})
+def _suspects(focus: Focus, editable: bool) -> Iterator[Remark]:
+    name, found = focus.column, triage(focus.table[focus.column])
+    seen = {code.value: f"{exact(code.value)} appears {counted(code.count, 'time')} in {name}" for code in found.codes}
+    if found.zeros:
+        seen[0] = f"{name} is 0 in {counted(found.zeros, 'row')}, far below its other values"
+    for value, text in seen.items():
+        if value not in focus.step.params.get("codes", ()):
+            offer = (f"Treat {exact(value)} as blank", {"do": "blank_code", "value": value})
+            yield Remark(f"{text}. That may be a code for “not measured”.", True, (offer,) if editable else ())
     for slip in found.slips:
         looks = "looks" if slip.count == 1 else "look"
         values = f"{counted(slip.count, 'value')} in {name}, such as {number(slip.example)},"
@@ -81,9 +81,9 @@ def _method(focus: Focus) -> Iterator[Remark]:
         yield from map(Remark, model_notes(stage))
     elif name in focus.step.columns and (advice := stage.lesson.advice(name)):
         better = METHODS.get(advice.better or "")
-        offer = f"Use {better.label}" if better and better is not focus.step.detector else ""
+        offers = ((f"Use {better.label}", {"do": "method", "value": better.name}),) if better else ()
         text = name + (advice.text.removeprefix("It") if advice.text.startswith("It ") else f": {advice.text}")
-        yield Remark(text, bool(offer), offer, {"do": "method", "value": advice.better})
+        yield Remark(text, bool(offers), () if better is focus.step.detector else offers)
 
 
 def _groups(focus: Focus) -> Iterator[Remark]:

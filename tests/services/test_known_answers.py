@@ -78,13 +78,13 @@ def test_mostly_zeros_flags_nothing_and_offers_a_better_method(method):
     assert cleaned(bills, method=method, handling="trim") == bills
     (remark,) = said(bills, method=method)
     assert "no spread" in remark.text
-    assert remark.edit == {"do": "method", "value": "auto"}
+    assert remark.offers == (("Use Auto", {"do": "method", "value": "auto"}),)
 
 
 def test_too_few_values_for_a_z_score_are_explained():
     remark = said([*ONE_TO_NINE, 1e9], method="zscore")[-1]
     assert "10 values can never reach" in remark.text
-    assert remark.offer == "Use MAD"
+    assert remark.offers[0][0] == "Use MAD"
 
 
 def test_crossed_bounds_are_refused_naming_both():

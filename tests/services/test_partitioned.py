@@ -230,7 +230,7 @@ def test_a_missing_or_empty_source_is_named(tmp_path):
 
 def test_without_dask_the_message_names_the_extra(later, tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "dask", None)
-    with pytest.raises(InputError, match=r"outlierlab\[dask\]"):
+    with pytest.raises(InputError, match=r"\[dask\]"):
         applied(CAP, later, tmp_path / "out")
 
 

@@ -1,5 +1,7 @@
 """The quantile rule: a fixed share of each tail."""
 
+import numpy as np
+
 from ...errors import InputError
 from ...parameters import Parameter, Params
 from ...sample import Sample
@@ -34,5 +36,7 @@ class Quantile(Rule):
         return f"outside the {exact(100 * params['lower'])}% and {exact(100 * params['upper'])}% quantiles"
 
     def setting_for(self, sample: Sample, params: Params, end: End, position: float) -> float:
-        share = int(sample.values.searchsorted(position)) / len(sample.values)
+        values = sample.values
+        above = min(max(int(values.searchsorted(position)), 1), len(values) - 1)
+        share = float(np.interp(position, values[above - 1 : above + 1], [above - 1, above])) / max(len(values) - 1, 1)
         return round(share, 3 if 0.01 < share < 0.99 else 5)
