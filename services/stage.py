@@ -2,22 +2,19 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
 from .cache import Shelf
 from .distribution import Distribution
-from .handling.bins import bin_counts, discretise, middles
-from .handling.cap import cap
-from .handling.interpolate import interpolate
-from .handling.neighbours import from_neighbours
+from .handling.bins import bin_counts, middles
 from .lazy import lazy
 from .learning import Lesson
 from .recipe import Step
+from .replacing import replacements
 from .table import Table
-from .timeline import filled_timeline
 from .values import Floats, Ints, Mask
 from .verdicts import Rows, RuleVerdict, Verdict
 
@@ -71,14 +68,9 @@ class Stage:
 
     @lazy
     def flagged_count(self) -> int:
-        step = self.step
-        if (
-            len(step.columns) == 1
-            and self.table[step.columns[0]].shelf.holds("sample")
-            and not step.is_model
-            and not self.overrides.marked
-        ):
-            return self.count(step.columns[0])
+        name, *others = self.step.columns
+        if not (others or self.step.is_model or self.overrides.marked) and self.table[name].shelf.holds("sample"):
+            return self.count(name)
         return self.shelf.keep("flagged rows", lambda: int(np.count_nonzero(self.flagged)))
 
     def flagged_cells(self, name: str) -> Ints:
@@ -158,15 +150,7 @@ class Stage:
             infinities = column.values[np.isinf(column.values)] if before.infinite else np.empty(0)
             return Distribution(np.repeat(middles(edges), bin_counts(before, infinities, edges)), before.blank)
         if self._by_value_alone(name):
-            # The flagged values are the two ends of the sorted column, so no row has to be looked at.
-            lower, upper = self.verdict.fences(name, slice(None))
-            ends = before.base[: int(before.rank(lower))], before.base[int(before.rank(upper, "right")) :]
-            if self.removes_rows:
-                return before.within(lower, upper)
-            firsts = self._treated(name, np.concatenate([end[:1] for end in ends]), slice(0))
-            return before.within(lower, upper).changed(
-                np.empty(0), np.repeat(firsts, [len(end) for end in ends if len(end)])
-            )
+            return self._with_ends_treated(name, before)
         _, old, new = self.difference(name)
         return before.changed(old, new)
 
@@ -201,32 +185,20 @@ class Stage:
         by_row = step.options.get("fill") == "knn" or (self.removes_rows and step.columns != (name,))
         return fixed and not (by_row or overrides.kept or overrides.marked or self.table[name].distribution.infinite)
 
+    def _with_ends_treated(self, name: str, before: Distribution) -> Distribution:
+        """The flagged values are the two ends of the sorted column, so no row has to be looked at."""
+        lower, upper = self.verdict.fences(name, slice(None))
+        inliers = before.within(lower, upper)
+        if self.removes_rows:
+            return inliers
+        sizes = np.array([before.rank(lower), before.count - before.rank(upper, "right")])
+        new = self._treated(name, before.base[[0, -1]] if before.count else np.zeros(2), slice(0))
+        return inliers.changed(np.empty(0), np.repeat(new, sizes))
+
     def _treated(self, name: str, old: Floats, rows: Rows) -> Floats:
         if not self.changes(name) or not len(old):
             return old
-        if self.step.handling == "missing":
-            return np.full(len(old), np.nan)
-        learned = self.lesson.treatment_of(name)
-        if self.step.handling == "cap":
-            return cap(old, *self.verdict.fences(name, rows), learned.extent)
-        if self.step.handling == "discretise":
-            return discretise(old, np.array(learned.edges))
-        return self._imputed(name, len(old), rows)
-
-    def _imputed(self, name: str, count: int, rows: Any) -> Floats:
-        step, learned, donors = self.step, self.lesson.treatment_of(name), self.lesson.donors
-        fills = np.full(count, np.nan if learned.fill is None else learned.fill)
-        if learned.group_fill:
-            fills = self.verdict.by_group(learned.group_fill, learned.fill)[self.verdict.codes[rows]]
-        if donors is not None:
-            guesses = from_neighbours(donors, name, rows, self.verdict.sound_values)
-        elif step.options["fill"] == "interpolate":
-            gaps = self.flagged_cells(name)
-            timeline = filled_timeline(self.table, name, step.params["order_by"], step.group_by)
-            guesses = interpolate(self.table[name].values, gaps, timeline)[gaps.searchsorted(rows)]
-        else:
-            return fills
-        return np.where(np.isnan(guesses), fills, guesses)
+        return replacements(self.lesson, self.verdict, name, old, rows, self.flagged_cells)
 
     def _decided(self, verdict: Literal["kept", "marked"]) -> Ints:
         return self.table.positions(getattr(self.overrides, verdict))

@@ -44,7 +44,7 @@ class Scale:
         given = np.asarray(positions, dtype=float)
         if not self.log:
             return given
-        given = given.clip(-300, 300)
+        given = given.clip(-330, 308)
         return np.sinh(given * math.log(10)) * self.linear_up_to if self.linear_up_to else 10.0**given
 
 
@@ -89,9 +89,9 @@ def axis_for(
         ends = np.array(_range(distribution, scale, full, scale.position(list(fences))))
     low, high = ends.clip(-_FURTHEST, _FURTHEST).tolist()
     if high - low <= 1e-13 * max(abs(low), abs(high), 1e-280):
-        margin = 0.5 if scale.log or 1e-3 < abs(low) < 1e12 or not low else abs(low) * 1e-3
+        margin = 0.5 if scale.log or 1e-3 < abs(low) < 1e12 or not low else max(abs(low) * 1e-3, 1e-290)
         low, high = low - margin, high + margin
-    bins = bins or min(64, max(30 if whole else 12, round(2.5 * math.sqrt(distribution.count))))
+    bins = bins or min(64, max(30 if whole and high - low <= 30 else 12, round(2.5 * math.sqrt(distribution.count))))
     if scale.log:
         edges = scale.value(np.linspace(low, high, bins + 1))
         return Axis(scale, edges + np.abs(edges) * np.linspace(-1e-12, 1e-12, bins + 1))  # the ends stay inside

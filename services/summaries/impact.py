@@ -59,7 +59,8 @@ def impact_choices(focus: Focus) -> list[str]:
 
 def impact_by(focus: Focus) -> str | None:
     choices = impact_choices(focus)
-    wanted = [focus.view.impact_by] if focus.view.impact_by is not None else [focus.step.group_by, *choices]
+    readable = sorted(choices, key=lambda name: len(groups_of(focus.outcome.source[name]).labels) > 8)
+    wanted = [focus.view.impact_by] if focus.view.impact_by is not None else [focus.step.group_by, *readable]
     return next((name for name in wanted if name in choices), None)
 
 

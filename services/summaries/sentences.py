@@ -168,6 +168,8 @@ def _touches_many_rows(stage: Stage) -> bool:
     step, size = stage.step, stage.table.size
     if step.handling == "flag" or (step.handling == "trim" and stage.overrides.keeps_rows):
         return False
+    if step.handling == "discretise":
+        return True
     many = LARGE_SHARE_OF_ROWS * size
     if not _by_row(stage):
         if not max(stage.counts.values()) <= many < sum(stage.counts.values()):

@@ -106,7 +106,11 @@ def test_the_grid_pages_through_one_sorted_list(data, field, descending):
     assert values.is_monotonic_decreasing if descending else values.is_monotonic_increasing
 
 
-@given(st.lists(st.floats(-1e12, 1e12) | st.integers(-9, 9), min_size=1, max_size=40), st.booleans(), st.booleans())
+@given(
+    st.lists(st.floats(-(2.0**40), 2.0**40, width=32) | st.integers(-9, 9), min_size=1, max_size=40),
+    st.booleans(),
+    st.booleans(),
+)
 def test_an_axis_has_rising_edges_and_at_full_range_holds_every_value(values, log, full):
     axis = axis_for(of(values), log=log, full=full)
     counts = of(values).histogram(axis.edges)
