@@ -1,4 +1,7 @@
-"""Loads the heavy libraries and compiles the kernels while the user is reading, so that no click waits for them."""
+"""Loads what the first upload and the Compare tab need while the user is reading, so that no click waits for it.
+
+Models are left out: compiling all their kernels would hold up the page for seconds, and a fit shows its progress.
+"""
 
 import gc
 import threading
@@ -11,12 +14,12 @@ import numpy as np
 import pyarrow as pa
 
 from . import pipeline
-from .detection.registry import METHODS
+from .detection.rules import RULES
 from .recipe import Recipe, Step
 from .table import Table
 
 _QUIET_SECONDS = 0.3
-_LIBRARIES = ("pandas", "chardet", "scipy.special", "numba", "sklearn.model_selection")
+_LIBRARIES = ("pandas", "chardet")
 
 
 class Warming:
@@ -43,11 +46,10 @@ class Warming:
         for library in _LIBRARIES:
             self._wait_for_quiet()
             import_module(library)
-        values = np.random.default_rng(0).lognormal(size=(2, 4000))
-        for method in METHODS:
+        table = Table.from_arrow(pa.table({"x": np.random.default_rng(0).lognormal(size=4000)}))
+        for rule in RULES:
             self._wait_for_quiet()
-            table = Table.from_arrow(pa.table({"x": values[0], "y": values[1]}))
-            pipeline.fit(Recipe(steps=(Step(columns=("x", "y"), method=method),)), table).fitted()
+            pipeline.fit(Recipe(steps=(Step(columns=("x",), method=rule.name),)), table).fitted()
         self._wait_for_quiet()
         gc.collect()
         gc.freeze()  # or every full collection would walk all that the libraries hold, and stall a request

@@ -6,6 +6,7 @@ from functools import partial
 import pandas as pd
 import pytest
 
+import outlierlab
 from outlierlab.cli import main
 from outlierlab.services.detection.registry import METHODS
 
@@ -59,6 +60,12 @@ def test_negative_bounds_are_values_and_not_options():
         run("clean sales.csv -o out.csv --method range --lower -1e3 --upper -1.5 --columns price --handling cap") == 0
     )
     assert pd.read_csv("out.csv")["price"].max() == -1.5
+
+
+def test_a_row_that_is_blanked_entirely_is_still_there_when_read_back(tmp_path):
+    (tmp_path / "t.csv").write_text("a,b\n" + "".join(f"{i % 7}.5,{i % 5}\n" for i in range(20)) + "900,900\n1,2\n")
+    run("clean t.csv -o out.csv --handling missing")
+    assert outlierlab.read("out.csv").isna().all(axis=1).tolist() == [False] * 20 + [True, False]
 
 
 def test_a_model_adds_its_score_and_a_split_its_label():

@@ -32,7 +32,9 @@ def delimited(table: Table, separator: str, *, guard: bool) -> Iterator[bytes]:
         yield from in_order(lines, runs(table))
 
     spellers = [_fields(table, name, field) for name in table.columns]
-    names = field(pa.array(table.columns, TEXT), awkward + r"|[,;|\t]|^\x{FEFF}").to_pylist()
+    # Quoted names tell the reader that a row of blanks is a record, and not a gap in the layout.
+    blank_rows = not alone and all(column.cells().null_count for column in table.columns.values())
+    names = field(pa.array(table.columns, TEXT), "" if blank_rows else awkward + r"|[,;|\t]|^\x{FEFF}").to_pylist()
     header = (separator.join(names) + "\n").encode()
     if header.startswith(b"ID"):  # Excel would take the file for SYLK
         header = f'"{names[0]}"'.encode() + header[len(names[0].encode()) :]

@@ -53,6 +53,15 @@ def test_slider_box_preset_and_fence_all_set_the_threshold(working, sales):
     assert working.click("Extreme").page.input_value("#threshold") == "3"
 
 
+def test_a_fence_follows_the_pointer_before_it_is_let_go(working):
+    x, y = working.column("units").choose("method", "iqr").pixel(fences(working)["upper"])
+    working.page.mouse.move(x, y)
+    working.page.mouse.down()
+    working.page.mouse.move(x - 120, y, steps=3)
+    lines = working.page.locator("#plot-distribution .layer-above .shapelayer path").all()
+    assert min(abs(line.bounding_box()["x"] - (x - 120)) for line in lines) < 8
+
+
 def test_a_burst_of_changes_keeps_one_request_in_flight_and_ends_on_the_last(working):
     working.choose("method", "iqr")
     sent = []
