@@ -24,6 +24,10 @@ class Unwanted(Exception):
     pass
 
 
+def process_is_ending() -> bool:
+    return not threading.main_thread().is_alive()
+
+
 class Places:
     """One lock file per slow fit that may run, shared by all workers. The queue for them is each worker's own."""
 
@@ -70,7 +74,7 @@ class Pace:
                 self._tell(done, self._note)
 
     def _tell(self, done: float, note: str) -> None:
-        if not self._job.wanted:
+        if not self._job.wanted or process_is_ending():
             raise Unwanted
         self._job.report(Status(done=done, note=note, starts=self._starts))
         self._reported = time.monotonic()

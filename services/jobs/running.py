@@ -19,7 +19,7 @@ from ..settings import Settings
 from ..storage.records import subfolder
 from ..storage.uploads import Uploads
 from ..values import Value
-from .pacing import Pace, Places, Unwanted
+from .pacing import Pace, Places, Unwanted, process_is_ending
 from .state import Job, NoResult, Status
 
 _FIRST_WAIT, _LATER_WAIT = 0.6, 0.2
@@ -96,7 +96,8 @@ class Jobs(Runner):
                 self._fail(job, "The server stopped twice during this fit, perhaps short of memory. Try fewer columns.")
                 return False
             job.report(Status(starts=status.starts + 1))
-            threading.Thread(target=self._work, args=(shelf, job, work, lock, status.starts + 1), daemon=True).start()
+            # Not a daemon: a process that ends while a thread is inside BLAS can crash. The work ends itself instead.
+            threading.Thread(target=self._work, args=(shelf, job, work, lock, status.starts + 1), daemon=False).start()
             unless_started.pop_all()
         return True
 
@@ -111,7 +112,8 @@ class Jobs(Runner):
             except Unwanted:
                 pass
             except Exception as error:
-                return self._fail(job, describe_fault(error))
+                if not process_is_ending():  # which makes thread pools refuse work
+                    return self._fail(job, describe_fault(error))
             return job.clear()
 
     def _keep(self, shelf: Shelf, job: Job, result: Value) -> None:

@@ -1,5 +1,6 @@
 import errno
 import socket
+import subprocess
 import sys
 import threading
 import time
@@ -152,6 +153,16 @@ def test_work_that_nobody_asks_for_ends(tmp_path, monkeypatch):
     monkeypatch.setattr(state, "UNWANTED_AFTER", 0.2)
     Worker(tmp_path).ask("a", work := Slow())
     assert until(lambda: work.ends) and not list(tmp_path.rglob("*.result"))
+
+
+def test_a_process_that_ends_stops_its_work_and_leaves_no_sign_of_a_crash(tmp_path):
+    script = f"""
+from tests.services.test_jobs import Slow, Worker, state
+state.UNWANTED_AFTER = 1000
+Worker({str(tmp_path)!r}).ask("a", Slow())
+"""
+    subprocess.run([sys.executable, "-c", script], cwd=Path(__file__).parents[2], check=True, timeout=60)
+    assert list(tmp_path.rglob("*.wanted")) and not list(tmp_path.rglob("*.status"))
 
 
 def test_a_late_result_is_never_given_for_newer_settings(tmp_path):
