@@ -25,7 +25,7 @@ def digest(*parts: object) -> str:
 
 
 def _weigh(value: object) -> int:
-    if isinstance(value, tuple):
+    if isinstance(value, tuple) and not hasattr(value, "nbytes"):
         return sum(getattr(part, "nbytes", 0) for part in value) + _SMALL
     return getattr(value, "nbytes", 0) + _SMALL
 

@@ -51,7 +51,7 @@ def connected(scheduler: str) -> Iterator[Any]:
     try:
         from distributed import Client
     except ImportError:
-        raise InputError('A cluster needs Dask. Install it with: pip install "outlierlab[dask]"') from None
+        raise InputError('A cluster needs Dask. Install it with: pip install ".[dask]" in the checkout.') from None
     try:
         client = Client(scheduler, timeout=PATIENCE, set_as_default=False)
     except (OSError, ValueError):

@@ -3,11 +3,13 @@
 Models are left out: compiling all their kernels would hold up the page for seconds, and a fit shows its progress.
 """
 
+import atexit
 import gc
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from importlib import import_module
 
 import numpy as np
@@ -28,6 +30,7 @@ class Warming:
     def __init__(self) -> None:
         self._busy, self._last = 0, 0.0
         self._lock = threading.Lock()
+        self._ending = threading.Event()
         self._thread = threading.Thread(target=self._run, daemon=True)
 
     @contextmanager
@@ -36,6 +39,7 @@ class Warming:
             self._busy += 1
             if self._thread.ident is None:
                 self._thread.start()
+                atexit.register(self._end)
         try:
             yield
         finally:
@@ -43,17 +47,27 @@ class Warming:
                 self._busy, self._last = self._busy - 1, time.monotonic()
 
     def _run(self) -> None:
-        for library in _LIBRARIES:
-            self._wait_for_quiet()
-            import_module(library)
-        table = Table.from_arrow(pa.table({"x": np.random.default_rng(0).lognormal(size=4000)}))
-        for rule in RULES:
-            self._wait_for_quiet()
-            pipeline.fit(Recipe(steps=(Step(columns=("x",), method=rule.name),)), table).fitted()
-        self._wait_for_quiet()
-        gc.collect()
-        gc.freeze()  # or every full collection would walk all that the libraries hold, and stall a request
+        for step in _steps():
+            while self._busy or time.monotonic() - self._last < _QUIET_SECONDS:
+                if self._ending.wait(_QUIET_SECONDS / 3):
+                    return
+            if self._ending.is_set():
+                return
+            step()
 
-    def _wait_for_quiet(self) -> None:
-        while self._busy or time.monotonic() - self._last < _QUIET_SECONDS:
-            time.sleep(_QUIET_SECONDS / 3)
+    def _end(self) -> None:
+        """A thread that is cut off inside a native library can crash the process as it exits."""
+        self._ending.set()
+        self._thread.join()
+
+
+def _steps() -> Iterator[Callable[[], object]]:
+    yield from (partial(import_module, library) for library in _LIBRARIES)
+    yield from (partial(_try, rule.name) for rule in RULES)
+    yield gc.collect
+    yield gc.freeze  # or every full collection would walk all that the libraries hold, and stall a request
+
+
+def _try(method: str) -> None:
+    table = Table.from_arrow(pa.table({"x": np.random.default_rng(0).lognormal(size=4000)}))
+    pipeline.fit(Recipe(steps=(Step(columns=("x",), method=method),)), table).fitted()

@@ -33,7 +33,7 @@ def delimited(table: Table, separator: str, *, guard: bool) -> Iterator[bytes]:
 
     spellers = [_fields(table, name, field) for name in table.columns]
     # Quoted names tell the reader that a row of blanks is a record, and not a gap in the layout.
-    blank_rows = not alone and all(column.cells().null_count for column in table.columns.values())
+    blank_rows = not alone and _has_blank_row(table)
     names = field(pa.array(table.columns, TEXT), "" if blank_rows else awkward + r"|[,;|\t]|^\x{FEFF}").to_pylist()
     header = (separator.join(names) + "\n").encode()
     if header.startswith(b"ID"):  # Excel would take the file for SYLK
@@ -84,6 +84,15 @@ def _quoted(cells: pa.Array, pattern: str) -> pa.Array:
     if not needed.true_count:
         return cells
     return pc.if_else(needed, joined('"', pc.replace_substring(cells, '"', '""'), '"'), cells)
+
+
+def _has_blank_row(table: Table) -> bool:
+    blank = None
+    for column in table.columns.values():
+        blank = column.cells().is_null() if blank is None else pc.and_(blank, column.cells().is_null())
+        if not pc.any(blank).as_py():
+            return False
+    return True
 
 
 def _all_ascii(table: Table) -> bool:

@@ -158,11 +158,18 @@ def _write(path: Path, cells: Cells) -> int:
         return zlib.crc32(mapped.read_buffer())
 
 
+class _Mapped(Cells):
+    @property
+    def nbytes(self) -> int:
+        """The system pages a mapped file in and out by itself, so the cache charges only enough to bound their number."""
+        return max(self.held.nbytes // 16, 2**17)
+
+
 def _mapped(path: Path, checksum: int) -> Cells | None:
     with suppress(OSError), pa.memory_map(str(path)) as mapped:
         if zlib.crc32(buffer := mapped.read_buffer()) == checksum:
             table = pa.ipc.open_stream(buffer).read_all()
-            return Cells(table["cells"], pa.ipc.read_schema(pa.py_buffer(table.schema.metadata[b"type"])).types[0])
+            return _Mapped(table["cells"], pa.ipc.read_schema(pa.py_buffer(table.schema.metadata[b"type"])).types[0])
     return None
 
 

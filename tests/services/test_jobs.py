@@ -283,5 +283,5 @@ def test_a_missing_scheduler_or_extra_is_named(monkeypatch):
         with pytest.raises(InputError, match=f"No Dask scheduler answers at {address}"):
             cluster.run_on_cluster(address, quick, no_progress)
         monkeypatch.setitem(sys.modules, "distributed", None)
-        with pytest.raises(InputError, match=r"outlierlab\[dask\]"):
+        with pytest.raises(InputError, match=r"\[dask\]"):
             cluster.run_on_cluster(address, quick, no_progress)
