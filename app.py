@@ -16,6 +16,7 @@ from outlierlab.callbacks.web.routes import add_routes
 from outlierlab.callbacks.web.sign_in import keep_sessions
 from outlierlab.components.layout import index, page
 from outlierlab.services.files import explained
+from outlierlab.services.pooled import reuse_freed_memory
 from outlierlab.services.settings import Settings
 from outlierlab.services.storage.space import SCRATCH
 from outlierlab.services.workbench import Workbench
@@ -61,6 +62,7 @@ def create_server(settings: Settings | None = None, start_file: Path | None = No
     settings = settings or Settings.from_environment()
     with explained("keep data in", settings.data_dir):
         server = create_app(settings, start_file).server
+    reuse_freed_memory()
     tempfile.tempdir = str(settings.data_dir.resolve() / SCRATCH)
     return server
 

@@ -37,10 +37,10 @@
     const typed = input.tagName !== "SELECT";
     if ((event.type === "input") !== (typed && !whenDone)) return;
     Object.assign(action, field.dataset.key ? { values: values(field, input) } : { value: input.value });
-    if (input.closest(".slider")) mirror(input);
     lab.redraw(areaOf(field));
     const typing = typed && !whenDone ? areaOf(field) : null;
     lab.send(action, { gesture: typed ? input.id : null, typing, notice: NOTICES[action.do] });
+    if (input.closest(".slider")) setTimeout(() => mirror(input)); // while the server is at work
   }
   document.addEventListener("input", changed, true);
   document.addEventListener("change", changed, true);

@@ -21,12 +21,12 @@ from outlierlab.services.handling.catalogue import HANDLINGS
 from tests.browser.driving import Analyst, Server, chromium
 
 _SETTINGS = {
-    "gesd": steps_from(0.01, 0.005, 7),
-    "quantile": steps_from(0.01, 0.005, 7),
-    "range": steps_from(20, 1, 7),
-    "code": steps_from(100, 1, 7),
-    "iqr": steps_from(1.5, count=7),
-    "adjusted-boxplot": steps_from(1.5, count=7),
+    "gesd": steps_from(0.01, 0.005, 9),
+    "quantile": steps_from(0.01, 0.005, 9),
+    "range": steps_from(20, 1, 9),
+    "code": steps_from(100, 1, 9),
+    "iqr": steps_from(1.5, count=9),
+    "adjusted-boxplot": steps_from(1.5, count=9),
 }
 
 
@@ -53,7 +53,9 @@ def sizes(browser: Browser, folder: Path) -> None:
             work = f"threshold change, IQR {handling}, {rows:,} x 10 against 10,000 x 10"
             report(work, _ms(took, small[handling]), took / small[handling], at_most=1.5)
         if rows > 10**4:
-            memory = f"{used / 1e6:,.0f} MB ({idle / 1e6:,.0f} MB with no table) against {rows * 80 / 1e6:,.0f} MB"
+            memory = (
+                f"{used / 1e6:,.0f} MB, of which {idle / 1e6:,.0f} MB with no table, against {rows * 80 / 1e6:,.0f} MB"
+            )
             report(f"server memory against the table, {rows:,} x 10", memory, used / (rows * 80), at_most=3)
     report("bytes per change, against 100 kB", f"{sent / 1000:.0f} kB", sent / 100_000, at_most=1)
 
@@ -74,7 +76,7 @@ def rules(browser: Browser, folder: Path) -> None:
         bare, _ = peer_repaint(browser, folder, "bare")
         for rule in RULES:
             analyst.choose("method", rule.name).tab("Distribution")
-            values, times = _SETTINGS.get(rule.name, steps_from(3, count=7)), {}
+            values, times = _SETTINGS.get(rule.name, steps_from(3, count=9)), {}
             for name, handling in HANDLINGS.items():
                 if handling.unsuited_to(rule) is None:
                     times[name] = repaint(analyst.choose("handling", name).page, values)[0]

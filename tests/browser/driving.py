@@ -178,8 +178,9 @@ class Analyst:
 _SETTLE = """async (slowWork) => {
   const frame = () => new Promise(requestAnimationFrame);
   const drawn = () => [...document.querySelectorAll(".picture")].every((p) => p.querySelector(".main-svg"));
+  const busy = () => document.querySelector("body.busy, #notice progress");
   const waiting = () => document.querySelector("#app.waiting");
-  const quiet = () => (waiting() ? !slowWork : !document.body.classList.contains("busy") && drawn());
+  const quiet = () => (waiting() ? !slowWork : !busy() && drawn());
   const deadline = performance.now() + 120000;
   for (let calm = 0; calm < 3; await frame()) {
     calm = quiet() ? calm + 1 : 0;
