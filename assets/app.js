@@ -55,7 +55,7 @@ window.OutlierLab = (() => {
   function flush() {
     if (flying || !queue.length) return;
     const entries = queue.splice(0, 100);
-    flying = { entries, stale: [] };
+    flying = { entries, stale: [], dimming: setTimeout(() => document.body.classList.add("slow"), 400) };
     document.body.classList.add("busy");
     const notice = entries.find((entry) => entry.notice)?.notice;
     if (notice) lab.notice(notice);
@@ -72,10 +72,11 @@ window.OutlierLab = (() => {
   }
 
   function land() {
-    const { entries, stale } = flying;
+    const { entries, stale, dimming } = flying;
+    clearTimeout(dimming);
     flying = null;
     stale.forEach(lab.redraw);
-    document.body.classList.remove("busy");
+    document.body.classList.remove("busy", "slow");
     if (entries.some((entry) => entry.notice)) lab.notice("");
     return entries;
   }

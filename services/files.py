@@ -11,7 +11,6 @@ from .errors import InputError
 from .fitted import FittedRecipe
 from .reading.account import Account
 from .reading.options import ReadOptions
-from .reading.reader import read_file
 from .table import Table
 
 
@@ -40,6 +39,8 @@ def explained(action: str, path: Path) -> Iterator[None]:
 
 
 def open_table(path: Path, options: ReadOptions) -> tuple[Table, Account]:
+    from .reading.reader import read_file
+
     with explained("read", path):
         reading = read_file(path, options)
     return Table.from_arrow(reading.data, reading.unparsed), reading.account

@@ -6,14 +6,12 @@ from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Literal, TypeAlias
 
-from ...components.report import report_html
 from ...services.errors import InputError
 from ...services.exports.data import FORMATS, stream
 from ...services.exports.ledger import ledger, removed_rows
 from ...services.exports.script import python_script
 from ...services.exports.sql import sql_query
 from ...services.result import result_table
-from ...services.summaries.report import Origin, report_facts
 from ...services.values import Value
 from ...services.workbench import Scene
 
@@ -56,10 +54,7 @@ def prepare(scene: Scene, export: Export) -> Download:
             return _text(f"{stem}-recipe.json", "application/json", lambda: _recipe(scene))
         case "script":
             return _text(f"clean_{identifier}.py", "text/x-python", lambda: _script(scene))
-    origin = Origin(scene.file.name, scene.file.sha256, scene.account, scene.frozen)
-    return _text(
-        f"{stem}-report.html", "text/html", lambda: report_html(report_facts(outcome, origin, scene.analysis.view))
-    )
+    return _text(f"{stem}-report.html", "text/html", lambda: _report(scene))
 
 
 def _text(name: str, media_type: str, text: Callable[[], str]) -> Download:
@@ -70,6 +65,14 @@ def _recipe(scene: Scene) -> str:
     if scene.frozen is None:
         return scene.outcome.fitted(scene.file.name).to_json()
     return scene.frozen.but(recipe=scene.analysis.recipe).to_json()
+
+
+def _report(scene: Scene) -> str:
+    from ...components.report import report_html
+    from ...services.summaries.report import Origin, report_facts
+
+    origin = Origin(scene.file.name, scene.file.sha256, scene.account, scene.frozen)
+    return report_html(report_facts(scene.outcome, origin, scene.analysis.view))
 
 
 def _script(scene: Scene) -> str:

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pyarrow as pa
 from filelock import FileLock
@@ -17,12 +18,14 @@ from ..files import writing
 from ..parallel import each
 from ..reading.account import Account
 from ..reading.options import ReadLimits, ReadOptions
-from ..reading.reader import Reading, read_file
 from ..table import Table
 from ..wording import listing
 from .records import PRIVATE, Damaged, Record, read_record, sealed, subfolder, write_private
 from .space import bytes_in
 from .uploads import Uploads
+
+if TYPE_CHECKING:
+    from ..reading.reader import Reading
 
 _READINGS_KEPT = 4
 """Ways of reading one file that stay on disk."""
@@ -108,6 +111,8 @@ class Tables:
         return cells
 
     def _parse(self, source: _Source) -> _StoredTable:
+        from ..reading.reader import read_file
+
         name = self._uploads.record(source.upload, source.extra).name
         reading = read_file(self._uploads.original(source.upload, source.extra), source.options, self._limits, name)
         folder = self._folder(source)
@@ -123,13 +128,13 @@ class Tables:
         return stored
 
 
-def _size_on_disk(reading: Reading) -> int:
+def _size_on_disk(reading: "Reading") -> int:
     """At most. Numbers are held as floats, however short they were, and each file has a header."""
     columns = (*reading.data.columns, *reading.unparsed.values())
     return sum(max(cells.nbytes, 8 * len(cells)) + 512 * (cells.num_chunks + 1) for cells in columns)
 
 
-def _write_table(folder: Path, reading: Reading) -> _StoredTable:
+def _write_table(folder: Path, reading: "Reading") -> _StoredTable:
     named = [(name, reading.data[name], False) for name in reading.data.column_names]
     named += [(name, texts, True) for name, texts in reading.unparsed.items()]
 

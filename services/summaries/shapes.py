@@ -10,7 +10,7 @@ from ..values import Floats, Ints
 from .axis import Axis, axis_for
 from .focus import Focus
 
-_MOST_POINTS = 160
+_MOST_POINTS = 120
 
 
 @dataclass(frozen=True, eq=False)
