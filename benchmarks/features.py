@@ -61,7 +61,7 @@ def _files(frame: pd.DataFrame, folder: Path) -> Iterator[tuple[str, Path]]:
 
 
 def python(frame: pd.DataFrame, folder: Path) -> Timings:
-    repeats = 3 if frame.size < 2 * 10**6 else 1
+    repeats = 3 if frame.size < 2 * 10**7 else 1
     for label, path in _files(frame, folder):
         yield label, seconds(partial(outlierlab.read, path), repeats)
     for label, options in _choices(frame):

@@ -11,6 +11,7 @@ from pandas.api import types
 from .cache import Shelf
 from .column import Cells, Column, Kind, kind_of
 from .errors import InputError
+from .parallel import each
 from .pipeline import Outcome
 from .result import changed_columns, result_table
 from .table import Table
@@ -51,7 +52,8 @@ def result_frame(outcome: Outcome, original: pd.DataFrame) -> pd.DataFrame:
 
 def frame_of(table: Table) -> pd.DataFrame:
     index = pd.RangeIndex(table.size)
-    return pd.DataFrame({name: _series(column, index, None) for name, column in table.columns.items()}, copy=False)
+    series = each(lambda column: _series(column, index, None), table.columns.values(), worthwhile=table.size > 50_000)
+    return pd.DataFrame(dict(zip(table.columns, series, strict=True)), copy=False)
 
 
 def _kind(series: pd.Series) -> Kind:

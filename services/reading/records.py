@@ -13,6 +13,7 @@ import numpy as np
 from ..errors import InputError
 from .account import Note
 from .arrays import texts
+from .flat_records import flat_records
 from .grid import Block, Grid, Kind, block_of, blocks_of, check_cell_lengths, check_width, stored_grid
 from .layout import Layout
 from .options import ReadLimits, ReadOptions
@@ -42,6 +43,12 @@ def is_json(start: str) -> bool:
 
 def open_records(path: Path, options: ReadOptions, limits: ReadLimits) -> Records:
     """`path` holds UTF-8."""
+    if (flat := flat_records(path)) is not None:
+        kind, titles, blocks = flat
+        check_width(len(titles), limits)
+        for block in blocks:
+            check_cell_lengths(block, limits)
+        return _named(kind, titles, blocks, [])
     try:
         documents = _documents(path)
         start = list(islice(documents, 2))
@@ -173,9 +180,12 @@ def _tabulate(kind: str, items: Iterator[Any], notes: list[Note], options: ReadO
         raise InputError("its JSON holds no records.")
     titles = [".".join(path) if path else "value" for path in names]
     texts(titles)  # a name with half a character fails here, not in a later export
-    return Records(
-        kind, Grid({}, lambda: iter(blocks)), Layout(titles, 0, 1, np.full(len(titles), Kind.TEXT, np.int8)), notes
-    )
+    return _named(kind, titles, blocks, notes)
+
+
+def _named(kind: str, titles: list[str], blocks: list[Block], notes: list[Note]) -> Records:
+    layout = Layout(titles, 0, 1, np.full(len(titles), Kind.TEXT, np.int8))
+    return Records(kind, Grid({}, lambda: iter(blocks)), layout, notes)
 
 
 def _columns(
