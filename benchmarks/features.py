@@ -177,6 +177,7 @@ def _table(interface: Callable[[pd.DataFrame, Path], Timings], sizes: list[str])
         with tempfile.TemporaryDirectory() as folder:
             for label, took in interface(awkward(*SIZES[size]), Path(folder)):
                 times[label][size] = took
+                print(f"{size}, {label}: {took:.3f} s", file=sys.stderr)
     print(f"\n| {interface.__name__.replace('_', ' ')} | {' | '.join(sizes)} | growth |\n{'|---' * (len(sizes) + 2)}|")
     for label, row in times.items():
         growths = [row[b] / row[a] for a, b in pairwise(("100k", "1M", "10M")) if a in row and b in row]

@@ -25,7 +25,7 @@ from .web.access import desk_for
 
 
 def register(app: Dash, bench: Workbench) -> None:
-    warming = Warming(f"{__package__}.areas.panels")
+    warming = Warming()
     app.clientside_callback(ClientsideFunction("outlierlab", "receive"), Input(Id.REPLY, "data"))
     app.clientside_callback(ClientsideFunction("outlierlab", "dialogToggled"), Input(Id.MODAL, "is_open"))
 

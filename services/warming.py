@@ -27,11 +27,11 @@ _LIBRARIES = ("pandas", "chardet", f"{__package__}.reading.reader")
 class Warming:
     """It starts after the first request, and takes each of its steps only when the server has been quiet."""
 
-    def __init__(self, *modules: str) -> None:
+    def __init__(self) -> None:
         self._busy, self._last = 0, 0.0
         self._lock = threading.Lock()
         self._ending = threading.Event()
-        self._thread = threading.Thread(target=self._run, args=(modules,), daemon=True)
+        self._thread = threading.Thread(target=self._run, daemon=True)
 
     @contextmanager
     def paused(self) -> Iterator[None]:
@@ -46,8 +46,8 @@ class Warming:
             with self._lock:
                 self._busy, self._last = self._busy - 1, time.monotonic()
 
-    def _run(self, modules: tuple[str, ...]) -> None:
-        for step in _steps(modules):
+    def _run(self) -> None:
+        for step in _steps():
             while self._busy or time.monotonic() - self._last < _QUIET_SECONDS:
                 if self._ending.wait(_QUIET_SECONDS / 3):
                     return
@@ -61,8 +61,8 @@ class Warming:
         self._thread.join()
 
 
-def _steps(modules: tuple[str, ...]) -> Iterator[Callable[[], object]]:
-    yield from (partial(import_module, name) for name in (*_LIBRARIES, *modules))
+def _steps() -> Iterator[Callable[[], object]]:
+    yield from (partial(import_module, library) for library in _LIBRARIES)
     yield from (partial(_try, rule.name) for rule in RULES)
     yield gc.collect
     yield gc.freeze  # or every full collection would walk all that the libraries hold, and stall a request

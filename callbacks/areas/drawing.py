@@ -12,7 +12,7 @@ from ...components.start import start_page, without_numbers
 from ...services.jobs import Pending
 from ...services.workbench import Scene
 from ..session import Turn
-from . import dialogs, sidebar, stage
+from . import dialogs, panels, sidebar, stage
 
 _AREAS: dict[Id, Callable[[Scene, Look], Children]] = sidebar.AREAS | stage.AREAS
 
@@ -42,8 +42,6 @@ def draw(turn: Turn, look: Look) -> Drawing:
         state = "empty"
         drawing.fill(Id.START, without_numbers())
     else:
-        from . import panels  # with all its figures and summaries, which the empty page can start without
-
         state = "working"
         drawing.fill(Id.START, [])
         drawing.props[Id.SETTINGS] = {"disabled": analysis.frozen is not None}
