@@ -37,10 +37,11 @@ _ACT = f"""async (action) => {{ {_WATCH}
   const start = performance.now();
   OutlierLab.send(action);
   await answered();
+  const plotting = () => [...document.querySelectorAll(".picture")].some((p) => !p.querySelector(".main-svg"));
+  const listing = () => document.querySelector("#panel .grid") && !document.querySelector(
+    ".ag-row [col-id=row]:not(:empty), .ag-overlay-no-rows-wrapper");
   do await frame();
-  while ([...document.querySelectorAll(".picture")].some((picture) => !picture.querySelector(".main-svg"))
-    || (document.getElementById("grid") && !document.querySelector(".ag-row [col-id=row]:not(:empty), .ag-overlay-no-rows-wrapper")
-        && performance.now() - start < 5000));
+  while ((plotting() || listing()) && performance.now() - start < 60000);
   return (performance.now() - start) / 1000;
 }}"""
 
