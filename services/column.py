@@ -118,7 +118,7 @@ class Column:
         return Column(self.name, self.kind, shelf.within(self.shelf.key), load)
 
     def replace(self, shelf: Shelf, change: Callable[[], tuple[Ints | None, Floats]]) -> "Column":
-        """With new values in some rows, or in a column of floats in all (None). Every other cell keeps its exact value."""
+        """With new values in some rows; None means all rows of a float column. Other cells keep their exact value."""
         return Column(self.name, self.kind, shelf.within(self.name), lambda: self._replaced(*change()))
 
     def _replaced(self, rows: Ints | None, new: Floats) -> Cells:

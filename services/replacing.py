@@ -17,7 +17,7 @@ from .verdicts import Rows, Verdict
 def replacements(
     lesson: Lesson, verdict: Verdict, name: str, old: Floats, rows: Rows, flagged: Callable[[str], Ints]
 ) -> Floats:
-    """For the values `old` in `rows`. `flagged` finds all of a column's flagged cells, which interpolation must avoid."""
+    """For the values `old` in `rows`. `flagged` finds all the column's flagged cells, for interpolation to avoid."""
     step = lesson.step
     if step.handling == "missing":
         return np.full(len(old), np.nan)

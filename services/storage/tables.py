@@ -166,7 +166,7 @@ def _write(path: Path, cells: Cells) -> int:
 class _Mapped(Cells):
     @property
     def nbytes(self) -> int:
-        """The system pages a mapped file in and out by itself, so the cache charges only enough to bound their number."""
+        """The system pages mapped files in and out itself, so the cache charges just enough to bound their number."""
         return max(self.held.nbytes // 16, 2**17)
 
 

@@ -28,10 +28,12 @@ def test_another_sheet_and_another_type_can_be_chosen(analyst, tmp_path):
 
 
 def test_cells_can_be_pasted_and_a_file_can_be_dropped(analyst):
-    analyst.page.evaluate("""() => { const data = new DataTransfer(); data.setData("text/plain", "pasted\\n1,5\\n2,5\\n9,5\\n");
+    analyst.page.evaluate("""() => { const data = new DataTransfer();
+        data.setData("text/plain", "pasted\\n1,5\\n2,5\\n9,5\\n");
         document.body.dispatchEvent(new ClipboardEvent("paste", {clipboardData: data, bubbles: true})); }""")
     analyst.page.wait_for_selector("#summary:has-text('3 values in pasted')")
-    analyst.page.evaluate("""() => { const data = new DataTransfer(); data.items.add(new File(["dropped\\n1.5\\n7\\n"], "d.csv"));
+    analyst.page.evaluate("""() => { const data = new DataTransfer();
+        data.items.add(new File(["dropped\\n1.5\\n7\\n"], "d.csv"));
         document.body.dispatchEvent(new DragEvent("drop", {dataTransfer: data, bubbles: true})); }""")
     analyst.page.wait_for_selector("#summary:has-text('2 values in dropped')")
     analyst.page.go_back()
