@@ -22,8 +22,6 @@ from tests.hosting.visiting import Tab, csv_of, gunicorn
 
 USERS, ROWS, COLUMNS = 20, 100_000, 10
 LONE_SECONDS = 20
-CACHE_MB = 512
-"""Each finished fit is kept until the cache is full. The default size would not fill, and so level off, in one run."""
 MOST_MEMORY = 8 * 2**30
 """The run stops here, so that a leak cannot take the machine down."""
 
@@ -111,7 +109,7 @@ def run(server: Server, seconds: int) -> None:
     figures = f"{together[1]:.0f} ms against {alone[1]:.0f} ms; medians {together[0]:.0f} and {alone[0]:.0f} ms"
     report(f"p95 of a threshold change, {USERS} users against one", figures, together[1] / alone[1], at_most=5)
     quarters = [quarter.max() / 2**20 for quarter in np.array_split(np.array(watching.result()), 4)]
-    figures = f"peaks of {', '.join(f'{peak:,.0f}' for peak in quarters)} MB; cache of {CACHE_MB} MB a worker"
+    figures = f"peaks of {', '.join(f'{peak:,.0f}' for peak in quarters)} MB"
     report("server memory, last quarter against the third", figures, quarters[3] / quarters[2], at_most=1.05)
     print(f"{len(loaded):,} changes in {seconds} s: {len(errors)} errors, {crossed} crossed results.")
     if errors or crossed:
@@ -125,7 +123,7 @@ def main() -> None:
     parser.add_argument("--server", choices=("gunicorn", "waitress"), default=usual)
     options = parser.parse_args()
     command = gunicorn() if options.server == "gunicorn" else SERVE
-    with tempfile.TemporaryDirectory() as folder, Server(Path(folder) / "store", command, cache_mb=CACHE_MB) as server:
+    with tempfile.TemporaryDirectory() as folder, Server(Path(folder) / "store", command) as server:
         run(server, options.seconds)
 
 

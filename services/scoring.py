@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from .cache import Shelf
+from .cache import Shelf, digest
 from .detection.models.explain import responsible_cells
 from .detection.models.fitting import FittedModel, fit_model
 from .detection.models.model import Model
@@ -56,6 +56,7 @@ class Scores:
 
 def fit_and_score(step: Step, table: Table, runner: Runner) -> tuple[FittedModel, Scores]:
     shelf = _shelf(step, table).within("fit", step.method, _own_params(step), step.scale, step.seed)
+    shelf = shelf.in_slot(digest(step.method, step.columns))  # trying setting after setting must not fill memory
     work = partial(_fit, step, numbers_of(step, table), table.turns.values if table.turns else None)
     scored = runner.run(shelf, f"Fitting {step.detector.label}", work, Scored)
     assert scored.model is not None

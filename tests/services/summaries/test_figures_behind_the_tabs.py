@@ -123,5 +123,6 @@ def test_the_methods_paragraph_states_each_step_and_its_count():
     data = pd.DataFrame({"a": [*range(1, 20), 900], "b": 5})
     assert methods_paragraph(run(data, step("iqr", "trim", columns=("a",), tail="upper"))).endswith(
         "In a, values were flagged if they lay more than 1.5 interquartile ranges beyond the quartiles, "
-        "on the upper side only. This removed 1 row (5%). Missing values were left as they were. The result has 19 rows."
+        "on the upper side only. This removed 1 row (5%). Missing values were left as they were. "
+        "The result has 19 rows."
     )
