@@ -8,7 +8,7 @@ import numpy as np
 from .cache import Shelf
 from .detection.rules.rule import RollingRule
 from .lazy import lazy
-from .timeline import timeline_of
+from .timeline import timeline_key, timeline_of
 from .values import Floats, Ints, Mask
 from .verdicts import Fenced, Rows, outside
 
@@ -82,5 +82,5 @@ class RollingVerdict(Fenced):
     def _shelf(self, name: str) -> Shelf:
         step = self.step
         params = {key: value for key, value in step.params.items() if key != "threshold"}
-        guides = [self.table[guide].shelf.key for guide in (params["order_by"], step.group_by) if guide is not None]
+        guides = timeline_key(self.table, params["order_by"], step.group_by)
         return self.table[name].shelf.within(step.method, params, step.group_by, guides)

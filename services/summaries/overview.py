@@ -44,7 +44,7 @@ def column_entries(focus: Focus) -> tuple[list[ColumnEntry], int]:
 
     def entry(name: str) -> ColumnEntry:
         found = triage(table[name])
-        suspect = bool(found.codes or found.slips or found.zeros)
+        suspect = bool(found.not_measured or found.slips)
         return ColumnEntry(name, name in checked, counts.get(name), suspect, thumbnail(table[name]))
 
     return [entry(name) for name in names[:LISTED]], max(len(names) - LISTED, 0)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..groups import groups_of
-from ..timeline import timeline_of
+from ..timeline import timeline_key, timeline_of
 from ..values import Floats
 from .focus import Focus
 from .scatter import MOST_POINTS, Points
@@ -54,7 +54,7 @@ def series(focus: Focus) -> Series:
         values = table[name].values[rows]
         return reduced(np.fmin, values), reduced(np.fmax, values)
 
-    guides = [table[guide].shelf.key for guide in (order_by, step.group_by) if guide is not None]
+    guides = timeline_key(table, order_by, step.group_by)
     lowest, highest = table[name].shelf.keep(("extremes", guides, int(start), int(stop)), extremes)
     lower, upper = stage.verdict.fences(name, rows)
     is_flagged = np.zeros(table.size, dtype=bool)
