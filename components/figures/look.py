@@ -135,7 +135,7 @@ def fence_line(look: Look, axis: Axis, name: str, value: float, label: str, anch
     at = float(placed(axis, value, 0.14))
     text = f"← {label}" if at < low else f"{label} →" if at > high else label
     share = (at - low) / (high - low)
-    anchor = "left" if share < 0.06 else "right" if share > 0.94 else anchor
+    anchor = "left" if share < 0.06 else "right" if share > 0.85 else anchor
     return {
         "type": "line",
         "name": name,
