@@ -82,7 +82,8 @@
   });
   document.addEventListener("paste", (event) => {
     const text = event.clipboardData.getData("text/plain");
-    if (event.target.closest?.("input, textarea") || !text.trim().includes("\n")) return;
+    if (event.target.closest?.("input, textarea") || !text.trim()) return;
+    if (!/[\r\n]/.test(text.trim())) return lab.alert("That is a single row. Copy the column names and the rows below them, and paste again.");
     take(new File([text], "Pasted cells"));
   });
 

@@ -126,7 +126,7 @@ def partitions(files: int = 16, rows: int = 500_000) -> None:
 
         def whole() -> None:
             table = Table.from_arrow(pyarrow.parquet.read_table(folder / "in"))
-            write(result_table(pipeline.apply(fitted, table)), folder / "whole.parquet")
+            write(stream(result_table(pipeline.apply(fitted, table)), "parquet"), folder / "whole.parquet")
 
         ours, theirs = seconds(in_pieces), seconds(whole)
     report(

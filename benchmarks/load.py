@@ -43,7 +43,7 @@ class User:
     @classmethod
     def arriving(cls, server: Server, seed: int) -> "User":
         columns = table(seed, ROWS)
-        tab = Tab.at(server).upload(csv_of(**columns)).do("method", value="iqr")
+        tab = Tab.at(server).upload(csv_of(**columns)).do("method", value="iqr").do("handling", value="cap")
         return cls(tab.do("show_column", value=next(iter(columns))), columns, np.random.default_rng(seed))
 
     def move_threshold(self, seconds: int) -> list[float]:

@@ -35,7 +35,7 @@ def _ms(*times: float) -> str:
 
 
 def _iqr_on_a_skewed_column(analyst: Analyst, file: Path) -> float:
-    analyst.upload(file).column("v1").choose("method", "iqr")
+    analyst.upload(file).column("v1").choose("method", "iqr").choose("handling", "cap")
     return repaint(analyst.page, steps_from(1.5))[0]
 
 

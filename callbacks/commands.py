@@ -5,18 +5,24 @@ from contextlib import contextmanager
 from typing import Any, Literal
 from urllib.parse import urlencode
 
-from ..components.controls import do
+from ..components.controls import Action, do
 from ..services import opening
 from ..services.analysis import Analysis, Token, new_token
 from ..services.editing.catalogue import call_checked, edited
-from ..services.errors import InputError
+from ..services.errors import InputError, SheetNeeded
 from ..services.exports.sql import DIALECTS
+from ..services.jobs import Pending
+from ..services.storage.refused import Refused
 from .session import Dialog, Session, Turn
 from .web.downloads import Export, What, prepare
+
+_SHEETS_OFFERED = 24
 
 
 def perform(turn: Turn, action: dict[str, Any]) -> None:
     name, arguments = str(action.get("do")), {key: value for key, value in action.items() if key != "do"}
+    if name == "start" or (turn.session.refused and name not in ("poll", "refresh")):
+        _move_on(turn, arguments.get("upload"))
     if name in COMMANDS:
         call_checked(COMMANDS[name], turn, arguments)
     else:
@@ -47,26 +53,29 @@ def sample(turn: Turn, name: str) -> None:
 
 
 def open_upload(turn: Turn, upload: Token, anyway: bool = False) -> None:
-    with _discarded_on_failure(turn, upload):
+    with _refusable(turn, upload):
         analysis = opening.fresh(turn.desk, upload)
-    if not analysis.recipe.steps and not anyway:
-        turn.offer = ("See how it was read", do("open_upload", upload=upload, anyway=True))
-        _ = turn.desk.open(analysis).table.measures  # raises, naming the columns
+        if not analysis.recipe.steps and not anyway:
+            turn.offers = [("See how it was read", do("open_upload", upload=upload, anyway=True))]
+            _ = turn.desk.open(analysis).table.measures  # raises, naming the columns
     _begin(turn, analysis)
     turn.change(dialog="reading" if anyway else None)
 
 
-def next_file(turn: Turn, upload: Token) -> None:
-    with _discarded_on_failure(turn, upload):
-        _begin(turn, opening.with_recipe_of(turn.desk, turn.scene, upload))
+def next_file(turn: Turn, upload: Token, sheet: str | None = None) -> None:
+    with _refusable(turn, upload), _offering_sheets(turn, do("next_file", upload=upload)):
+        _begin(turn, opening.with_recipe_of(turn.desk, turn.scene, upload, sheet))
 
 
-def use_recipe(turn: Turn, upload: Token) -> None:
-    turn.change(analysis=opening.with_saved_recipe(turn.desk, turn.scene.analysis, upload), dialog=None)
+def use_recipe(turn: Turn, upload: Token, sheet: str | None = None) -> None:
+    analysis = turn.scene.analysis
+    with _refusable(turn, analysis.upload, upload), _offering_sheets(turn, do("use_recipe", upload=upload)):
+        turn.change(analysis=opening.with_saved_recipe(turn.desk, analysis, upload, sheet), dialog=None)
 
 
 def test_file(turn: Turn, upload: Token) -> None:
-    turn.change(analysis=opening.with_test_file(turn.scene, upload))
+    with _refusable(turn, turn.scene.analysis.upload, upload):
+        turn.change(analysis=opening.with_test_file(turn.scene, upload))
 
 
 def restore(turn: Turn, analysis: Analysis) -> None:
@@ -93,7 +102,7 @@ def dialog(turn: Turn, name: Dialog | None = None) -> None:
     turn.change(dialog=name, subject=None)
 
 
-def export_option(turn: Turn, name: Literal["exact", "dialect"], value: bool | str) -> None:
+def export_option(turn: Turn, name: Literal["exact", "standard", "dialect"], value: bool | str) -> None:
     if name == "dialect" and value not in DIALECTS:
         raise InputError(f"Choose a dialect from: {', '.join(DIALECTS)}.")
     turn.change(**{name: value})
@@ -101,7 +110,8 @@ def export_option(turn: Turn, name: Literal["exact", "dialect"], value: bool | s
 
 def download(turn: Turn, what: What, format: str) -> None:
     """Any refusal comes here, as a message, and not as a broken download."""
-    export = Export(what=what, format=format, exact=turn.session.exact, dialect=turn.session.dialect)
+    session = turn.session
+    export = Export(what=what, format=format, exact=session.exact, standard=session.standard, dialect=session.dialect)
     prepare(turn.scene, export)
     try:
         turn.save()
@@ -137,17 +147,41 @@ def forget(turn: Turn, upload: Token) -> None:
 
 def _begin(turn: Turn, analysis: Analysis, address: str | None = None, continues: str | None = None) -> None:
     """Without an address, the analysis is new, and is saved once it has been drawn."""
+    analysis = turn.desk.upgraded(analysis)
     turn.desk.open(analysis)
     turn.session = Session(analysis=analysis, address=address or "", draft=new_token(), continues=continues)
     turn.stored = analysis if address else None
 
 
 @contextmanager
-def _discarded_on_failure(turn: Turn, upload: str) -> Iterator[None]:
+def _refusable(turn: Turn, upload: str, extra: str | None = None) -> Iterator[None]:
+    """A file that cannot be used is deleted: at once, or if there is an offer to take up, when the user moves on."""
+    refused = Refused(turn.desk.bench.uploads, turn.desk.visitor)
     try:
         yield
+    except Pending:
+        raise
     except Exception:
-        turn.desk.discard_unopened(upload)
+        refused.add(upload, extra)
+        turn.change(refused=True)
+        if not turn.offers:
+            _move_on(turn, None)
+        raise
+    refused.take_back(upload, extra)
+
+
+def _move_on(turn: Turn, wanted: object) -> None:
+    for upload in Refused(turn.desk.bench.uploads, turn.desk.visitor).delete(but=wanted):
+        turn.desk.bench.cache.forget(upload)
+    turn.change(refused=False)
+
+
+@contextmanager
+def _offering_sheets(turn: Turn, action: Action) -> Iterator[None]:
+    try:
+        yield
+    except SheetNeeded as error:
+        turn.offers = [(f"Use “{sheet}”", {**action, "sheet": sheet}) for sheet in error.sheets[:_SHEETS_OFFERED]]
         raise
 
 

@@ -65,7 +65,7 @@ def take_turn(turn: Turn, request: Request) -> Drawing:
             turn.problem = f"Your last change is not saved. {describe_fault(error)}"
     drawing.fill(Id.PROGRESS, progress(drawing.pending) if drawing.pending else [])
     if turn.problem or any(action.get("do") != "poll" for action in request.actions):
-        drawing.fill(Id.ALERT, alert(turn.problem, turn.offer))
+        drawing.fill(Id.ALERT, alert(turn.problem, turn.offers))
     return drawing
 
 

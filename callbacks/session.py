@@ -30,7 +30,10 @@ class Session(Editable):
     dialog: Dialog | None = None
     subject: Token | None = None
     """The link or the upload that the dialog is about."""
+    refused: bool = False
+    """Whether a file that could not be used is waiting for the user to take up an offer."""
     exact: bool = False
+    standard: bool = False
     dialect: str = "duckdb"
 
     @property
@@ -63,7 +66,7 @@ class Turn:
     stored: Analysis | None
     """The analysis that the address leads to, as far as is known."""
     problem: str = ""
-    offer: tuple[str, Action] | None = None
+    offers: list[tuple[str, Action]] = field(default_factory=list)
     download: str | None = None
     _scene: Scene | None = field(default=None, repr=False)
 

@@ -29,10 +29,11 @@ _TABS: dict[Tab, str] = {
 def title(scene: Scene) -> Children:
     notes = len(scene.account.notes)
     shared = " · your copy of a shared analysis" if scene.analysis.link else ""
+    aside = f" · {scene.table.rows_set_aside:,} set aside" if scene.table.rows_set_aside else ""
     label = "How this file was read" + (f" ({counted(notes, 'note')})" if notes else "")
     return [
         html.Strong(scene.file.name, title=scene.file.name),
-        html.Span(counted(scene.table.size, "row") + shared),
+        html.Span(counted(scene.table.size, "row") + aside + shared),
         button(label, do("dialog", name="reading"), "btn-quiet set-up" + " noted" * bool(notes)),
     ]
 
@@ -100,8 +101,8 @@ def view_tools(focus: Focus) -> Children:
     return tools
 
 
-def alert(text: str, offer: tuple[str, Action] | None) -> Children:
-    return [text, " ", button(*offer, "btn-link")] if offer else [text] if text else []
+def alert(text: str, offers: Iterable[tuple[str, Action]]) -> Children:
+    return [text, *(part for offer in offers for part in (" ", button(*offer, "btn-link")))] if text else []
 
 
 def progress(pending: Pending) -> Component:

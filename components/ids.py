@@ -16,6 +16,7 @@ class Id(StrEnum):
     STEPS = "steps"
     COLUMN_TOOLS = "column-tools"
     COLUMNS = "columns"
+    LEFT_OUT = "left-out"
     METHOD_AREA = "method-area"
     THRESHOLD_AREA = "threshold-area"
     PRESETS = "presets"

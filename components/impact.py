@@ -4,8 +4,6 @@ from ..services.summaries.impact import CORRELATION_ROWS, Impact
 from ..services.wording import counted, listing
 from .statistics import IMPACT_HEADINGS, impact_cells, shift
 
-CORRELATION_HEADINGS = ("Columns", "Before", "After")
-
 
 def impact_table(impact: Impact) -> tuple[list[str], list[list[str]]]:
     ranked = ["Rank by mean"] if impact.groups else []

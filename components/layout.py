@@ -66,7 +66,10 @@ def _sidebar() -> Component:
         more,
         split,
     ]
-    columns = html.Div([_area(Id.COLUMN_TOOLS), _area(Id.COLUMNS, className="column-list")], className="columns set-up")
+    columns = html.Div(
+        [_area(Id.COLUMN_TOOLS), _area(Id.COLUMNS, className="column-list"), _area(Id.LEFT_OUT)],
+        className="columns set-up",
+    )
     settings = html.Fieldset(controls, id=Id.SETTINGS, disable_n_clicks=True)
     return html.Aside([_area(Id.STEPS, className="set-up"), columns, settings], **attributes(aria_label="Settings"))
 

@@ -16,7 +16,7 @@ from .figures.look import CONFIG, FONT, Figure, Look
 from .figures.scores import score_figure
 from .figures.series import series_figure
 from .serialising import to_json
-from .statistics import IMPACT_HEADINGS, impact_cells, shift, statistics_rows
+from .statistics import IMPACT_HEADINGS, both, impact_cells, shift, statistics_rows
 from .templating import render
 
 _Table: TypeAlias = tuple[list[str], list[list[str]]]
@@ -49,10 +49,11 @@ def report_html(report: Report) -> str:
 
     impact = report.impact and {
         "table": impact_words.impact_table(report.impact),
+        "sides": both(report.impact.sides, "→"),
         "ranks": impact_words.rank_note(report.impact),
         "traits": impact_words.traits_note(report.impact),
         "correlation_note": impact_words.correlation_note(report.impact),
-        "correlations": (impact_words.CORRELATION_HEADINGS, impact_words.correlation_rows(report.impact)),
+        "correlations": (("Columns", *report.impact.sides), impact_words.correlation_rows(report.impact)),
     }
     return render(
         "report.html",
@@ -81,10 +82,10 @@ def _step(facts: StepFacts) -> _Step:
     plots = [
         _Plot(
             column.sentence,
-            f"Boxplots and histograms of {column.shapes.name}, before and after",
+            f"Boxplots and histograms of {column.shapes.name}, {both(column.shapes.sides)}",
             _json(distribution_figure(column.shapes, _LOOK), 300),
             tuple(column.remarks),
-            statistics_rows(column.shapes.before.box.statistics, column.shapes.after.box.statistics),
+            statistics_rows(column.shapes),
         )
         for column in facts.plotted
     ]

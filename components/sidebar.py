@@ -90,6 +90,10 @@ def column_list(entries: Sequence[ColumnEntry], more: int, shown: str, frozen: b
     ]
 
 
+def left_out_line(text: str) -> Children:
+    return [hint(text, title=text)] if text else []
+
+
 def _entry(entry: ColumnEntry, shown: bool, frozen: bool, look: Look) -> Component:
     name = entry.name
     check = do("check_column", name=name, value=not entry.checked)

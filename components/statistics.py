@@ -1,6 +1,7 @@
 """Before and after statistics as rows of text, for the page and the report alike."""
 
 from ..services.distribution import Statistics
+from ..services.summaries.shapes import BeforeAfter
 from ..services.wording import number, pair
 
 _FIGURES = {
@@ -15,13 +16,18 @@ _FIGURES = {
 }
 
 
-def statistics_rows(before: Statistics, after: Statistics) -> tuple[list[str], list[list[str]]]:
+def statistics_rows(shapes: BeforeAfter) -> tuple[list[str], list[list[str]]]:
     """Headings, and a row each for before and after."""
+    before, after = shapes.before.box.statistics, shapes.after.box.statistics
     counts = {"Count": "count", "Blank": "blank"} | ({"Infinite": "infinite"} if before.infinite else {})
     columns = [(f"{getattr(before, name):,}", f"{getattr(after, name):,}") for name in counts.values()]
     columns += [pair(getattr(before, name), getattr(after, name)) for name in _FIGURES.values()]
-    rows = [[label, *(column[side] for column in columns)] for side, label in enumerate(("Before", "After"))]
+    rows = [[label, *(column[side] for column in columns)] for side, label in enumerate(shapes.sides)]
     return ["", *counts, *_FIGURES], rows
+
+
+def both(sides: tuple[str, str], link: str = "and") -> str:
+    return f" {link} ".join(sides).lower()
 
 
 def shift(before: float, after: float) -> str:

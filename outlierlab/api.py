@@ -11,9 +11,10 @@ from outlierlab.services import pipeline
 from outlierlab.services.choices import recipe_from_options
 from outlierlab.services.files import load_fitted, open_table, save_fitted
 from outlierlab.services.fitted import FittedRecipe
-from outlierlab.services.frames import frame_of, result_frame, table_of
+from outlierlab.services.frame_reading import frame_from, read_as_recipe_would, reading_of
+from outlierlab.services.frames import result_frame, table_of
 from outlierlab.services.reading.options import ReadOptions
-from outlierlab.services.result import with_companions
+from outlierlab.services.upgrading import with_its_columns
 from outlierlab.services.values import checked
 
 
@@ -23,8 +24,15 @@ class SavedRecipe:
 
     fitted: FittedRecipe
 
+    def read(self, path: str | PathLike[str], **options: Any) -> pd.DataFrame:
+        """As `outlierlab.read`, but in the way that the recipe's own file was read. `options` override that."""
+        recipe = self.fitted.recipe
+        recipe = recipe.but(reading=checked(ReadOptions, dict(recipe.reading) | options))
+        return frame_from(with_its_columns(recipe, lambda reading: open_table(Path(path), reading)[0])[1])
+
     def apply(self, frame: pd.DataFrame, *, refit: bool = False) -> pd.DataFrame:
         """The treated copy of `frame`. With `refit`, the same steps are learned again from `frame`."""
+        frame = read_as_recipe_would(frame, self.fitted.recipe.reading)
         table = table_of(frame)
         outcome = pipeline.fit(self.fitted.recipe, table) if refit else pipeline.apply(self.fitted, table)
         return result_frame(outcome, frame)
@@ -35,16 +43,12 @@ class SavedRecipe:
 
 def read(path: str | PathLike[str], **options: Any) -> pd.DataFrame:
     """The table in a file. `attrs["notes"]` says how it was read; `options` override that, such as `sheet`."""
-    table, account = open_table(Path(path), checked(ReadOptions, options))
-    frame = frame_of(with_companions(table))
-    frame.attrs["notes"] = [note.text for note in account.notes]
-    return frame
+    return frame_from(open_table(Path(path), checked(ReadOptions, options))[0])
 
 
 def clean(frame: pd.DataFrame, *, save_recipe: str | PathLike[str] | None = None, **options: Any) -> pd.DataFrame:
     """A copy of `frame` with its outliers flagged or treated. The keywords are the options of `outlierlab clean`."""
-    table = table_of(frame)
-    outcome = pipeline.fit(recipe_from_options(table, **options), table)
+    outcome = _fit(frame, options)
     result = result_frame(outcome, frame)
     if save_recipe is not None:
         save_fitted(outcome.fitted(), Path(save_recipe))
@@ -53,9 +57,13 @@ def clean(frame: pd.DataFrame, *, save_recipe: str | PathLike[str] | None = None
 
 def fit(frame: pd.DataFrame, **options: Any) -> SavedRecipe:
     """What `clean` would learn from `frame`, to apply to other tables."""
-    table = table_of(frame)
-    return SavedRecipe(pipeline.fit(recipe_from_options(table, **options), table).fitted())
+    return SavedRecipe(_fit(frame, options).fitted())
 
 
 def load_recipe(path: str | PathLike[str]) -> SavedRecipe:
     return SavedRecipe(load_fitted(Path(path)))
+
+
+def _fit(frame: pd.DataFrame, options: dict[str, Any]) -> pipeline.Outcome:
+    table = table_of(frame)
+    return pipeline.fit(recipe_from_options(table, reading=reading_of(frame), **options), table)

@@ -86,7 +86,12 @@ def _step_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("what to flag, and what to do with it").add_argument
     add("--list", action=_ListMethods, nargs=0, help="list the methods, the handlings and their parameters")
     add("--method", metavar="M", help="see --list (default: auto)")
-    add("--columns", nargs="+", metavar="NAME", help="default: all number columns but ids and 0/1 flags")
+    add(
+        "--columns",
+        nargs="+",
+        metavar="NAME",
+        help="default: the number columns, less ids, flags, clock times and parts of dates",
+    )
     add("--handling", metavar="H", help="see --list (default: flag)")
     add("--threshold", metavar="T", help="a rule's multiplier, or a model's score cut-off")
     add("--lower", metavar="L", help="the lower quantile, or the lower bound of a range")
@@ -108,6 +113,7 @@ def _step_options(parser: argparse.ArgumentParser) -> None:
 def _output_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("what to write").add_argument
     add("-o", "--out", type=Path, required=True, help="the result, as .csv, .tsv, .xlsx or .parquet")
+    add("--standard", action="store_true", help="write every cell in a standard form, and not as the file has it")
     add("--exact", action="store_true", help="do not guard CSV text that a spreadsheet would run as a formula")
     add("--save-recipe", type=Path, metavar="R", help="the steps and what they learned, as JSON")
     add("--ledger", type=Path, metavar="OUT", help="every change")
@@ -123,10 +129,13 @@ def _reading_options(parser: argparse.ArgumentParser) -> None:
     either = argparse.BooleanOptionalAction
     add("--sheet", metavar="NAME")
     add("--header-row", type=int, metavar="N", help="counted from 1; 0 for none")
+    add("--header-rows", type=int, metavar="N", help="how many rows the header takes")
+    add("--row-labels", action=either, help="the header has no cell for the first column")
     add("--separator", metavar="MARK", help="such as ; or tab")
     add("--encoding", metavar="NAME")
     add("--decimal", choices=(".", ","), metavar="MARK", help=". or ,")
     add("--day-first", action=either, help="read 03/04/2026 as 3 April")
+    add("--percent", choices=("printed", "fraction"), help="read the text 28%% as 28, or as 0.28")
     add("--keep-all-rows", action=either, help="read totals and footnotes as data")
     add("--plain-quotes", action=either, help="read quotation marks as ordinary characters")
     add("--type", action="append", dest="types", metavar="NAME=TYPE", help="number, text, date or boolean")

@@ -18,6 +18,7 @@ from outlierlab.services.fitted import FittedRecipe
 from outlierlab.services.reading.account import Account
 from outlierlab.services.reading.options import ReadOptions
 from outlierlab.services.summaries.outline import outline
+from outlierlab.services.upgrading import with_its_columns
 from outlierlab.services.values import checked
 from outlierlab.services.wording import counted, exact
 
@@ -58,9 +59,9 @@ def apply(options: Namespace) -> None:
         _apply_partitioned(options, fitted)
         return
     check_outputs(options, [options.file, options.recipe])
-    reading = _reading(options, fitted.recipe.reading)
-    table, account = open_table(options.file, reading)
-    recipe = fitted.recipe.but(reading=reading)
+    recipe = fitted.recipe.but(reading=_reading(options, fitted.recipe.reading))
+    recipe, table = with_its_columns(recipe, lambda reading: open_table(options.file, reading)[0])
+    account = table.sources[0].account
     if options.refit:
         _finish(options, pipeline.fit(recipe, table), account, None)
     else:
@@ -93,7 +94,7 @@ def _finish(options: Namespace, outcome: pipeline.Outcome, account: Account, fro
 
 def _reading(options: Namespace, saved: ReadOptions | None = None) -> ReadOptions:
     saved = saved or ReadOptions()
-    given = {name: getattr(options, name) for name in ReadOptions.model_fields if getattr(options, name) is not None}
+    given = {name: value for name in ReadOptions.model_fields if (value := getattr(options, name, None)) is not None}
     return checked(ReadOptions, dict(saved) | given | {"types": saved.types | _pairs(options.types, "--type")})
 
 

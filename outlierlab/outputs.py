@@ -8,12 +8,13 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from outlierlab.services.errors import InputError
-from outlierlab.services.exports.data import format_of, guarded_cells, stream
-from outlierlab.services.files import explained, writing
+from outlierlab.services.exports.data import format_of, stream
+from outlierlab.services.exports.download import SHEET_COPY, Download
+from outlierlab.services.files import check_not_among, explained, writing
 from outlierlab.services.fitted import FittedRecipe
 from outlierlab.services.pipeline import Outcome
 from outlierlab.services.reading.account import Account
-from outlierlab.services.result import result_table
+from outlierlab.services.result import Result
 from outlierlab.services.wording import counted
 
 _TABLES = ("out", "ledger", "removed")
@@ -22,30 +23,29 @@ _TEXTS = ("save_recipe", "report", "script", "sql")
 
 def check_outputs(options: Namespace, inputs: list[Path]) -> None:
     """Refuses before any work is done."""
-    taken = {path.resolve() for path in inputs}
+    taken = list(inputs)
     for name in (*_TABLES, *_TEXTS):
         if (path := getattr(options, name)) is not None:
-            if path.resolve() in taken:
-                raise InputError(
-                    f"{path} is already an input or an output, and would be overwritten. Give another name."
-                )
+            check_not_among(path, taken)
             if path.is_dir():
                 raise InputError(f"{path} is a folder. Give a file name.")
-            taken.add(path.resolve())
+            taken.append(path)
             if name in _TABLES:
                 format_of(path)
 
 
 def write_outputs(options: Namespace, outcome: Outcome, account: Account, frozen: FittedRecipe | None) -> list[str]:
     """Returns the lines to tell the user."""
-    result = result_table(outcome)
-    files = [(options.out, stream(result, format_of(options.out), exact=options.exact))]
+    download = Download(Result.of(outcome), format_of(options.out), options.standard, options.exact)
+    files = [(options.out, download.pieces())]
     with ExitStack() as all_or_none:
         for path, pieces in [*files, *_extras(options, outcome, account, frozen)]:
             all_or_none.enter_context(explained("write", path))
             all_or_none.enter_context(writing(path)).writelines(pieces)
-    told = [f"Wrote {counted(result.size, 'row')} to {options.out}."]
-    if not options.exact and format_of(options.out) in ("csv", "tsv") and (guarded := guarded_cells(result)):
+    told = [f"Wrote {counted(download.result.table.size, 'row')} to {options.out}."]
+    if download.is_sheet_copy:
+        told.append(SHEET_COPY)
+    if guarded := download.guarded_cells():
         told.append(
             f"Put an apostrophe before {counted(guarded, 'text cell')} that could run as a formula; --exact does not."
         )
@@ -58,9 +58,7 @@ def _extras(
     """Each is imported only when it is asked for."""
     name = options.file.name
     if options.save_recipe:
-        fitted = (
-            frozen.but(recipe=frozen.recipe.but(reading=outcome.recipe.reading)) if frozen else outcome.fitted(name)
-        )
+        fitted = frozen.but(recipe=frozen.recipe.but(reading=outcome.reading)) if frozen else outcome.fitted(name)
         yield options.save_recipe, [fitted.to_json().encode()]
     if options.ledger or options.removed:
         from outlierlab.services.exports.ledger import ledger, removed_rows
@@ -71,7 +69,7 @@ def _extras(
     if options.script:
         from outlierlab.services.exports.script import python_script
 
-        yield options.script, [python_script(outcome, name, options.file).encode()]
+        yield options.script, [python_script(outcome, name, standard=options.standard).encode()]
     if options.sql:
         from outlierlab.services.exports.sql import sql_query
 

@@ -34,7 +34,7 @@ def main_job(folder: Path, programs: Path) -> None:
         analyst = (
             Analyst(browser.new_context(), server.url).visit().upload(folder / "table.csv").choose("method", "iqr")
         )
-        assert analyst.download().read_text().split()[-1] == "14.5"
+        assert analyst.choose("handling", "cap").download().read_text().split()[-1] == "14.5"
         assert "Capped 1 of 10" in analyst.download("report", "HTML").read_text(encoding="utf-8")
         assert not analyst.complaints, analyst.complaints
 

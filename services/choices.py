@@ -9,6 +9,7 @@ from .handling.catalogue import handling_named
 from .reading.options import ReadOptions
 from .recipe import Recipe, Split, Step
 from .table import Table
+from .wording import listing
 
 
 def default_params(method: str, table: Table) -> dict[str, Any]:
@@ -47,6 +48,8 @@ def recipe_from_options(
     if columns is None:
         spoken_for = (group_by, target, stratify, split_by_time, own.get("order_by"))
         columns = list(bounds or [name for name in table.measures if name not in spoken_for])
+        if handlings.get("binning") == "edges" and len(columns) > 1:
+            raise InputError(f"Given edges belong to one column. Name it among the columns: {listing(columns, 8)}.")
     step = Step.checked(
         {
             "columns": [columns] if isinstance(columns, str) else [str(name) for name in columns],

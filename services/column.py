@@ -16,10 +16,12 @@ from .values import Floats, Ints
 Kind: TypeAlias = Literal["number", "text", "date", "boolean"]
 
 _EXACT_UP_TO = 2.0**53
+_NUMBERS = (pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal, pa.types.is_duration)
+_PER_HOUR = {"s": 3600.0, "ms": 3.6e6, "us": 3.6e9, "ns": 3.6e12}
 
 
 def kind_of(cell_type: pa.DataType) -> Kind:
-    if pa.types.is_integer(cell_type) or pa.types.is_floating(cell_type) or pa.types.is_decimal(cell_type):
+    if any(test(cell_type) for test in _NUMBERS):
         return "number"
     if pa.types.is_date(cell_type) or pa.types.is_timestamp(cell_type):
         return "date"
@@ -35,7 +37,7 @@ class Cells(NamedTuple):
     @classmethod
     def of(cls, cells: pa.ChunkedArray | pa.Array) -> "Cells":
         held = cells if isinstance(cells, pa.ChunkedArray) else pa.chunked_array([cells])
-        if kind_of(held.type) == "number" and not pa.types.is_decimal(held.type):
+        if pa.types.is_integer(held.type) or pa.types.is_floating(held.type):
             values = _as_floats(held)
             if pa.types.is_floating(held.type) or _all_exact(values):
                 return cls.of_floats(values, held.type)
@@ -48,6 +50,8 @@ class Cells(NamedTuple):
 
 
 def _as_floats(cells: pa.ChunkedArray) -> Floats:
+    if pa.types.is_duration(cells.type):
+        return _as_floats(cells.cast(pa.int64())) / _PER_HOUR[cells.type.unit]
     if pa.types.is_decimal(cells.type):
         cells = cells.cast(pa.string())  # a direct cast does not always give the nearest float
     floats = cells.cast(pa.float64(), safe=False)
@@ -80,13 +84,17 @@ class Column:
 
     @property
     def values(self) -> Floats:
-        """Numbers as floats, and dates as milliseconds since 1970, with NaN for a blank. Read-only."""
+        """Floats, with NaN for a blank: durations in hours, and dates in milliseconds since 1970. Read-only."""
         held = self.stored.held
         if pa.types.is_float64(held.type):
             return _as_floats(held)
         if self.kind == "date":
             return self.shelf.keep("values", lambda: _milliseconds(held))
         return self.shelf.keep("values", lambda: _as_floats(held))
+
+    @property
+    def is_duration(self) -> bool:
+        return bool(pa.types.is_duration(self.stored.type))
 
     @property
     def sample(self) -> Sample:
@@ -127,15 +135,21 @@ class Column:
             return Cells.of_floats(new, cell_type) if len(new) else self.stored
         if not len(rows):
             return self.stored
-        wider = _type_for(new, cell_type)
         if pa.types.is_float64(held.type):
             values = self.values.copy()
             values[rows] = new
-            return Cells.of_floats(values, wider)
-        # Decimals, and integers too long for a float.
-        exact = wider if pa.types.is_integer(wider) else pa.decimal128(38, max(getattr(cell_type, "scale", 0), 12))
+            return Cells.of_floats(values, _type_for(new, cell_type))
         chosen = np.zeros(len(held), dtype=bool)
         chosen[rows] = True
+        if pa.types.is_duration(cell_type):
+            exact = cell_type if cell_type.unit == "ns" else pa.duration("us")
+            ticks = pa.array(np.rint(new * _PER_HOUR[exact.unit]), from_pandas=True).cast(pa.int64(), safe=False)
+            return Cells.of(
+                pc.replace_with_mask(held.cast(exact).cast(pa.int64()).combine_chunks(), chosen, ticks).cast(exact)
+            )
+        # Decimals, and integers too long for a float.
+        wider = _type_for(new, cell_type)
+        exact = wider if pa.types.is_integer(wider) else pa.decimal128(38, max(getattr(cell_type, "scale", 0), 12))
         replacements = pa.array(new, from_pandas=True).cast(exact, safe=False)
         return Cells.of(pc.replace_with_mask(held.cast(exact).combine_chunks(), chosen, replacements))
 

@@ -2,15 +2,17 @@
 
 import os
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
 from .errors import InputError
 from .fitted import FittedRecipe
 from .reading.account import Account
-from .reading.options import ReadOptions
+from .reading.options import ReadLimits, ReadOptions
+from .source import Source
 from .table import Table
 
 
@@ -41,9 +43,35 @@ def explained(action: str, path: Path) -> Iterator[None]:
 def open_table(path: Path, options: ReadOptions) -> tuple[Table, Account]:
     from .reading.reader import read_file
 
-    with explained("read", path):
-        reading = read_file(path, options)
-    return Table.from_arrow(reading.data, reading.unparsed), reading.account
+    def stamp() -> tuple[int, int]:
+        with explained("read", path):
+            return path.stat().st_size, path.stat().st_mtime_ns
+
+    def original() -> Path:
+        if stamp() != read_at:
+            raise InputError(f"{path} has changed since it was read. Try again when nothing else is writing to it.")
+        return path
+
+    limits, read_at = ReadLimits(), stamp()
+    reading = read_file(path, options, limits)
+    source = Source(path.name, original, options, limits, reading.account, reading.placement)
+    return replace(Table.from_arrow(reading.data, reading.as_typed), sources=(source,)), reading.account
+
+
+def check_not_among(output: Path, others: Iterable[Path]) -> None:
+    """Files are compared, not names: a link, or a system that ignores case, gives one file several."""
+    for other in others:
+        with explained("write", output):
+            if output.exists() and other.exists():
+                same = output.samefile(other)
+            else:  # neither is there to compare, so names that may turn out to be one file count as one
+                same = not (output.exists() or other.exists()) and _folded(output) == _folded(other)
+        if same:
+            raise InputError(f"{output} is already an input or an output, and would be overwritten. Give another name.")
+
+
+def _folded(path: Path) -> str:
+    return str(path.resolve()).casefold()
 
 
 def load_fitted(path: Path) -> FittedRecipe:

@@ -39,6 +39,8 @@ class Detection(Value):
 class ColumnTreatment(Value):
     extent: tuple[float, float] | None = None
     """The smallest and largest finite training value."""
+    codes: tuple[float, ...] = ()
+    """Missing-value codes, which a cap blanks."""
     fill: float | None = None
     group_fill: tuple[float | None, ...] = ()
     edges: tuple[float, ...] = ()
@@ -88,7 +90,7 @@ class FittedRecipe(Editable):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        steps = self.recipe.steps
+        steps, self.__dict__["format"] = self.recipe.steps, self.recipe.format
         if len(steps) != len(self.steps) or not all(map(FittedStep.suits, self.steps, steps)):
             raise InputError("What this recipe learned does not match its steps. Save it again from the original data.")
         return self

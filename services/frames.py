@@ -60,7 +60,7 @@ def _kind(series: pd.Series) -> Kind:
     if isinstance(series.dtype, pd.ArrowDtype):
         return kind_of(series.dtype.pyarrow_dtype)
     match types.infer_dtype(series):
-        case "integer" | "floating" | "mixed-integer-float" | "decimal":
+        case "integer" | "floating" | "mixed-integer-float" | "decimal" | "timedelta64" | "timedelta":
             return "number"
         case "datetime64" | "datetime" | "date":
             return "date"

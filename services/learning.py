@@ -12,6 +12,7 @@ from .detection.rules.rule import Advice, Fences, RollingRule, Rule
 from .fitted import ColumnFences, ColumnTreatment, Detection, FittedStep, Treatment
 from .groups import SMALLEST_GROUP, grouped_sample, groups_of
 from .handling.bins import learn_edges
+from .handling.codes import codes_to_blank
 from .handling.fill import fill_values
 from .handling.neighbours import Donors, learn_donors
 from .lazy import lazy
@@ -202,7 +203,8 @@ class FreshLesson(Lesson):
         step = self.step
         if step.handling == "cap":
             values = self.training[name].sample.values
-            return ColumnTreatment(extent=(values[0], values[-1]) if len(values) else None)
+            codes = codes_to_blank(self.training[name], step.detector)
+            return ColumnTreatment(extent=(values[0], values[-1]) if len(values) else None, codes=codes)
         if step.handling == "discretise":
             return ColumnTreatment(edges=tuple(learn_edges(verdict.inliers(name).group(0), step.options).tolist()))
         (fill,) = fill_values(verdict.inliers(name), step.options).tolist()

@@ -10,6 +10,7 @@ from .reading.options import ReadOptions
 from .recipe import Recipe, Split
 from .samples import SAMPLES
 from .storage.uploads import checksum_of
+from .upgrading import with_its_columns
 from .workbench import Desk, Scene
 
 
@@ -40,22 +41,24 @@ def start_file(desk: Desk) -> Analysis | None:
         return fresh(desk, stored or desk.bench.uploads.receive(file, size, path.name, desk.visitor))
 
 
-def with_recipe_of(desk: Desk, scene: Scene, upload: str) -> Analysis:
+def with_recipe_of(desk: Desk, scene: Scene, upload: str, sheet: str | None) -> Analysis:
     """Another upload, treated with what `scene` has learned. Row decisions stay behind."""
     fitted = scene.frozen or scene.outcome.fitted(scene.file.name)
     fitted = fitted.but(recipe=fitted.recipe.but(decisions=(), decided_on=None))
     desk.links.admit(upload, None)
     recipe_id = desk.store(fitted.to_json().encode(), "recipe.json", beside=upload)
-    return with_saved_recipe(desk, Analysis(upload=upload, recipe=Recipe(steps=())), recipe_id)
+    return with_saved_recipe(desk, Analysis(upload=upload, recipe=Recipe(steps=())), recipe_id, sheet)
 
 
-def with_saved_recipe(desk: Desk, analysis: Analysis, recipe_id: str) -> Analysis:
+def with_saved_recipe(desk: Desk, analysis: Analysis, recipe_id: str, sheet: str | None = None) -> Analysis:
     """The recipe's way of reading holds, except where this file has been told otherwise."""
     recipe = desk.saved_recipe(analysis, recipe_id).recipe
     if not recipe.steps:
         raise InputError("This recipe has no steps that are switched on.")
-    reading = ReadOptions(**dict(recipe.reading) | analysis.recipe.reading.model_dump(exclude_defaults=True))
-    frozen = Analysis(upload=analysis.upload, link=analysis.link, frozen=recipe_id, recipe=recipe.but(reading=reading))
+    stated = analysis.recipe.reading.model_dump(exclude_defaults=True, exclude={"earlier"})
+    recipe = recipe.but(reading=ReadOptions(**dict(recipe.reading) | stated | ({"sheet": sheet} if sheet else {})))
+    recipe, _ = with_its_columns(recipe, lambda options: desk.table(analysis, options, None)[0])
+    frozen = Analysis(upload=analysis.upload, link=analysis.link, frozen=recipe_id, recipe=recipe)
     own = desk.open(frozen).outcome.decisions
     return frozen if own else frozen.but(recipe=frozen.recipe.but(decisions=(), decided_on=None))
 

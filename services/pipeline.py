@@ -9,6 +9,7 @@ from .errors import InputError
 from .fitted import FittedRecipe, FittedStep
 from .groups import check_groupable
 from .learning import FreshLesson, Lesson, SavedLesson
+from .reading.options import Conventions, ReadOptions
 from .recipe import Decision, Recipe, Step
 from .runner import Runner
 from .splitting import split_table
@@ -49,6 +50,13 @@ class Outcome:
     decisions: tuple[Decision, ...]
     """Those that are about this table."""
 
+    @property
+    def reading(self) -> ReadOptions:
+        """How to read the next file: as stated, and where that leaves a choice, as this one was read."""
+        conventions = self.source.sources[0].account.conventions if self.source.sources else Conventions()
+        checked = dict.fromkeys(name for stage in self.parts[0].active for name in stage.step.columns)
+        return self.recipe.reading.remembering(conventions.model_copy(update={"numbers": tuple(checked)}))
+
     def fitted(self, source_name: str = "") -> FittedRecipe:
         """What was learned, ready to save. Steps that are switched off are left out."""
         stages = self.parts[0].active
@@ -59,7 +67,7 @@ class Outcome:
             for s in stages
         ]
         return FittedRecipe(
-            recipe=self.recipe.but(steps=[stage.step for stage in stages]),
+            recipe=self.recipe.but(reading=self.reading, steps=[stage.step for stage in stages]),
             steps=tuple(steps),
             source=source_name,
             split_on=self.source.fingerprint if len(self.parts) > 1 else None,

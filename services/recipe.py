@@ -10,11 +10,12 @@ from .detection.registry import DEFAULT_METHOD, method_named, parameters_of
 from .detection.rules.rule import Rule
 from .errors import InputError
 from .handling.catalogue import Handling, check_handling, handling_named
+from .migrations import migrated_recipe
 from .parameters import Params, resolve
 from .reading.options import ReadOptions
 from .values import Value, checked
 
-RECIPE_FORMAT = 1
+RECIPE_FORMAT = 2
 LONGEST_NOTE = 2000
 MOST_DECISIONS = 5000
 
@@ -145,10 +146,14 @@ class Recipe(Editable):
     decisions: tuple[Decision, ...] = ()
     decided_on: str | None = None
     """The fingerprint of the table that the decisions are about. They apply to no other."""
+    from_format_1: bool = False
+    """Until `upgrading` has checked it against its file."""
 
     @model_validator(mode="before")
     @classmethod
     def _check_format(cls, fields: Any) -> Any:
+        if isinstance(fields, dict) and fields.get("format") == 1:
+            return migrated_recipe(fields)
         if isinstance(fields, dict) and fields.get("format", RECIPE_FORMAT) != RECIPE_FORMAT:
             raise InputError(f"This recipe has format {fields['format']!r}, which needs a newer OutlierLab.")
         return fields

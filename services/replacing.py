@@ -23,7 +23,7 @@ def replacements(
         return np.full(len(old), np.nan)
     learned = lesson.treatment_of(name)
     if step.handling == "cap":
-        return cap(old, *verdict.fences(name, rows), learned.extent)
+        return cap(old, *verdict.fences(name, rows), learned.extent, learned.codes)
     if step.handling == "discretise":
         return discretise(old, np.array(learned.edges))
     fills = np.full(len(old), np.nan if learned.fill is None else learned.fill)

@@ -1,7 +1,7 @@
 """The table that a user takes away: all parts back in their original order, with the columns that steps add."""
 
-from collections.abc import Callable, Container
-from dataclasses import replace
+from collections.abc import Callable, Container, Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import count
 
@@ -10,11 +10,75 @@ import pyarrow as pa
 
 from .cache import Shelf
 from .column import Cells, Column, Kind, stacked
+from .lazy import lazy
 from .parallel import each
 from .pipeline import Outcome
 from .table import Table
 from .values import Floats, Ints, Mask
 from .verdicts import ModelVerdict
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """A table as the steps left it, beside the table as it was read: the file, and the changes to make in it."""
+
+    source: Table
+    table: Table
+    treated: Sequence[str]
+    """The columns in which a value may have changed."""
+
+    @classmethod
+    def of(cls, outcome: Outcome) -> "Result":
+        return cls(outcome.source, result_table(outcome), changed_columns(outcome))
+
+    @property
+    def added(self) -> list[str]:
+        return [name for name in self.table.columns if name not in self.source.columns]
+
+    def before(self, name: str) -> Floats:
+        """The column's values as they were read, in the rows that are left."""
+        values = self.source[name].values
+        return values if self.table.size == self.source.size else values[self.table.rows]
+
+    @lazy
+    def changes(self) -> dict[str, tuple[Ints, Floats]]:
+        """For each column that has any: the positions in `table` of the changed cells, and their new values."""
+
+        def find(name: str) -> tuple[Ints, Floats]:
+            old, new = self.before(name), self.table[name].values
+            positions = np.flatnonzero(old != new)
+            positions = positions[~np.isnan(old[positions]) | ~np.isnan(new[positions])]
+            return positions, new[positions]
+
+        found = each(find, self.treated, worthwhile=self.source.size > 50_000)
+        return {name: change for name, change in zip(self.treated, found, strict=True) if len(change[0])}
+
+    def emptied(self) -> Ints:
+        """The positions of the rows that the steps left without any value."""
+        blanked = [positions[np.isnan(new)] for positions, new in self.changes.values()]
+        rows = np.unique(np.concatenate([np.zeros(0, np.intp), *blanked]))
+        for column in self.table.columns.values():
+            rows = rows[column.cells(rows).is_null().to_numpy()] if len(rows) else rows
+        return rows
+
+    @lazy
+    def file_rows(self) -> Ints:
+        """The file's own number for each row of `table`."""
+        numbers = self.source.sources[0].placement.rows.numbers()
+        return numbers if self.table.size == self.source.size else numbers[self.table.rows]
+
+    def left_out(self) -> Callable[[Ints], Mask]:
+        """Tells the file's rows that a copy lacks: those removed or set aside, and blanks around titles and notes."""
+        placement = self.source.sources[0].placement
+        data, none = placement.rows.numbers(), np.zeros(0, np.int64)
+        aside = np.concatenate([none, *(part.rows.numbers() for part in placement.aside)])
+        removed = none if self.table.size == self.source.size else np.delete(data, self.table.rows)
+        listed, top = np.union1d(aside, removed), placement.header.numbers().min(initial=data[0])
+        first = top if (aside < top).any() else 0
+        last = data[-1] if (aside > data[-1]).any() else np.inf
+        return lambda rows: (
+            (rows < first) | (rows > last) | np.isin(rows, listed[slice(*listed.searchsorted([rows[0], rows[-1] + 1]))])
+        )
 
 
 def result_table(outcome: Outcome) -> Table:
@@ -35,12 +99,29 @@ def changed_columns(outcome: Outcome) -> list[str]:
     return [name for name in outcome.source.columns if any(stage.changes(name) for stage in stages)]
 
 
-def with_companions(table: Table) -> Table:
-    """For formats with one type per column: cells such as `<=5` get a text column of their own, at the end."""
-    for name, texts in table.unparsed.items():
-        companion = replace(texts, name=free_name(f"{name} (as typed)", table.columns))
+def with_companions(table: Table, names: Iterable[str] | None = None) -> Table:
+    """For formats with one type per column: cells as they were typed get a text column of their own, at the end."""
+    moved = list(table.as_typed if names is None else names)
+    for name in moved:
+        companion = replace(table.as_typed[name], name=free_name(f"{name} (as typed)", table.columns))
         table = table.with_columns(table.shelf.within("companion", name), [companion])
-    return replace(table, unparsed={})
+    return replace(table, as_typed={name: texts for name, texts in table.as_typed.items() if name not in moved})
+
+
+def with_periods(table: Table, read: Table) -> Table:
+    """For pandas and Parquet: the dates that were pandas' periods in the file of `read` are periods again."""
+    periods = {name: frequency for source in read.sources[:1] for name, frequency in source.placement.periods.items()}
+    if not periods:
+        return table
+    from .reading.pandas_parts import to_periods
+
+    shelf = table.shelf.within("periods")
+    columns = [
+        Column(name, "text", shelf.within(name), partial(_cells, partial(to_periods, table[name].cells(), frequency)))
+        for name, frequency in periods.items()
+    ]
+    as_typed = {name: texts for name, texts in table.as_typed.items() if name not in periods}
+    return replace(table.with_columns(shelf, columns), as_typed=as_typed)
 
 
 def free_name(wanted: str, taken: Container[str]) -> str:

@@ -15,8 +15,9 @@ from .learning import Lesson
 from .recipe import Step
 from .replacing import replacements
 from .table import Table
+from .triage.stretches import count_of
 from .values import Floats, Ints, Mask
-from .verdicts import Rows, RuleVerdict, Verdict
+from .verdicts import Rows, RuleVerdict, Verdict, outside
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,8 @@ class Stage:
     table: Table
     overrides: Overrides
     part: str
+    omits_flagged: bool = False
+    """Only to show a step that flags: its "after" lacks the flagged values, although its output has them."""
 
     @property
     def step(self) -> Step:
@@ -110,6 +113,16 @@ class Stage:
         step = self.step
         return step.treatment.changes_values and name in step.columns and name != self.overrides.untouched
 
+    def blanked_codes(self, name: str) -> dict[float, int]:
+        """How many cells of each missing-value code a cap blanks."""
+        column = self.table[name]
+        codes = self.lesson.treatment_of(name).codes if self.step.handling == "cap" and self.changes(name) else ()
+        held = {code: count for code in codes if (count := count_of(column.sample.values, code))}
+        if held and isinstance(self.verdict, RuleVerdict) and not (self.step.group_by or self.overrides.kept):
+            return {code: count for code, count in held.items() if outside(code, *self.verdict.fences(name, slice(0)))}
+        flagged = column.values[self.flagged_cells(name)] if held else np.empty(0)
+        return {code: count for code in held if (count := int(np.count_nonzero(flagged == code)))}
+
     def change(self, name: str) -> Change:
         values = self.table[name].values
         if not self.changes(name):
@@ -126,6 +139,8 @@ class Stage:
         values = self.table[name].values[rows]
         if self.removes_rows:
             values[np.isin(rows, self.removed, kind="table")] = np.nan
+        elif self.omits_flagged:
+            values[np.isin(rows, self._gone(name), kind="table")] = np.nan
         elif self.changes(name):
             treated = ~np.isnan(values)
             if self.step.handling != "discretise":
@@ -136,15 +151,16 @@ class Stage:
 
     def difference(self, name: str) -> Change:
         """As `change`, and with the cells of removed rows, which have no new values."""
-        if self.removes_rows:
-            return Change(self.removed, self.table[name].values[self.removed], np.empty(0))
+        if self.removes_rows or self.omits_flagged:
+            return Change(gone := self._gone(name), self.table[name].values[gone], np.empty(0))
         return self.change(name)
 
     def after(self, name: str) -> Distribution:
         """The column's distribution after this step, at the cost of the changed cells rather than of all rows."""
         column = self.table[name]
         before = column.distribution
-        if not self.removes_rows and not self.changes(name):
+        omits = self.omits_flagged and (self.step.is_model or name in self.step.columns)
+        if not (self.removes_rows or omits or self.changes(name)):
             return before
         if self.step.handling == "discretise" and (edges := np.array(self.lesson.treatment_of(name).edges)).size:
             infinities = column.values[np.isinf(column.values)] if before.infinite else np.empty(0)
@@ -173,6 +189,11 @@ class Stage:
         rows, _, new = self.change(name)
         return rows, new
 
+    def _gone(self, name: str) -> Ints:
+        if self.removes_rows:
+            return self.removed
+        return np.flatnonzero(self.flagged) if self.step.is_model else self.flagged_cells(name)
+
     def _surviving(self) -> Ints:
         keep = np.ones(self.table.size, dtype=bool)
         keep[self.removed] = False
@@ -183,13 +204,14 @@ class Stage:
         step, overrides = self.step, self.overrides
         fixed = isinstance(self.verdict, RuleVerdict) and step.group_by is None and step.handling != "discretise"
         by_row = step.options.get("fill") == "knn" or (self.removes_rows and step.columns != (name,))
-        return fixed and not (by_row or overrides.kept or overrides.marked or self.table[name].distribution.infinite)
+        odd_values = self.table[name].distribution.infinite or self.blanked_codes(name)
+        return fixed and not (by_row or overrides.kept or overrides.marked or odd_values)
 
     def _with_ends_treated(self, name: str, before: Distribution) -> Distribution:
         """The flagged values are the two ends of the sorted column, so no row has to be looked at."""
         lower, upper = self.verdict.fences(name, slice(None))
         inliers = before.within(lower, upper)
-        if self.removes_rows:
+        if self.removes_rows or self.omits_flagged:
             return inliers
         sizes = np.array([before.rank(lower), before.count - before.rank(upper, "right")])
         new = self._treated(name, before.base[[0, -1]] if before.count else np.zeros(2), slice(0))

@@ -12,7 +12,8 @@ import pyarrow.compute as pc
 from .cache import Shelf
 from .column import Cells, Column, kind_of
 from .errors import InputError
-from .reading.roles import is_measure
+from .reading.roles import Role, role_of
+from .source import Source
 from .values import Ints
 from .wording import listing
 
@@ -24,27 +25,29 @@ class Table:
     rows_shelf: Shelf
     """Shared by all tables with the same rows."""
     find_rows: Callable[[], Ints] = field(repr=False)
-    unparsed: Mapping[str, Column] = field(default_factory=dict)
-    """The text of cells, such as `<=5`, that count as blank in their column."""
+    as_typed: Mapping[str, Column] = field(default_factory=dict)
+    """The file's text for cells that say more than their value, such as `<=5` or `1.10`. Steps do not change it."""
+    sources: tuple[Source, ...] = ()
+    """The files that the rows came from, for as long as the table has all of them."""
     second_file_from: int | None = None
     """Where the rows of a second, test file begin."""
     turns: Column | None = None
     """For randomly drawn training rows: each row's place in the draw, which is the order that models see them in."""
 
     @classmethod
-    def of(cls, columns: Iterable[Column], size: int, shelf: Shelf, unparsed: Iterable[Column] = ()) -> "Table":
-        named, texts = ({column.name: column for column in group} for group in (columns, unparsed))
+    def of(cls, columns: Iterable[Column], size: int, shelf: Shelf, as_typed: Iterable[Column] = ()) -> "Table":
+        named, texts = ({column.name: column for column in group} for group in (columns, as_typed))
         return cls(named, shelf, shelf, lambda: np.arange(size, dtype=np.int32 if size < 2**31 else np.int64), texts)
 
     @classmethod
-    def from_arrow(cls, data: pa.Table, unparsed: Mapping[str, pa.ChunkedArray] | None = None) -> "Table":
+    def from_arrow(cls, data: pa.Table, as_typed: Mapping[str, pa.ChunkedArray] | None = None) -> "Table":
         shelf = Shelf()
 
         def column(name: str, cells: pa.ChunkedArray, role: str) -> Column:
             return Column(name, kind_of(cells.type), shelf.within(role, name), partial(Cells.of, cells))
 
         columns = [column(name, data[name], "cells") for name in data.column_names]
-        texts = [column(name, cells, "unparsed") for name, cells in (unparsed or {}).items()]
+        texts = [column(name, cells, "as_typed") for name, cells in (as_typed or {}).items()]
         return cls.of(columns, data.num_rows, shelf, texts)
 
     @property
@@ -55,6 +58,11 @@ class Table:
     @property
     def size(self) -> int:
         return len(self.rows)
+
+    @property
+    def rows_set_aside(self) -> int:
+        """How many rows of its files, such as titles and totals, are not in the table."""
+        return sum(source.placement.aside_count for source in self.sources)
 
     def __getitem__(self, name: str) -> Column:
         if name not in self.columns:
@@ -72,13 +80,19 @@ class Table:
 
     @property
     def measures(self) -> list[str]:
-        """The columns worth checking by default: numbers that are not ids, row counters or 0/1 flags."""
+        """The columns worth checking by default."""
         numbers = self.names("number")
         if not numbers:
             raise InputError(
                 f"No column holds numbers, so there is nothing to check. The columns are {listing(self.columns, 8)}."
             )
-        return [name for name in numbers if _is_measure(self[name])] or numbers
+        labels = self.labels
+        return [name for name in numbers if name not in labels] or numbers
+
+    @property
+    def labels(self) -> dict[str, Role]:
+        """The number columns that only label their rows, such as ids and years."""
+        return self.shelf.keep("labels", lambda: {n: role for n in self.names("number") if (role := _role(self[n]))})
 
     def positions(self, rows: Iterable[int]) -> Ints:
         """Where the given original rows are in this table, leaving out those that are gone."""
@@ -94,12 +108,12 @@ class Table:
         def positions() -> Ints:
             return shelf.keep("positions", find)
 
-        columns, unparsed = (
+        columns, as_typed = (
             {name: column.take(shelf, positions) for name, column in named.items()}
-            for named in (self.columns, self.unparsed)
+            for named in (self.columns, self.as_typed)
         )
         turns = self.turns and self.turns.take(shelf, positions)
-        return Table(columns, shelf, shelf, lambda: self.rows[positions()], unparsed, turns=turns)
+        return Table(columns, shelf, shelf, lambda: self.rows[positions()], as_typed, turns=turns)
 
     def with_columns(self, shelf: Shelf, columns: Iterable[Column]) -> "Table":
         return replace(self, columns={**self.columns, **{column.name: column for column in columns}}, shelf=shelf)
@@ -118,12 +132,8 @@ class Table:
         return self.shelf.keep("fingerprint", compute)
 
 
-def _is_measure(column: Column) -> bool:
-    def decide() -> bool:
-        start = column.values[:64]  # a fraction settles it, without converting the whole column to its own type
-        return bool((np.rint(start) < start).any()) or is_measure(column.name, column.cells())
-
-    return column.shelf.keep("measure", decide)
+def _role(column: Column) -> Role | None:
+    return column.shelf.keep("role", lambda: None if column.is_duration else role_of(column.name, column.values))
 
 
 def content_of(column: Column) -> Iterable[bytes]:

@@ -80,7 +80,7 @@ class Verdict(ABC):
         return groups_of(self.table[self.step.group_by or ""]).slots(self.detection.groups)
 
 
-def outside(values: Floats, lower: Any, upper: Any) -> Mask:
+def outside(values: Floats | float, lower: Any, upper: Any) -> Mask:
     """An open fence still flags infinity."""
     return (values < np.maximum(lower, -LARGEST)) | (values > np.minimum(upper, LARGEST))
 

@@ -29,6 +29,7 @@ from .storage.tables import Tables
 from .storage.uploads import Uploads
 from .summaries.focus import Focus
 from .table import Table
+from .upgrading import with_its_columns, with_its_decisions
 
 _SWEEP_SECONDS = 600
 _FORGET_SECONDS = 2
@@ -147,6 +148,20 @@ class Desk:
         frozen = None if analysis.frozen is None else self.saved_recipe(analysis, analysis.frozen)
         return Scene(analysis, file, table, account, frozen, self)
 
+    def upgraded(self, stored: Analysis) -> Analysis:
+        """A draft or a link, as it opens in this release."""
+        if not stored.recipe.from_format_1:
+            return stored
+        self.links.admit(stored.upload, stored.link)
+        recipe, table = with_its_columns(
+            stored.recipe, lambda options: self.table(stored, options, stored.test_file)[0]
+        )
+        # A change in how the file is read may have outdated the decisions already.
+        unchanged = stored.recipe.reading.model_dump(exclude_defaults=True).keys() == {"earlier"}
+        if recipe.decisions and unchanged and stored.recipe.reading.earlier.sheet is None:
+            recipe = with_its_decisions(recipe, table)
+        return stored.but(recipe=recipe)
+
     def table(self, admitted: Analysis, options: ReadOptions, test_file: str | None) -> tuple[Table, Account]:
         if test_file is not None:
             self.links.admit_extra(admitted.upload, admitted.link, test_file)
@@ -180,12 +195,6 @@ class Desk:
             raise NotAvailable
         self.bench.cache.forget(upload)  # first, because Windows cannot remove a file that is mapped
         self.bench.uploads.delete(upload)
-
-    def discard_unopened(self, upload: str) -> None:
-        """Deletes an upload that could not be used, unless an analysis of it exists."""
-        with suppress(InputError):
-            if not self.bench.uploads.was_opened(upload):
-                self.delete(upload)
 
     def _check_limits(self, recipe: Recipe) -> None:
         settings = self.bench.settings

@@ -1,15 +1,16 @@
 """The dialog that is open."""
 
+from dataclasses import replace
 from urllib.parse import urlsplit
 
 from ...components.controls import Children
 from ...components.dialogs.export import export_dialog
 from ...components.dialogs.reading import reading_dialog
 from ...components.dialogs.share import LinkEntry, delete_dialog, share_dialog
-from ...services.exports.data import guarded_cells
+from ...services.exports.download import Download, own_format
 from ...services.exports.script import needs_recipe
 from ...services.exports.sql import DIALECTS, sql_gaps
-from ...services.result import result_table
+from ...services.result import Result
 from ...services.workbench import Scene
 from ..session import Dialog, Turn
 from ..web.access import is_loopback
@@ -42,11 +43,16 @@ def _reading(scene: Scene) -> Children:
 
 def _export(turn: Turn) -> Children:
     outcome = turn.scene.outcome
-    rows = outcome.parts[0].output if len(outcome.parts) == 1 else result_table(outcome)
+    session, own = turn.session, own_format(outcome.source)
+    download = Download(Result.of(outcome), "tsv" if own == "tsv" else "csv", session.standard)
     return export_dialog(
-        guarded=rows.shelf.keep("guarded cells", lambda: guarded_cells(rows)),
-        exact=turn.session.exact,
+        own_format=own,
+        sheet_copy=replace(download, format="xlsx").is_sheet_copy,
+        standard=session.standard,
+        guarded=download.result.table.shelf.keep(("guarded cells", session.standard), download.guarded_cells),
+        exact=session.exact,
         removes=any(stage.removes_rows for stage in outcome.parts[0].active),
+        set_aside=outcome.source.rows_set_aside,
         needs_recipe=needs_recipe(outcome),
         dialects=DIALECTS,
         dialect=turn.session.dialect,

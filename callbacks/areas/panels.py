@@ -60,7 +60,9 @@ def _time(scene: Scene, look: Look) -> Children:
 
 def _columns(scene: Scene, look: Look) -> Children:
     focus = scene.focus
-    return columns_panel(overview.column_cards(focus), overview.page_shown(focus), overview.page_count(focus), look)
+    return columns_panel(
+        overview.column_cards(focus), focus.sides, overview.page_shown(focus), overview.page_count(focus), look
+    )
 
 
 def _impact(scene: Scene, look: Look) -> Children:

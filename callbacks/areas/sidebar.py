@@ -11,6 +11,7 @@ from ...services.editing.data import split_choices
 from ...services.groups import MOST_GROUPS, groups_of
 from ...services.summaries.by_group import may_group
 from ...services.summaries.overview import column_entries
+from ...services.summaries.remarks import left_out
 from ...services.summaries.scatter import score_span
 from ...services.workbench import Scene
 
@@ -53,6 +54,7 @@ AREAS: dict[Id, Callable[[Scene, Look], Children]] = {
     Id.STEPS: _steps,
     Id.COLUMN_TOOLS: _column_tools,
     Id.COLUMNS: _columns,
+    Id.LEFT_OUT: lambda scene, _: sidebar.left_out_line(left_out(scene.table, [scene.focus.step])),
     Id.METHOD_AREA: lambda scene, _: step_controls.method_control(scene.focus.step),
     Id.PRESETS: lambda scene, _: step_controls.presets(scene.focus.step),
     Id.THRESHOLD_AREA: _threshold,

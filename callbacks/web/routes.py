@@ -41,7 +41,9 @@ def add_routes(app: Dash, bench: Workbench) -> None:
     def download(draft: str) -> Response:
         desk = desk_for(bench)
         try:
-            file = prepare(desk.open(desk.drafts.load(draft).analysis), checked(Export, request.args.to_dict()))
+            file = prepare(
+                desk.open(desk.upgraded(desk.drafts.load(draft).analysis)), checked(Export, request.args.to_dict())
+            )
             pieces = iter(file.content())
             first = next(pieces, b"")  # most failures come now, while they can still be a message
         except Pending:

@@ -7,8 +7,12 @@ from dash import html
 from dash.development.base_component import Component
 
 from ...services.exports.data import FORMATS
+from ...services.exports.download import SHEET_COPY
 from ...services.wording import counted
 from ..controls import Children, button, do, hint, select, switch
+
+_AS_TYPED = "Your file with the changes in the ledger. Every other cell is as you typed it."
+_STANDARD = "UTF-8 with commas, decimal points and ISO dates, and numbers without signs or padding"
 
 
 def _offer(title: str, help: Any, *controls: Any) -> Component:
@@ -19,35 +23,51 @@ def _download(label: str, what: str, format: str, kind: str = "btn-plain btn-sm"
     return button(label, do("download", what=what, format=format), kind, aria_label=f"Download {what} as {label}")
 
 
-def _formats(what: str, first: str = "btn-plain btn-sm") -> Children:
-    formats = [name for name in ("csv", "xlsx", "parquet") if name in FORMATS]
+def _formats(what: str, primary: str | None = None) -> Children:
+    formats = [name for name in FORMATS if name != "tsv" or primary == "tsv"]
     return [
-        _download(FORMATS[name].label, what, name, first if name == "csv" else "btn-plain btn-sm") for name in formats
+        _download(FORMATS[name].label, what, name, f"btn-{'primary' if name == primary else 'plain'} btn-sm")
+        for name in formats
     ]
 
 
 def export_dialog(
     *,
+    own_format: str,
+    sheet_copy: bool,
+    standard: bool,
     guarded: int,
     exact: bool,
     removes: bool,
+    set_aside: int,
     needs_recipe: bool,
     dialects: dict[str, str],
     dialect: str,
     gaps: Sequence[str],
 ) -> Children:
-    guard: list[Any] = ["Your table with all steps applied."]
+    form = "Your table with all steps applied, and every cell rewritten in one form." if standard else _AS_TYPED
+    about: list[Any] = [
+        f"{form} {SHEET_COPY}" if sheet_copy else form,
+        html.Div(switch("Standard form", standard, do("export_option", name="standard"), _STANDARD)),
+    ]
     if guarded:
-        what = f" {counted(guarded, 'text cell')} could run as a formula in a spreadsheet"
-        guard += [
-            f"{what}." if exact else f"{what}, so CSV puts an apostrophe before each. ",
+        what = f"{counted(guarded, 'text cell')} could run as a formula in a spreadsheet"
+        about += [
+            f"{what}. " if exact else f"{what}, so CSV puts an apostrophe before each. ",
             switch("Exact copy", exact, do("export_option", name="exact")),
         ]
+    gone = ["Those that the steps remove"] * removes + [f"{counted(set_aside, 'row')} set aside on reading"] * bool(
+        set_aside
+    )
     beside = " Download the recipe too, and keep it in the same folder." if needs_recipe else ""
     picker = select("dialect", "For", dialects, dialect, do("export_option", name="dialect"))
     data = [
-        _offer("Result", guard, *_formats("result", "btn-primary btn-sm")),
-        *([_offer("Removed rows", "With the step and the reason for each.", *_formats("removed"))] if removes else []),
+        _offer("Result", about, *_formats("result", own_format)),
+        *(
+            [_offer("Removed rows", f"{', and '.join(gone)}, each with its reason.", *_formats("removed"))]
+            if gone
+            else []
+        ),
         _offer("Ledger", "Every change: row, column, old, new, step and reason.", *_formats("ledger")),
         _offer(
             "Report",

@@ -17,27 +17,28 @@ _CHOICES = {
     "separator": ("Separator", {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Space"}),
     "decimal": ("Decimal mark", {".": "Point (1.5)", ",": "Comma (1,5)"}),
     "day_first": ("Dates", {"True": "Day first (31/12)", "False": "Month first (12/31)"}),
+    "percent": ("Percentages", {"printed": "28% is 28", "fraction": "28% is 0.28"}),
+    "row_labels": ("First column", {"True": "Has no name", "False": "Has a name"}),
     "keep_all_rows": ("Totals and footnotes", {"True": "Read them as data", "False": "Set them aside"}),
     "plain_quotes": ("Quotation marks", {"True": "Ordinary characters", "False": "Enclose cells"}),
     "encoding": (
         "Encoding",
-        columns_as_choices(
-            [
-                "utf-8",
-                "utf-16",
-                "cp1252",
-                "cp1250",
-                "cp1251",
-                "cp1253",
-                "cp1254",
-                "iso-8859-7",
-                "mac-roman",
-                "shift_jis",
-                "gb18030",
-                "big5",
-                "euc-kr",
-            ]
-        ),
+        {
+            "utf-8": "UTF-8",
+            "utf-16": "UTF-16",
+            "cp1252": "Western European (cp1252)",
+            "cp1250": "Central European (cp1250)",
+            "iso-8859-2": "Central European (ISO 8859-2)",
+            "cp1251": "Cyrillic (cp1251)",
+            "cp1253": "Greek (cp1253)",
+            "iso-8859-7": "Greek (ISO 8859-7)",
+            "cp1254": "Turkish (cp1254)",
+            "mac-roman": "Western, old Mac",
+            "cp932": "Japanese (Shift JIS)",
+            "gb18030": "Simplified Chinese (GB18030)",
+            "big5": "Traditional Chinese (Big5)",
+            "cp949": "Korean (cp949)",
+        },
     ),
 }
 
@@ -79,6 +80,10 @@ def _overrides(account: Account, chosen: ReadOptions) -> Children:
         fields.append(
             field("read-header", "Header row", box, "0 for none.", do("reading", name="header_row", when_done=True))
         )
+    if used.header_row:
+        box = number_box("read-header-rows", chosen.header_rows, f"Worked out: {used.header_rows}")
+        action = do("reading", name="header_rows", when_done=True)
+        fields.append(field("read-header-rows", "Rows in the header", box, "Their names are joined.", action))
     for name, (label, choices) in _CHOICES.items():
         found, own = getattr(used, name), getattr(chosen, name)
         if found is not None or own is not None:

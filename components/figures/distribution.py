@@ -13,15 +13,17 @@ from .marks import bars, box_traces, overflow_labels
 def distribution_figure(shapes: BeforeAfter, look: Look, *, open_handles: bool = False) -> Figure:
     """`open_handles` draws a line to drag for an open fence too."""
     axis, before, after = shapes.axis, shapes.before, shapes.after
+    first, second = shapes.sides
     data = [
-        bars(axis, before.counts, "Before", tint(look.before, 0.42), 0.94),
-        bars(axis, after.counts, "After", look.after, 0.44),
-        *box_traces(look, axis, [(1, before.box)], "Before", look.before, 0.46, yaxis="y2"),
-        *box_traces(look, axis, [(0, after.box)], "After", look.after, 0.46, yaxis="y2"),
+        bars(axis, before.counts, first, tint(look.before, 0.42), 0.94),
+        bars(axis, after.counts, second, look.after, 0.44),
+        *box_traces(look, axis, [(1, before.box)], first, look.before, 0.46, yaxis="y2"),
+        *box_traces(look, axis, [(0, after.box)], second, look.after, 0.46, yaxis="y2"),
     ]
     # The bars in the margins are cut off rather than allowed to flatten the rest; their labels give the count.
     tallest = max(int(before.counts[1:-1].max()), int(after.counts[1:-1].max()), 1)
-    names = [f"<span style='color:{look.after}'>■</span> After", f"<span style='color:{look.before}'>■</span> Before"]
+    sides = ((second, look.after), (first, look.before))
+    names = [f"<span style='color:{colour}'>■</span> {side.replace(' ', '<br>')}" for side, colour in sides]
     counts = {"range": [0, tallest * 1.14], "tickformat": "~s" if tallest >= 10_000 else ",d", "nticks": 6}
     return figure(
         look,

@@ -14,8 +14,8 @@ def groups_figure(grouped: Grouped, look: Look) -> Figure:
     rows = list(zip(heights, groups, strict=True))
     fences = [(height, fence) for height, group in rows for fence in group.fences or () if np.isfinite(fence)]
     data = [
-        *box_traces(look, axis, [(h + 0.22, group.before) for h, group in rows], "Before", look.before, 0.22),
-        *box_traces(look, axis, [(h - 0.18, group.after) for h, group in rows], "After", look.after, 0.22),
+        *box_traces(look, axis, [(h + 0.22, group.before) for h, group in rows], grouped.sides[0], look.before, 0.22),
+        *box_traces(look, axis, [(h - 0.18, group.after) for h, group in rows], grouped.sides[1], look.after, 0.22),
         {
             **{"type": "scatter", "mode": "lines", "name": "Fence", "hoverinfo": "text"},
             "x": np.repeat(placed(axis, [fence for _, fence in fences], 0.14), 3),

@@ -53,7 +53,7 @@ def _points(look: Look, axis: Axis, boxes: Sequence[tuple[float, Box]], name: st
         "y": np.repeat([height for height, _ in boxes], [len(box.points) for _, box in boxes]),
         "marker": {"color": colour, "size": 7 * look.size, "opacity": 0.65, "symbol": symbols},
         "hovertemplate": f"{name}: %{{customdata:,.8~r}}<extra></extra>",
-        "meta": "values" if name == "Before" else None,
+        "meta": "values" if colour == look.before else None,
     }
 
 

@@ -10,8 +10,8 @@ from ..figures.thumbnails import boxes_image
 from ..statistics import shift
 
 
-def columns_panel(cards: list[ColumnCard], page: int, pages: int, look: Look) -> Children:
-    key = [html.Span("Before", className="key before"), " above, ", html.Span("after", className="key after")]
+def columns_panel(cards: list[ColumnCard], sides: tuple[str, str], page: int, pages: int, look: Look) -> Children:
+    key = [html.Span(sides[0], className="key before"), " above, ", html.Span(sides[1].lower(), className="key after")]
     parts = [
         hint([*key, " below. Each column has its own scale. Choose one to see it in full."]),
         html.Div([_card(card, look) for card in cards], className="cards"),

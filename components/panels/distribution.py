@@ -4,7 +4,7 @@ from ...services.summaries.shapes import BeforeAfter
 from ..controls import Children, hint
 from ..figures.distribution import distribution_figure
 from ..figures.look import Look
-from ..statistics import statistics_rows
+from ..statistics import both, statistics_rows
 from ..tables import figures_table
 from .plot import plot
 
@@ -16,10 +16,13 @@ def distribution_panel(shapes: BeforeAfter, look: Look, *, draggable: bool, open
     moves = (
         "Drag a fence to move it, or drag across the plot to zoom." if draggable else "Drag across the plot to zoom."
     )
-    statistics = statistics_rows(shapes.before.box.statistics, shapes.after.box.statistics)
+    statistics = statistics_rows(shapes)
     return [
         plot(
-            "distribution", figure, f"Boxplots and histograms of {shapes.name}, before and after", draggable=draggable
+            "distribution",
+            figure,
+            f"Boxplots and histograms of {shapes.name}, {both(shapes.sides)}",
+            draggable=draggable,
         ),
         figures_table(f"Statistics of {shapes.name}", *statistics, kind="before-after"),
         hint(f"{_GUIDE} {moves}"),

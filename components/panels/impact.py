@@ -10,7 +10,8 @@ from ...services.baseline import Comparison
 from ...services.summaries.impact import Impact
 from ...services.wording import number
 from ..controls import Children, button, columns_as_choices, do, hint, select
-from ..impact import CORRELATION_HEADINGS, correlation_note, correlation_rows, impact_table, rank_note, traits_note
+from ..impact import correlation_note, correlation_rows, impact_table, rank_note, traits_note
+from ..statistics import both
 from ..tables import figures_table
 from .compare import section
 
@@ -19,15 +20,15 @@ def impact_panel(impact: Impact, choices: Sequence[str], model_check: Component 
     by = select("impact-by", "By", columns_as_choices(choices, "No groups"), impact.by, do("view", name="impact_by"))
     ranks = [html.P(note, className="remark warns")] if (note := rank_note(impact)) else []
     totals = section(
-        f"{impact.name}, before → after",
+        f"{impact.name}, {both(impact.sides, '→')}",
         "A single figure means no change.",
         html.Div(by, className="inline corner"),
         *ranks,
-        figures_table("Totals before and after", *impact_table(impact)),
+        figures_table(f"Totals, {both(impact.sides)}", *impact_table(impact)),
     )
     traits = [html.Ul([html.Li(str(trait)) for trait in impact.traits])] if impact.traits else []
     rows = correlation_rows(impact)
-    shifts = [figures_table("Correlations", CORRELATION_HEADINGS, rows)] if rows else []
+    shifts = [figures_table("Correlations", ("Columns", *impact.sides), rows)] if rows else []
     halves = [
         section("What the flagged rows have in common", traits_note(impact), *traits),
         section("Correlations that moved most", correlation_note(impact), *shifts),

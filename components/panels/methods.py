@@ -12,6 +12,7 @@ from ..figures.groups import groups_figure
 from ..figures.look import Look
 from ..figures.scores import scatter_figure, score_figure
 from ..figures.series import series_figure
+from ..statistics import both
 from .plot import plot
 
 _SERIES_OFFERED = 500
@@ -62,7 +63,7 @@ def groups_panel(grouped: Grouped, look: Look) -> Children:
     some = f"These are the {shown} of {grouped.total:,} groups with the highest share flagged." * (
         shown < grouped.total
     )
-    description = f"Boxplots of {grouped.name} for each {grouped.by}, before and after"
+    description = f"Boxplots of {grouped.name} for each {grouped.by}, {both(grouped.sides)}"
     return [
         plot("groups", groups_figure(grouped, look), description, height=round((80 + 44 * shown) * look.size)),
         hint(f"Each group is judged by its own values. {some}"),

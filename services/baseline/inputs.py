@@ -116,7 +116,7 @@ def _features(outcome: Outcome) -> tuple[list[str], list[str]]:
     """The columns to predict from, those that the recipe checks first, and a note on each kind left out."""
     train, split = outcome.parts[0].table, outcome.recipe.split
     checked = {name for stage in outcome.parts[0].active for name in stage.step.columns}
-    measures = set(train.measures) | checked
+    ids = {name for name, role in train.labels.items() if role in ("id", "empty", "flag")} - checked
     chosen, left_out, room = [], dict[str, list[str]](), MOST_INPUTS
     for name in sorted(train.columns, key=lambda name: (name not in checked, train[name].kind != "number")):
         column, cause = train[name], None
@@ -124,7 +124,7 @@ def _features(outcome: Outcome) -> tuple[list[str], list[str]]:
             continue
         if _ADDED.fullmatch(name) or (split and split.kind == "column" and name == split.column):
             cause = "flags, scores and split labels could give the answer away"
-        elif column.kind == "number" and name not in measures and not few_groups(column, 2):
+        elif column.kind == "number" and name in ids and not few_groups(column, 2):
             cause = "they look like ids, or do not vary"
         elif column.kind != "number" and (column.kind == "date" or not _is_category(column)):
             cause = "the baselines use only numbers and short lists of categories"

@@ -20,7 +20,8 @@ SPLIT_VALUES = 50
 
 def reading(scene: Scene, name: str, value: str) -> Analysis:
     """An empty value goes back to working it out. Another sheet is another table, so it starts afresh."""
-    kept = {} if name == "sheet" else dict(scene.analysis.recipe.reading)
+    options = scene.analysis.recipe.reading
+    kept = {"earlier": options.earlier} if name == "sheet" else dict(options)
     return _read_as(scene, checked(ReadOptions, kept | {name: value or None}))
 
 
@@ -125,6 +126,11 @@ def undecide(scene: Scene, rows: list[int]) -> Analysis:
     return _decided(scene, [], rows)
 
 
+def keep_decisions(scene: Scene) -> Analysis:
+    """For decisions that were made when the file was read another way."""
+    return _decided(scene, [d for d in scene.analysis.recipe.decisions if d.row <= scene.table.size], [])
+
+
 def _decided(scene: Scene, made: list[Decision], rows: list[int]) -> Analysis:
     replaced = set(rows)
     decisions = sorted([*(d for d in scene.outcome.decisions if d.row not in replaced), *made], key=lambda d: d.row)
@@ -138,4 +144,4 @@ def refit(scene: Scene) -> Analysis:
 
 LEARNING_EDITS = (split_kind, split_setting, target, check_model)
 """Those that a frozen recipe does not allow."""
-EDITS = (reading, column_type, switch_reading, decide, undecide, refit, *LEARNING_EDITS)
+EDITS = (reading, column_type, switch_reading, decide, undecide, keep_decisions, refit, *LEARNING_EDITS)

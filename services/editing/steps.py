@@ -16,13 +16,12 @@ from ..recipe import Step
 from ..summaries.axis import Scale
 from ..table import Table
 from ..triage import triage
+from ..wording import listing
 from ..workbench import Scene
-
-_PREVIEW = "cap"
 
 
 def opening_steps(table: Table) -> tuple[Step, ...]:
-    return (Step(columns=tuple(table.measures), handling=_PREVIEW),) if table.names("number") else ()
+    return (Step(columns=tuple(table.measures)),) if table.names("number") else ()
 
 
 def method(scene: Scene, value: str) -> Analysis:
@@ -90,7 +89,8 @@ def options(scene: Scene, values: dict[str, Any]) -> Analysis:
         quartiles = before.quantile([0.01, 0.25, 0.5, 0.75, 0.99]) if before.count else np.zeros(1)
         edges = sorted({float(f"{edge:.3g}") for edge in quartiles})
         chosen["edges"] = edges if len(edges) > 1 else [edges[0], edges[0] + max(abs(edges[0]), 1)]
-    return _changed(scene, options=chosen)
+    alone = {"columns": [scene.focus.column]} if values.get("binning") == "edges" else {}
+    return _changed(scene, options=chosen, **alone)
 
 
 def setting(scene: Scene, name: Literal["tail", "scale", "seed", "note"], value: Any) -> Analysis:
@@ -153,7 +153,10 @@ def blank_code(scene: Scene, value: float) -> Analysis:
 
 def _changed(scene: Scene, **changes: Any) -> Analysis:
     focus, analysis = scene.focus, scene.analysis
-    return analysis.but(recipe=analysis.recipe.with_step(focus.stage.index, focus.step.but(**changes)))
+    step = focus.step.but(**changes)
+    if step.options.get("binning") == "edges" and len(step.columns) > max(len(focus.step.columns), 1):
+        raise InputError(f"These edges belong to {listing(focus.step.columns)}. Add a step to bin another column.")
+    return analysis.but(recipe=analysis.recipe.with_step(focus.stage.index, step))
 
 
 def _with_steps(scene: Scene, steps: list[Step], shown: int) -> Analysis:

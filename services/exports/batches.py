@@ -11,6 +11,7 @@ from ..column import Column
 from ..parallel import CORES, each
 from ..table import Table
 
+Run = TypeVar("Run")
 Made = TypeVar("Made")
 
 _CELL_BYTES = 16
@@ -25,11 +26,11 @@ def loaded(table: Table) -> Table:
         stored = column.stored
         return replace(column, load=lambda: stored)
 
-    columns, unparsed = (
+    columns, as_typed = (
         dict(zip(named, each(hold, named.values(), worthwhile=table.size > 50_000), strict=True))
-        for named in (table.columns, table.unparsed)
+        for named in (table.columns, table.as_typed)
     )
-    return replace(table, columns=columns, unparsed=unparsed)
+    return replace(table, columns=columns, as_typed=as_typed)
 
 
 def runs(table: Table, run_bytes: int = 2**22) -> list[slice]:
@@ -40,7 +41,7 @@ def runs(table: Table, run_bytes: int = 2**22) -> list[slice]:
     return [slice(start, min(start + rows, size)) for start in range(0, size, rows)]
 
 
-def in_order(work: Callable[[slice], Made], todo: Iterable[slice]) -> Iterator[Made]:
+def in_order(work: Callable[[Run], Made], todo: Iterable[Run]) -> Iterator[Made]:
     """`work` on each run, on several cores, never more than a few runs ahead of the reader."""
     threads = min(CORES, _MOST_THREADS)
     with ThreadPoolExecutor(threads) as pool:

@@ -1,17 +1,15 @@
 """A table as a file to take away."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import InputError
 from ..files import explained, writing
 from ..table import Table
-from .delimited import delimited, guarded_cells
+from .delimited import delimited
 from .parquet import parquet
 from .workbook import workbook
-
-__all__ = ["FORMATS", "Format", "format_of", "guarded_cells", "stream", "write"]
 
 
 class Format(NamedTuple):
@@ -50,8 +48,7 @@ def stream(table: Table, format: str, *, exact: bool = False) -> Iterator[bytes]
     raise InputError(f"There is no format {format!r}. Choose from: {', '.join(FORMATS)}.")
 
 
-def write(table: Table, path: Path, *, exact: bool = False) -> None:
-    """In the format that the extension names. The file appears whole or not at all."""
-    pieces = stream(table, format_of(path), exact=exact)
+def write(pieces: Iterable[bytes], path: Path) -> None:
+    """The file appears whole or not at all."""
     with explained("write", path), writing(path) as file:
         file.writelines(pieces)

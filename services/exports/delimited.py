@@ -1,18 +1,15 @@
 """CSV and tab-separated text. Arrow's own writer quotes every text cell, so its kernels build the lines here."""
 
 import codecs
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Iterator
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..table import Table
 from .batches import in_order, loaded, runs
+from .formulas import formula_rows, formulas, guarded, words_of
 from .spelling import TEXT, Speller, as_bytes, cells_in, free_text, joined, speller, spelt, text
-
-FORMULA = r"^(?:[\t\r]|\s*[=+\-@＝＋－＠])"
-HARMLESS = r"^ *(?:-|[+-]?(?:\d[\d.,]*|[.,]\d+)(?:[eE][+-]?\d+)?%?) *$"
 
 
 def delimited(table: Table, separator: str, *, guard: bool) -> Iterator[bytes]:
@@ -22,7 +19,7 @@ def delimited(table: Table, separator: str, *, guard: bool) -> Iterator[bytes]:
     awkward = r'[,;|\t"\r\n]|^\s*$' if alone else rf'[{separator}"\r\n]'
 
     def field(cells: pa.Array, quote: str = awkward) -> pa.Array:
-        return _quoted(_guarded(cells) if guard else cells, quote)
+        return _quoted(guarded(cells) if guard else cells, quote)
 
     def lines(rows: slice) -> bytes:
         return _lines([spell(rows) for spell in spellers], separator)
@@ -31,7 +28,16 @@ def delimited(table: Table, separator: str, *, guard: bool) -> Iterator[bytes]:
         yield header
         yield from in_order(lines, runs(table))
 
-    spellers = [_fields(table, name, field) for name in table.columns]
+    def fields(name: str) -> Speller:
+        spell = speller(table[name])
+        if table[name].kind == "text":
+            return lambda rows: field(spell(rows))
+        if name not in table.as_typed:
+            return spell
+        typed = speller(table.as_typed[name])
+        return lambda rows: pc.coalesce(field(words_of(table, name, rows)), _quoted(typed(rows), awkward), spell(rows))
+
+    spellers = list(map(fields, table.columns))
     # Quoted names tell the reader that a row of blanks is a record, and not a gap in the layout.
     blank_rows = not alone and _has_blank_row(table)
     names = field(pa.array(table.columns, TEXT), "" if blank_rows else awkward + r"|[,;|\t]|^\x{FEFF}").to_pylist()
@@ -45,38 +51,13 @@ def delimited(table: Table, separator: str, *, guard: bool) -> Iterator[bytes]:
 
 def guarded_cells(table: Table) -> int:
     """How many text cells and headers CSV writes with a ' in front, lest a spreadsheet run them as formulas."""
-    todo = runs(table)
-    texts = (spelt(cells_in(column, rows)) for column in free_text(table) for rows in todo)
-    return sum(_formulas(cells).true_count for cells in texts) + _formulas(pa.array(table.columns, TEXT)).true_count
-
-
-def _fields(table: Table, name: str, field: Callable[[pa.Array], pa.Array]) -> Speller:
-    own = speller(table[name])
-    if table[name].kind == "text":
-        own = partial(_through, field, own)
-    if name not in table.unparsed:
-        return own
-    typed = partial(_through, field, speller(table.unparsed[name]))
-    return lambda rows: pc.coalesce(own(rows), typed(rows))
-
-
-def _through(field: Callable[[pa.Array], pa.Array], spell: Speller, rows: slice) -> pa.Array:
-    return field(spell(rows))
+    in_cells = sum(map(len, formula_rows(table, table.columns).values()))
+    return in_cells + formulas(pa.array(table.columns, TEXT)).true_count
 
 
 def _lines(fields: list[pa.Array], separator: str) -> bytes:
     last = joined(fields[-1].fill_null('""' if len(fields) == 1 else ""), "\n")
     return as_bytes(pc.binary_join_element_wise(*fields[:-1], last, text(separator), null_handling="replace"))
-
-
-def _formulas(cells: pa.Array) -> pa.Array:
-    risky = pc.match_substring_regex(cells, FORMULA)
-    return pc.and_not(risky, pc.match_substring_regex(cells, HARMLESS)) if risky.true_count else risky
-
-
-def _guarded(cells: pa.Array) -> pa.Array:
-    risky = _formulas(cells)
-    return pc.if_else(risky, joined("'", cells), cells) if risky.true_count else cells
 
 
 def _quoted(cells: pa.Array, pattern: str) -> pa.Array:

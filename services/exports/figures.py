@@ -8,7 +8,6 @@ from typing import NamedTuple
 from ..detection.rules.codes import Codes
 from ..detection.rules.rule import RollingRule
 from ..fitted import ColumnFences, ColumnTreatment
-from ..recipe import Step
 from ..stage import Stage
 
 
@@ -27,13 +26,18 @@ class ColumnRule:
     """Only the groups whose figures differ from the overall ones."""
     extent: tuple[float, float]
     """Where a cap puts an infinity that has no fence on its side. NaN blanks it."""
+    blanked: tuple[float, ...]
+    """The missing-value codes that a cap blanks."""
     edges: tuple[float, ...]
     codes: tuple[float, ...] | None
     """The values to flag, for the rule that has no fences."""
 
 
-def beyond_arithmetic(step: Step) -> str | None:
+def beyond_arithmetic(stage: Stage) -> str | None:
     """What keeps a step from being a few comparisons on each row, if anything."""
+    step = stage.step
+    if any(stage.table[name].is_duration for name in (*step.columns, *filter(None, [step.group_by]))):
+        return "it works on durations"
     if step.is_model:
         return "it scores rows with a fitted model"
     if isinstance(step.detector, RollingRule):
@@ -59,7 +63,7 @@ def column_rule(stage: Stage, name: str) -> ColumnRule:
         if own != overall:
             groups[label] = own
     codes = tuple(step.params["codes"]) if isinstance(step.detector, Codes) else None
-    return ColumnRule(overall, groups, learned.extent or (math.nan, math.nan), learned.edges, codes)
+    return ColumnRule(overall, groups, learned.extent or (math.nan, math.nan), learned.codes, learned.edges, codes)
 
 
 def title(stage: Stage) -> str:

@@ -13,6 +13,7 @@ from ..result import free_name
 from ..stage import Stage
 from ..table import Table
 from ..values import Floats, Ints
+from .aside import aside_reasons, with_rows_set_aside
 from .reasons import Reasons, decided_because, flagged_because, signed
 from .spelling import TEXT, spelt, text
 
@@ -37,12 +38,16 @@ class _Entries:
 def ledger(outcome: Outcome) -> Table:
     """An entry for each flagged or changed cell and each decision, by row and then by step.
 
-    An entry about a whole row has no column, and a decision has no step.
+    An entry about a whole row has no column, and a decision has no step. Rows that were set aside come last, and
+    have no number, as they are no rows of the table.
     """
     blocks = [_decisions(outcome.decisions, "keep", "kept"), _decisions(outcome.decisions, "outlier", "marked")]
     for part in outcome.parts:
         for stage in part.active:
             blocks.extend(_entries(stage, outcome.decisions))
+    aside = aside_reasons(outcome.source)
+    past = np.full(len(aside), outcome.source.size)
+    blocks.append(_Entries(past, None, "set aside", Reasons(np.arange(len(aside)), aside)))
     rows = np.concatenate([block.rows for block in blocks])
     order = np.argsort(rows, kind="stable")
     owner = np.repeat(np.arange(len(blocks), dtype=np.int32), [len(block.rows) for block in blocks])[order]
@@ -55,7 +60,7 @@ def ledger(outcome: Outcome) -> Table:
     codes = [block.reasons.codes.astype(np.int32) + start for block, start in zip(blocks, starts, strict=False)]
     reasons = pa.concat_arrays([block.reasons.texts for block in blocks])
     columns = {
-        "row": rows[order] + 1,
+        "row": pa.array(rows[order] + 1, mask=rows[order] == outcome.source.size),
         "column": pa.array([block.column for block in blocks], TEXT).dictionary_encode().take(owner),
         "old": numbers([block.old for block in blocks]),
         "new": numbers([block.new for block in blocks]),
@@ -72,7 +77,10 @@ def ledger(outcome: Outcome) -> Table:
 
 
 def removed_rows(outcome: Outcome) -> Table:
-    """The rows that are not in the result, as they were read, behind their number, step and reason."""
+    """The rows that are not in the result, as they were read, behind their number, step and reason.
+
+    Those that were set aside when the file was read follow, with a reason alone.
+    """
     stages = [stage for part in outcome.parts for stage in part.active if stage.removes_rows]
     rows = np.concatenate([_NO_ROWS, *(stage.table.rows[stage.removed] for stage in stages)])
     steps = np.repeat(np.array([s.index + 1 for s in stages], dtype=int), [len(s.removed) for s in stages])
@@ -81,7 +89,8 @@ def removed_rows(outcome: Outcome) -> Table:
     front = {"row": rows[order] + 1, "step": steps[order], "reason": reasons.take(order)}
     named = Table.from_arrow(pa.table({free_name(name, source.columns): cells for name, cells in front.items()}))
     cells = source.take(source.shelf.within("removed", [stage.shelf.key for stage in stages]), lambda: rows[order])
-    return replace(cells, columns={**named.columns, **cells.columns})
+    removed = replace(cells, columns={**named.columns, **cells.columns})
+    return with_rows_set_aside(removed, source, reason=list(named.columns)[-1])
 
 
 def _decisions(decisions: Sequence[Decision], verdict: str, action: str) -> _Entries:
@@ -119,7 +128,12 @@ def _changes(stage: Stage, name: str, decisions: Sequence[Decision]) -> Iterator
     marked = flagged & np.isin(
         rows, stage.table.positions(() if step.treatment.needs_fences else stage.overrides.marked)
     )
-    found, binned = flagged & ~marked, ~flagged & (old != new)
+    coded = flagged & np.isin(old, list(stage.blanked_codes(name)))
+    found, binned = flagged & ~marked & ~coded, ~flagged & (old != new)
+    why = Reasons.same(f"{name} holds a likely missing-value code, which is not capped", int(coded.sum()))
+    yield replace(
+        _block(stage, name, rows[coded], why._replace(texts=signed(why.texts, step)), new[coded]), action="blanked"
+    )
     for chosen, (codes, texts) in (
         (found, flagged_because(stage, name, rows[found])),
         (binned, Reasons.same(f"Every value of {name} becomes the middle of its bin", int(binned.sum()))),
@@ -135,7 +149,7 @@ def _block(stage: Stage, name: str | None, rows: Ints, reasons: Reasons, new: Fl
     column = stage.table[name]
     old = column.values[rows]
     entries = replace(entries, column=name, old=old, new=old if stage.step.handling == "flag" else new)
-    if pa.types.is_float64(column.stored.held.type) or not len(rows):
+    if pa.types.is_float64(column.stored.held.type) or column.is_duration or not len(rows):
         return entries
     digits = spelt(column.cells(rows).combine_chunks())
     long = pc.greater(pc.binary_length(digits), 15)

@@ -13,15 +13,19 @@ import pyarrow as pa
 from .. import pipeline
 from ..cache import digest
 from ..errors import InputError
-from ..files import load_fitted, open_table
+from ..files import check_not_among, load_fitted, open_table
 from ..fitted import FittedRecipe
 from ..frames import frame_of, table_of
+from ..joining import joined
+from ..migrations import migrated_reading
 from ..reading.options import ReadOptions
+from ..result import Result
 from ..stage import Overrides, Stage
 from ..table import Table
 from ..values import checked
 from ..verdicts import ModelVerdict
 from .data import format_of, write
+from .download import Download
 
 
 class StepResult(NamedTuple):
@@ -67,24 +71,49 @@ class SavedSteps:
 
 def stamp_of(fitted: FittedRecipe) -> str:
     """Tells one fit from another, by its settings and what it learned, whichever table it was last applied to."""
-    learned = [step.model_dump_json(include={"detection", "treatment"}) for step in fitted.steps]
+    # Exported scripts hold the stamp, so it takes in nothing that a recipe of format 1 lacks.
+    later = {"treatment": {"columns": {"__all__": {"codes"}}}}
+    learned = [step.model_dump_json(include={"detection", "treatment"}, exclude=later) for step in fitted.steps]
     return digest([step.key() for step in fitted.recipe.steps], learned)[:12]
 
 
-def convert(clean: Callable[[pd.DataFrame], pd.DataFrame], paths: Sequence[str], **reading: Any) -> None:
+def convert(
+    clean: Callable[[pd.DataFrame], pd.DataFrame], paths: Sequence[str], standard: bool = False, **reading: Any
+) -> None:
     """Reads all paths but the last, one under the other, and writes what `clean` makes of them to the last."""
     try:
-        *sources, out = map(Path, paths)
-        format_of(out)
-        tables = [open_table(source, checked(ReadOptions, reading))[0] for source in sources]
-        result = clean(pd.concat([exact_frame(table) for table in tables], ignore_index=True))
-        typed = [frame_of(replace(table, columns=table.unparsed)).reindex(range(table.size)) for table in tables]
-        unparsed = table_of(pd.concat(typed, ignore_index=True).loc[result.index]).columns
-        cells = pa.Table.from_pandas(result, preserve_index=False)
-        write(replace(Table.from_arrow(cells), unparsed=unparsed), out)
+        first, *others, out = map(Path, paths)
+        format = format_of(out)
+        check_not_among(out, [first, *others])
+        # A script that does not say how its own file was read was exported with a recipe of format 1.
+        options = checked(ReadOptions, reading if "earlier" in reading else migrated_reading(reading, ()))
+        table, account = open_table(first, options)
+        for path in others:
+            table = joined(table, open_table(path, options.remembering(account.conventions))[0])
+        write(Download(_result(table, clean), format, standard).pieces(), out)
     except InputError as error:
         print(error, file=sys.stderr)
         raise SystemExit(2) from None
+
+
+def _result(table: Table, clean: Callable[[pd.DataFrame], pd.DataFrame]) -> Result:
+    """A script that has been edited to do more than a recipe can no longer gives a copy of the file."""
+    frame = exact_frame(table)
+    treated = clean(frame.copy(deep=False))
+    cells = Table.from_arrow(pa.Table.from_pandas(treated, preserve_index=False))
+    numbers, rows = table.names("number"), treated.index
+    others = [name for name in frame if name not in numbers]
+    if not (
+        list(treated)[: frame.shape[1]] == list(frame)
+        and set(numbers) <= set(cells.names("number"))
+        and rows.is_monotonic_increasing
+        and rows.is_unique
+        and rows.isin(frame.index).all()
+        and treated[others].equals(frame.loc[rows, others])
+    ):
+        return Result(cells, cells, ())
+    kept = table.take(table.shelf.within("kept"), rows.to_numpy)
+    return Result(table, kept.with_columns(kept.shelf.within("treated"), cells.columns.values()), numbers)
 
 
 def exact_frame(table: Table) -> pd.DataFrame:

@@ -2,13 +2,12 @@
 
 import inspect
 from importlib.metadata import version
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..pipeline import Outcome
-from ..table import Table
-from .delimited import FORMULA, HARMLESS
+from ..result import Result
 from .figures import comment
+from .formulas import FORMULA, HARMLESS
 from .script_steps import CleanFunction, literal, needs_package
 
 if TYPE_CHECKING:
@@ -31,6 +30,10 @@ class _PandasReading(NamedTuple):
     function: str
     options: dict[str, Any]
     frame: "pd.DataFrame"
+    csv: dict[str, str]
+    """The options of `to_csv`."""
+    places: dict[str, int] | None
+    """The decimals of changed cells, if the others are to be copied as they were typed."""
 
 
 def needs_recipe(outcome: Outcome) -> bool:
@@ -38,15 +41,15 @@ def needs_recipe(outcome: Outcome) -> bool:
     return any(map(needs_package, outcome.parts[0].active))
 
 
-def python_script(outcome: Outcome, file_name: str, original: Path | None = None) -> str:
+def python_script(outcome: Outcome, file_name: str, *, standard: bool = False) -> str:
     """To run as `python script.py INPUT OUTPUT`, or to import `clean` from.
 
-    It reads INPUT with pandas if that gets the same table out of `original`, the file that was uploaded.
+    It reads INPUT with pandas if that gets the same table out of the outcome's file, and can give its cells back.
     """
     from . import script_parts as parts
     from .replay import exact_frame, stamp_of
 
-    reading = _pandas_reading(original, outcome.source) if original else None
+    reading = _pandas_reading(outcome, standard)
     stamp = None
     if outcome.decisions or len(outcome.parts) > 1:
         stamp = parts.fingerprint(reading.frame if reading else exact_frame(outcome.source))
@@ -57,26 +60,32 @@ def python_script(outcome: Outcome, file_name: str, original: Path | None = None
             arguments += [f"target={literal(outcome.recipe.target)}", f"trim_test={split.trim_test}"]
         body.insert(1, f"saved = SavedSteps({', '.join(arguments)})")
     clean = "\n".join(["def clean(df: pd.DataFrame) -> pd.DataFrame:", *(line and f"    {line}" for line in body)])
-    called = [
+    called: list[Any] = [
         part
         for part in (parts.outside, parts.binned, parts.by_group, parts.fingerprint)
         if f"{part.__name__}(" in clean
     ]
-    functions = [clean, *map(inspect.getsource, [*called, *((parts.guarded, parts.write) if reading else ())])]
-    code = "\n\n\n".join(block.strip() for block in [*functions, _main(outcome, reading)]) + "\n"
+    if reading:
+        called += [*([] if reading.places is None else [parts.as_typed]), parts.guarded, parts.write]
+    functions = [clean, *map(inspect.getsource, called)]
+    code = "\n\n\n".join(block.strip() for block in [*functions, _main(outcome, reading, standard)]) + "\n"
     return f"{_head(outcome, file_name, code, reading)}\n\n\n{code}"
 
 
-def _pandas_reading(original: Path, table: Table) -> _PandasReading | None:
+def _pandas_reading(outcome: Outcome, standard: bool) -> _PandasReading | None:
     import pandas as pd
 
     from ..frames import table_of
+    from .text_copy import TextCopy
 
-    if table.unparsed or original.stat().st_size > _LARGEST_TRIED:
+    table = outcome.source
+    if len(table.sources) != 1 or table.as_typed or table.rows_set_aside:
+        return None
+    source, original = table.sources[0], table.sources[0].original()
+    if source.account.format not in ("CSV", "Parquet") or original.stat().st_size > _LARGEST_TRIED:
         return None
     options: dict[str, Any] = {"dtype_backend": "numpy_nullable"}
-    with original.open("rb") as file:
-        function = "read_parquet" if file.read(4) == b"PAR1" else "read_csv"
+    function = f"read_{source.account.format.lower()}"
     if function == "read_csv":
         options |= {"keep_default_na": False, "na_values": [""], "low_memory": False, "index_col": False}
         if texts := table.names("text"):
@@ -92,7 +101,14 @@ def _pandas_reading(original: Path, table: Table) -> _PandasReading | None:
         same = kinds[0] == kinds[1] and read.fingerprint == table.fingerprint
     except (ValueError, TypeError, NotImplementedError):
         return None
-    return _PandasReading(function, options, frame) if same else None
+    if not same or standard or function != "read_csv":
+        return _PandasReading(function, options, frame, {"lineterminator": "\r\n"}, None) if same else None
+    result, content = Result.of(outcome), original.read_bytes()
+    spellings = TextCopy(result, guard=False).spellings()
+    if len(source.placement.rows.runs) > 1 or len(result.emptied()) or not all(s.is_plain for s in spellings.values()):
+        return None
+    csv = {"lineterminator": "\r\n" if b"\r" in content else "\n", "encoding": source.account.used.encoding or "utf-8"}
+    return _PandasReading(function, options, frame, csv, {name: s.places for name, s in sorted(spellings.items())})
 
 
 def _usage(outcome: Outcome) -> list[str]:
@@ -119,15 +135,26 @@ def _head(outcome: Outcome, file_name: str, code: str, reading: _PandasReading |
     return "\n".join([about, "", *origin, "", *imports, *patterns])
 
 
-def _main(outcome: Outcome, reading: _PandasReading | None) -> str:
+def _main(outcome: Outcome, reading: _PandasReading | None, standard: bool) -> str:
     counts = "not in (3, 4)" if len(_usage(outcome)) > 2 else "!= 3"
     lines = [f"if len(sys.argv) {counts}:", "    sys.exit(__doc__)"]
     if reading:
         options = [f"    {name}={literal(value)}," for name, value in reading.options.items()]
-        lines += [f"table = pd.{reading.function}(", "    sys.argv[1],", *options, ")"]
-        lines.append("write(clean(table), Path(sys.argv[2]))")
+        lines += ["source, out = map(Path, sys.argv[1:])", "if out.exists() and out.samefile(source):"]
+        lines += ['    sys.exit("OUTPUT would overwrite INPUT.")', f"table = pd.{reading.function}(", "    source,"]
+        lines += [*options, ")", "result = clean(table)"]
+        if reading.places is not None:
+            lines += [
+                'if out.suffix == ".csv":',
+                f"    result = as_typed(result, table, source, {literal(reading.places)})",
+            ]
+        lines.append(
+            f"write(result, out{''.join(f', {name}={literal(value)}' for name, value in reading.csv.items())})"
+        )
     else:
-        stated = outcome.recipe.reading.model_dump(exclude_defaults=True)
+        stated = outcome.reading.model_dump(mode="json", exclude_defaults=True) | (
+            {"standard": True} if standard else {}
+        )
         options = [f", {name}={literal(value)}" for name, value in stated.items()]
         lines += ["from outlierlab.services.exports.replay import convert", ""]
         lines.append(f"convert(clean, sys.argv[1:]{''.join(options)})")

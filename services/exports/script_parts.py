@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .delimited import FORMULA, HARMLESS
+from .formulas import FORMULA, HARMLESS
 
 
 def outside(column: pd.Series, lower: Any, upper: Any) -> pd.Series:
@@ -49,11 +49,22 @@ def guarded(cell: Any) -> Any:
     return f"'{cell}" if risky else cell
 
 
-def write(df: pd.DataFrame, path: Path) -> None:
+def as_typed(df: pd.DataFrame, table: pd.DataFrame, path: Path, places: dict[str, int]) -> pd.DataFrame:
+    """With the file's own text in every cell that is unchanged. `places` are the decimals that others are filled to."""
+    text = pd.read_csv(path, dtype=object, keep_default_na=False, index_col=False).loc[df.index]
+    for name in table.select_dtypes("number"):
+        old, new = table.loc[df.index, name].astype(float), df[name].astype(float)
+        changed, least = old.notna() & (old != new), places.get(name, 0)
+        digits = [np.format_float_positional(value, min_digits=least).removesuffix(".") for value in new[changed]]
+        text.loc[changed, name] = [cell.replace("nan", "") for cell in digits]
+    return text.join(df.drop(columns=text.columns))
+
+
+def write(df: pd.DataFrame, path: Path, **csv: str) -> None:
     if path.suffix == ".parquet":
         df.to_parquet(path, index=False)
     elif path.suffix == ".csv":
         df = df.apply(lambda column: column.map(guarded) if column.dtype.kind == "O" else column)
-        df.rename(columns=guarded).to_csv(path, index=False, lineterminator="\r\n")
+        df.rename(columns=guarded).to_csv(path, index=False, **csv)
     else:
         raise SystemExit("OUTPUT must end in .csv or .parquet.")

@@ -36,7 +36,7 @@ def literal(value: Any) -> str:
 def needs_package(stage: Stage) -> bool:
     """Also for a change to decimals or very long integers, which floats would alter in the cells that stay."""
     inexact = (not pa.types.is_float64(stage.table[name].stored.held.type) for name in stage.step.columns)
-    return bool(beyond_arithmetic(stage.step)) or (stage.step.treatment.changes_values and any(inexact))
+    return bool(beyond_arithmetic(stage)) or (stage.step.treatment.changes_values and any(inexact))
 
 
 @dataclass(frozen=True)
@@ -157,6 +157,9 @@ class CleanFunction:
             if any(math.isinf(own.lower) or math.isinf(own.upper) for own in (rule.overall, *rule.groups.values())):
                 ends = literal(dict(zip((-math.inf, math.inf), rule.extent, strict=True)))
                 new += f".replace({ends}).clip({lower}, {upper})"
+            if rule.blanked:
+                yield f"codes = {values}.isin({literal(list(rule.blanked))}) & {flagged}  # not measured"
+                new += ".mask(codes)"
         else:
             if marked := self._also_marked():
                 marked += f" & {column}.notna()"

@@ -3,6 +3,7 @@
 import base64
 import json
 from collections.abc import Callable
+from datetime import timedelta
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -11,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..column import Column
+from ..reading.durations import in_hours
 from ..table import Table
 
 Speller: TypeAlias = Callable[[slice], pa.Array]
@@ -51,7 +53,7 @@ def speller(column: Column) -> Speller:
 
 def free_text(table: Table) -> list[Column]:
     """The columns whose cells can hold any characters."""
-    return [*(table[name] for name in table.names("text")), *table.unparsed.values()]
+    return [*(table[name] for name in table.names("text")), *table.as_typed.values()]
 
 
 def shortest_time_type(column: Column) -> pa.DataType:
@@ -104,6 +106,8 @@ def _decimals(cells: pa.Array) -> pa.Array:
 
 
 def _plain(cell: Any) -> str:
+    if isinstance(cell, timedelta):
+        return in_hours(cell)
     return base64.b64encode(cell).decode() if isinstance(cell, bytes) else str(cell)
 
 

@@ -69,7 +69,7 @@ def sql_query(outcome: Outcome, dialect: str, table_name: str) -> str:
 
 
 def _inexpressible(stage: Stage) -> str | None:
-    if why := beyond_arithmetic(stage.step):
+    if why := beyond_arithmetic(stage):
         return why
     if stage.step.group_by is None:
         return None

@@ -88,7 +88,9 @@ class ColumnSql:
 
     def _capped(self, figures: Figures) -> exp.Expression:
         low, high = cap(np.array([-np.inf, np.inf]), figures.lower, figures.upper, self.rule.extent)
-        return self._case((self._below(figures.lower), low), (self._above(figures.upper), high))
+        codes = [double(code) for code in self.rule.blanked if not figures.lower <= code <= figures.upper]
+        blanking = [(_as_double(self.column).isin(*codes), math.nan)] if codes else []
+        return self._case(*blanking, (self._below(figures.lower), low), (self._above(figures.upper), high))
 
     def _binned(self) -> exp.Expression:
         edges = np.array(self.rule.edges)

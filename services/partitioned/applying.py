@@ -48,7 +48,7 @@ def _check_out(source: Path, out: Path) -> None:
     with explained("write", out):
         if out.exists() and (not out.is_dir() or any(out.iterdir())):
             raise InputError(f"{out} already exists, and is left as it is. Name a new or empty folder.")
-    if out.resolve().is_relative_to(source.resolve()):
+    if source.exists() and any(folder.exists() and folder.samefile(source) for folder in (out, *out.resolve().parents)):
         raise InputError(f"{out} lies inside the input, and would be read as part of it. Name a folder outside.")
 
 

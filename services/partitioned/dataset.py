@@ -13,6 +13,8 @@ import pyarrow as pa
 
 from ..errors import InputError
 from ..parallel import each
+from ..reading.formats import refuse_table_formats
+from ..reading.pandas_parts import named_range, period_of, to_periods
 
 PIECE_BYTES = 2**24
 """Roughly what a piece, or a batch of a larger piece, takes in memory."""
@@ -31,6 +33,8 @@ class Piece:
     rows: int
     batch_rows: int
     keys: dict[str, str | None]
+    index: tuple[str, range] | None
+    """The name and the values of an index that pandas stored only by its ends."""
 
     def batches(self, schema: pa.Schema) -> Iterator[pa.Table]:
         """With the columns and types of `schema`. A column that this file lacks is blank."""
@@ -38,11 +42,12 @@ class Piece:
 
         with _reading(self.path), ParquetFile(self.path, pre_buffer=False, buffer_size=2**18) as file:
             names = [name for name in schema.names if name in file.schema_arrow.names]
+            done = 0
             for batch in file.iter_batches(self.batch_rows, self.row_groups, names, use_threads=False):
-                cells = [
-                    batch[name] if name in names else pa.repeat(self.keys.get(name), batch.num_rows)
-                    for name in schema.names
-                ]
+                own = dict(zip(batch.schema.names, batch.columns, strict=True))
+                if self.index:
+                    own[self.index[0]] = pa.array(self.index[1][done : (done := done + batch.num_rows)], pa.int64())
+                cells = [own[n] if n in own else pa.repeat(self.keys.get(n), batch.num_rows) for n in schema.names]
                 yield pa.table(cells, names=schema.names).cast(schema)
 
 
@@ -60,6 +65,10 @@ class Dataset:
 
 def open_dataset(source: Path) -> Dataset:
     """Reads only the files' footers."""
+    try:
+        refuse_table_formats(source)
+    except InputError as error:
+        raise InputError(f"Cannot read {source}: {error}") from None
     paths = sorted(_files(source), key=_natural) if source.is_dir() else [source]
     if not paths:
         raise InputError(f"There are no Parquet files in {source}.")
@@ -114,11 +123,13 @@ def _footer(path: Path, keys: dict[str, str | None]) -> tuple[pa.Schema, list[Pi
     # A repetitive column takes a few bytes on disk and its full width in memory.
     weight = max(sum(group.total_byte_size for group in groups), 8 * about.num_rows * (len(schema) + len(keys)), 1)
     batch_rows = max(1, PIECE_BYTES * about.num_rows // weight)
-    pieces = [
-        Piece(path.absolute(), tuple(run), sum(groups[index].num_rows for index in run), batch_rows, keys)
-        for run in _runs([group.num_rows for group in groups], batch_rows)
-    ]
-    return pa.schema([pa.field(field.name, _plain(field.type)) for field in schema]), pieces
+    index, pieces, done = named_range(schema, about.num_rows), [], 0
+    for run in _runs([group.num_rows for group in groups], batch_rows):
+        rows = sum(groups[number].num_rows for number in run)
+        own = index and (index[0], index[1][done : (done := done + rows)])
+        pieces.append(Piece(path.absolute(), tuple(run), rows, batch_rows, keys, own))
+    fields = [(field.name, _plain(field)) for field in schema]
+    return pa.schema([(index[0], pa.int64()), *fields] if index else fields), pieces
 
 
 def _runs(sizes: Sequence[int], most: int) -> list[list[int]]:
@@ -134,9 +145,11 @@ def _runs(sizes: Sequence[int], most: int) -> list[list[int]]:
     return runs
 
 
-def _plain(kind: pa.DataType) -> pa.DataType:
-    """Categories become their values, as they do when a single file is read."""
-    kind = kind.value_type if pa.types.is_dictionary(kind) else kind
+def _plain(field: pa.Field) -> pa.DataType:
+    """Categories become their values and periods stay periods, as they do when a single file is read."""
+    if frequency := period_of(field):
+        return to_periods(pa.chunked_array([], pa.timestamp("s")), frequency).type
+    kind = field.type.value_type if pa.types.is_dictionary(field.type) else field.type
     return {pa.string_view(): pa.large_string(), pa.float16(): pa.float32()}.get(kind, kind)
 
 

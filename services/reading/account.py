@@ -1,7 +1,7 @@
 """How a file was read, in a form that the page and the command line can show."""
 
 from ..values import Value
-from .options import ReadOptions
+from .options import Conventions, ReadOptions
 
 
 class Note(Value):
@@ -19,3 +19,6 @@ class Account(Value):
     sheets: tuple[str, ...] = ()
     used: ReadOptions = ReadOptions()
     notes: tuple[Note, ...] = ()
+    conventions: Conventions = Conventions()
+    open_columns: tuple[str, ...] = ()
+    """Those that other conventions would read differently."""

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from ..values import Ints, Mask
 from .arrays import filled, first_bytes, is_true, matches, present, take, texts
-from .grid import Block, Excerpt, Grid, Kind, check_cell_lengths, check_width, excerpt_rows
+from .grid import Block, Excerpt, Grid, Kind, check_cell_lengths, check_width, excerpt_rows, kinds_of
 from .layout import Layout
 from .numbers import is_number
 from .options import ReadLimits
@@ -119,7 +119,22 @@ class Body:
         self.seen.overlong.append(block.rows[np.any([matches(cells, ".") for cells in extras], axis=0)])
         if self._keep_all or self._layout.kinds[self._length - 1 :][:1].tolist() != [Kind.NUMBER]:
             return block
-        return replace(block, slipped=np.any([is_number(cells) for cells in extras], axis=0))
+        pushed = np.any([is_number(cells) for cells in extras], axis=0)
+        # The table has grown a column if every row is long from some row on, or if most long rows are sound.
+        grown = not pushed.any() or (pushed.sum() > 2 and pushed[pushed.argmax() :].all())
+        if grown or self._was_split(block.take(np.flatnonzero(pushed))).mean() <= 0.5:
+            return block
+        return replace(block, slipped=pushed)
+
+    def _was_split(self, long: Block) -> Mask:
+        """Whether a word stands in a number column, or two neighbouring cells would make one number."""
+        split = np.zeros(len(long.rows), bool)
+        for index in np.flatnonzero(self._layout.kinds[: self._length] == Kind.NUMBER).tolist():
+            cells, following = (pc.utf8_trim_whitespace(long.column(at)) for at in (index, index + 1))
+            split |= kinds_of(cells) == Kind.TEXT
+            if self._grid.separator == ",":
+                split |= is_number(pc.binary_join_element_wise(cells, following, texts([","])[0]))
+        return split
 
 
 def _row_length(grid: Grid, layout: Layout) -> int | None:

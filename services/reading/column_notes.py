@@ -13,6 +13,7 @@ from .plans import Decision
 from .wording import DETAILS, counted, listed, named, quoted, rows_phrase
 
 _COLUMNS_NOTED_SINGLY = 3
+_TEXT_FOR = {"words": "most cells are numbers, but many are not", "codes": "the digits look like codes, not amounts"}
 _NOUNS = {"number": "numbers", "date": "dates", "boolean": "true or false"}
 
 
@@ -34,8 +35,8 @@ def column_notes(
         *_unparsed({names[index]: cells for index, cells in unparsed.items() if len(cells.rows)}, decided),
         *_markers({name: cells for name, cells in markers.items() if len(cells.rows)}),
         *_signs(decided),
-        *_nearly_numbers(decided),
-        *_zones(decided),
+        *_digits_as_text(decided),
+        *_times(decided),
     ]
 
 
@@ -55,7 +56,7 @@ def _doubts(decided: dict[str, Decision]) -> Iterator[Note]:
             continue
         first = next(iter(doubtful.values()))
         plan, example = first.plan, first.doubtful or ""
-        value = convert(texts([example]), plan)[0].as_py()
+        value = convert(texts([example]), plan)[0][0].as_py()
         if kind == "number":
             switch = ReadOptions(decimal="," if plan.number.decimal == "." else ".")
             reading, label = f"as {value}", f"Use a decimal {'comma' if switch.decimal == ',' else 'point'}"
@@ -109,7 +110,13 @@ def _signs(decided: dict[str, Decision]) -> Iterator[Note]:
     alike = {name: signs[0] for name, signs in signed.items() if len(signs) == 1}
     if alike:
         signs = list(dict.fromkeys(alike.values()))
-        yield Note(text=f"Read {named(list(alike))} without {listed(signs)}{', so 28% is 28' * ('%' in signs)}.")
+        text, switch, label = f"Read {named(list(alike))} without {listed(signs)}", None, ""
+        if "%" in signs:
+            hundredths = any(one.plan.number.hundredths for one in decided.values())
+            now, other = ("0.28", "28") if hundredths else ("28", "0.28")
+            text, label = f"{text}, so 28% is {now}", f"Read it as {other}"
+            switch = ReadOptions(percent="printed" if hundredths else "fraction")
+        yield Note(text=f"{text}.", switch=switch, switch_label=label)
     if mixed := [name for name in signed if name not in alike]:
         yield Note(
             text=f"Read {named(mixed)} as bare numbers, although their signs differ: {listed(signed[mixed[0]])}.",
@@ -119,16 +126,22 @@ def _signs(decided: dict[str, Decision]) -> Iterator[Note]:
         )
 
 
-def _zones(decided: dict[str, Decision]) -> Iterator[Note]:
-    if names := [name for name, one in decided.items() if one.survey.offset]:
-        switch = ReadOptions(types=dict.fromkeys(names, "text"))
-        yield Note(text=f"Converted the times in {named(names)} to UTC.", switch=switch, switch_label="Read as text")
+def _times(decided: dict[str, Decision]) -> Iterator[Note]:
+    readings = {
+        "Compared the times in {} in UTC. The download keeps their offsets.": lambda one: one.survey.offset,
+        "Took the two-digit years in {} for 1969 to 2068. The download keeps them as typed.": (
+            lambda one: one.survey.centuryless
+        ),
+        "Read the durations in {} in hours, so 1:30:00 is 1.5.": lambda one: one.plan.number.duration,
+    }
+    for text, applies in readings.items():
+        if names := [name for name, one in decided.items() if applies(one)]:
+            switch = ReadOptions(types=dict.fromkeys(names, "text"))
+            yield Note(text=text.format(named(names)), switch=switch, switch_label="Read as text")
 
 
-def _nearly_numbers(decided: dict[str, Decision]) -> Iterator[Note]:
-    if names := [name for name, one in decided.items() if one.survey.nearly]:
-        yield Note(
-            text=f"Read {named(names)} as text: most cells are numbers, but many are not.",
-            switch=ReadOptions(types=dict.fromkeys(names, "number")),
-            switch_label="Read as numbers",
-        )
+def _digits_as_text(decided: dict[str, Decision]) -> Iterator[Note]:
+    for cause, reason in _TEXT_FOR.items():
+        if names := [name for name, one in decided.items() if one.survey.text_for == cause]:
+            switch = ReadOptions(types=dict.fromkeys(names, "number"))
+            yield Note(text=f"Read {named(names)} as text: {reason}.", switch=switch, switch_label="Read as numbers")

@@ -1,41 +1,62 @@
 """Parquet and Feather, whose columns keep the types that the file gives them."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ..column import kind_of
 from ..errors import InputError
-from .arrays import only, present, to_numpy
+from .account import Account
+from .arrays import from_numpy, only, present, to_numpy
 from .formats import Format, check_size, damaged
 from .grid import Block, Grid, check_width
 from .headers import unique_names
 from .layout import Layout
 from .options import ColumnType, ReadLimits, ReadOptions
-from .table import Found, find_table
+from .pandas_parts import from_periods, named_range, period_of
+from .placement import Placement
+from .table import Reading, find_table
 from .wording import quoted
 
 
-def read_columnar(path: Path, kind: Format, options: ReadOptions, limits: ReadLimits) -> Found:
+def read_columnar(path: Path, kind: Format, options: ReadOptions, limits: ReadLimits) -> Reading:
     try:
         table = _parquet(path, limits) if kind == "Parquet" else _feather(path, limits)
         table.validate(full=kind == "Feather")
         names = unique_names(table.column_names)
-    except (pa.ArrowException, OSError, UnicodeError) as error:
+        periods = {
+            name: period for name, field in zip(names, table.schema, strict=True) if (period := period_of(field))
+        }
+        columns, as_typed = dict(zip(names, map(_plain, table.columns), strict=True)), {}
+        for name, period in periods.items():
+            columns[name], as_typed[name] = from_periods(columns[name], period)
+    except (InputError, MemoryError):
+        raise
+    except (pa.ArrowException, OSError, ValueError, KeyError) as error:
         if "ncrypt" in str(error):
             raise InputError("it is encrypted. Save a copy without encryption.") from error
         raise damaged(f"{kind} file") from error
     if not table.num_rows or not names:
         raise InputError("it has no rows of data.")
-    columns = dict(zip(names, map(_plain, table.columns), strict=True))
+    if index := named_range(table.schema, table.num_rows):
+        name, values = index
+        columns = {name: pa.chunked_array([from_numpy(np.arange(values.start, values.stop, values.step))]), **columns}
     stated = {name: wanted for name, wanted in options.types.items() if name in columns}
-    changed = {name: columns[name] for name, wanted in stated.items() if _type_of(columns[name].type) != wanted}
-    retyped = _retyped(changed, options, limits) if changed else None
-    if retyped:
-        columns |= zip(changed, retyped.data.columns, strict=True)
-    data = pa.table(list(columns.values()), names=names)
-    return Found(data, retyped.unparsed if retyped else {}, ReadOptions(types=stated), retyped.notes if retyped else ())
+    changed = [name for name, wanted in stated.items() if _type_of(columns[name].type) != wanted]
+    found = Reading(pa.table({}), {}, Account(format=kind), Placement())
+    if changed:
+        found = _retyped({name: as_typed.pop(name, columns[name]) for name in changed}, options, limits)
+        columns |= zip(changed, found.data.columns, strict=True)
+    return replace(
+        found,
+        data=pa.table(list(columns.values()), names=list(columns)),
+        as_typed=as_typed | found.as_typed,
+        account=found.account.model_copy(update={"format": kind, "used": ReadOptions(types=stated)}),
+        placement=Placement(periods={name: periods[name] for name in as_typed}),
+    )
 
 
 def _parquet(path: Path, limits: ReadLimits) -> pa.Table:
@@ -86,16 +107,12 @@ def _plain(cells: pa.ChunkedArray) -> pa.ChunkedArray:
 
 
 def _type_of(kind: pa.DataType) -> ColumnType | None:
-    if pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind):
-        return "number"
-    if pa.types.is_date(kind) or pa.types.is_timestamp(kind):
-        return "date"
-    if pa.types.is_string(kind) or pa.types.is_large_string(kind):
-        return "text"
-    return "boolean" if pa.types.is_boolean(kind) else None
+    """None for what only counts as text, such as lists."""
+    found = kind_of(kind)
+    return found if found != "text" or pa.types.is_string(kind) or pa.types.is_large_string(kind) else None
 
 
-def _retyped(columns: dict[str, pa.ChunkedArray], options: ReadOptions, limits: ReadLimits) -> Found:
+def _retyped(columns: dict[str, pa.ChunkedArray], options: ReadOptions, limits: ReadLimits) -> Reading:
     """Reads columns again from their text, as the types that the user gave them."""
     text = {}
     for name, cells in columns.items():
@@ -115,4 +132,4 @@ def _retyped(columns: dict[str, pa.ChunkedArray], options: ReadOptions, limits: 
         )
         done += batch.num_rows
     layout = Layout(list(text), 0, 1, np.zeros(len(text), np.int8))
-    return find_table(Grid({}, lambda: iter(blocks)), options, limits, layout)
+    return find_table(Grid({}, lambda: iter(blocks)), options, limits, "printed", layout)

@@ -14,18 +14,19 @@ import pyarrow.compute as pc
 
 from ..parallel import CORES
 from ..values import Ints, Mask
-from .arrays import filled, from_numpy, matches, only, present, spaced, take, texts
+from .arrays import filled, from_numpy, matches, only, present, spaced, take, texts, to_numpy
 from .dates import parse_dates
 from .grid import Block
-from .numbers import parse_numbers, with_point
+from .losses import floats_lose, parsed
+from .numbers import parse_numbers, undress, with_point
 from .plans import TRUE_OR_FALSE, Decision, Plan, Survey
 
 Result = TypeVar("Result")
 
 SAMPLE = 1000
 _NONE = pa.nulls(0, pa.string())
-# Stands in for a stored 1.234 as evidence: a fraction, but one that says nothing of how text cells mark decimals.
-_STORED_FRACTION = texts(["1e-1"])[0]
+_EXPONENT = texts(["e-"])[0]
+_COMPARED = 32
 _ROUNDS = 4
 
 
@@ -48,16 +49,18 @@ class Cells:
 
 @dataclass
 class Column:
-    """`leftovers` did not fit the current plan; `oddities` did not fit an earlier one."""
+    """`leftovers` did not fit the current plan, `oddities` an earlier one. `suspects` may say more than their value."""
 
     plan: Plan = field(default_factory=Plan)
     chunks: list[pa.Array] = field(default_factory=list)
     samples: list[Cells] = field(default_factory=list)
     leftovers: list[Cells] = field(default_factory=list)
     oddities: list[Cells] = field(default_factory=list)
+    suspects: list[Cells] = field(default_factory=list)
 
 
-Converted = dict[int, tuple[pa.Array, Cells]]
+Converted = dict[int, tuple[pa.Array, Cells, Cells]]
+"""By column: the values, the leftovers and the suspects."""
 
 
 class Columns:
@@ -87,9 +90,31 @@ class Columns:
                 return
             for index, plan in changed.items():
                 old = self.columns[index]
-                self.columns[index] = Column(plan, samples=old.samples, oddities=old.oddities + old.leftovers)
+                oddities = old.oddities + old.leftovers + old.suspects
+                self.columns[index] = Column(plan, samples=old.samples, oddities=oddities)
             for converted in _in_order(partial(_convert_all, plans=changed), self._blocks()):
                 self._store(converted)
+
+    def loses_something(self, index: int, wanted: Callable[[Ints], Mask]) -> bool:
+        """Whether the values of a settled column say less than its text."""
+        column, found = self.columns[index], self.decisions[index].survey
+        if column.plan.kind == "number" and (column.plan.number.padded or len(found.signs) > 1):
+            return True
+        suspects = Cells.join(column.suspects, wanted).text
+        if not len(suspects) or column.plan.kind == "date":
+            return bool(len(suspects))
+        sample = Cells.join(column.samples, wanted).text
+        cells = pa.concat_arrays([suspects, take(sample, spaced(np.arange(len(sample)), _COMPARED))])
+        bare = undress(pc.utf8_trim_whitespace(with_point(cells, column.plan.number.decimal)))
+        return floats_lose(bare.drop_null().to_pylist())
+
+    def texts_of(self, indexes: list[int]) -> dict[int, list[pa.Array]]:
+        """Reads these columns once more, as text."""
+        chunks: dict[int, list[pa.Array]] = {index: [] for index in indexes}
+        for block in self._blocks() if indexes else ():
+            for index in indexes:
+                chunks[index].append(convert(block.column(index), Plan("text"))[0])
+        return chunks
 
     def _read_all(self, width: int) -> None:
         blocks = self._blocks()
@@ -120,16 +145,18 @@ class Columns:
             self._rows.append(rows)
 
     def _store(self, converted: Converted) -> None:
-        for index, (values, leftovers) in converted.items():
-            self.columns[index].chunks.append(values)
-            if len(leftovers.rows):
-                self.columns[index].leftovers.append(leftovers)
+        for index, (values, leftovers, suspects) in converted.items():
+            column = self.columns[index]
+            column.chunks.append(values)
+            for kept, cells in ((column.leftovers, leftovers), (column.suspects, suspects)):
+                if len(cells.rows):
+                    kept.append(cells)
 
     def _judge(self, wanted: Callable[[Ints], Mask], *, whole_file: bool = False) -> None:
         surveys = {}
         for index, column in enumerate(self.columns):
             sample = Cells.join(column.samples, wanted).text
-            odd = pc.unique(Cells.join(column.oddities + column.leftovers, wanted).text)
+            odd = pc.unique(Cells.join(column.oddities + column.leftovers + column.suspects, wanted).text)
             evidence = (len(sample), len(odd))
             if index not in self._surveys or self._surveys[index][0] != evidence:
                 thinned = take(sample, spaced(np.arange(len(sample)), SAMPLE))
@@ -140,8 +167,9 @@ class Columns:
         self.decisions = self._decide(surveys)
 
 
-def convert(cells: pa.Array, plan: Plan, native: Mask | None = None) -> pa.Array:
-    """Null where a cell is blank or does not fit the plan."""
+def convert(cells: pa.Array, plan: Plan, native: Mask | None = None) -> tuple[pa.Array, Ints]:
+    """Null where a cell is blank or does not fit the plan; and where a value may say less than its text."""
+    none = np.zeros(0, np.int64)
     match plan.kind:
         case "number":
             if native is not None:  # stored numbers have a point, whatever the text around them has
@@ -152,26 +180,28 @@ def convert(cells: pa.Array, plan: Plan, native: Mask | None = None) -> pa.Array
         case "boolean":
             trimmed = pc.utf8_trim_whitespace(cells)
             known = matches(trimmed, f"{TRUE_OR_FALSE}|^(?i:yes|no|[ynft01])$")
-            return from_numpy(matches(trimmed, "^(?i:[ty1])"), known)
+            return from_numpy(matches(trimmed, "^(?i:[ty1])"), known), none
         case "text":
-            return only(cells, filled(cells))
-    return pa.nulls(len(cells), pa.string())
+            return only(cells, filled(cells)), none
+    return pa.nulls(len(cells), pa.string()), none
 
 
 def _convert_all(block: Block, plans: dict[int, Plan]) -> Converted:
     converted = {}
     for index, plan in plans.items():
         cells = block.column(index)
-        values = convert(cells, plan, block.native.get(index))
+        values, suspect = convert(cells, plan, block.native.get(index))
         if block.slipped is not None and plan.kind == "number":
             values = only(values, ~block.slipped)
-        leftovers = Cells(block.rows[:0], _NONE)
+        leftovers = suspects = Cells(block.rows[:0], _NONE)
+        if len(suspect):
+            suspects = _pick(block, index, parsed(suspect, values), as_evidence=True)
         if values.null_count > cells.null_count:
             left = np.flatnonzero(present(cells) & ~present(values))
             # Under these plans a stored fraction is only evidence: the next plan will take it in.
             provisional = plan.kind is None or (plan.kind == "number" and plan.number.whole)
             leftovers = _pick(block, index, left, as_evidence=provisional)
-        converted[index] = values, leftovers
+        converted[index] = values, leftovers, suspects
     return converted
 
 
@@ -187,8 +217,17 @@ def _sample(block: Block, index: int, size: int) -> Cells:
 def _pick(block: Block, index: int, positions: Ints, *, as_evidence: bool) -> Cells:
     text = take(block.column(index), positions)
     if as_evidence and index in block.native:
-        text = pc.if_else(from_numpy(block.native[index][positions] & matches(text, r"\.")), _STORED_FRACTION, text)
+        text = pc.coalesce(_without_point(only(text, block.native[index][positions])), text)
     return Cells(block.rows[positions], text).where(filled(text))
+
+
+def _without_point(stored: pa.Array) -> pa.Array:
+    """A stored 1.234 as 1234e-3: the same fraction, but one that says nothing of how text cells mark decimals."""
+    fractions = only(stored, matches(stored, r"^-?\d+\."))
+    digits = pc.replace_substring_regex(fractions, r"^(-?)(?:0\.0*(\d)|(\d+)\.)|e.*", r"\1\2\3")
+    after_point = pc.replace_substring_regex(fractions, r".*\.|e.*", "")
+    places = from_numpy(to_numpy(pc.binary_length(after_point), np.int32)).cast(pa.string())
+    return pc.binary_join_element_wise(digits, places, _EXPONENT)
 
 
 def _in_order(work: Callable[[Block], Result], blocks: Iterator[Block]) -> Iterator[Result]:

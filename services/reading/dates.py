@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from ..values import Ints, Mask
 from .arrays import from_numpy, is_true, matches, only, present, texts, to_numpy, try_cast
+from .losses import first_few
 
 _MONTHS = (
     "jan january januar janvier janv enero ene gennaio januari janeiro",
@@ -50,6 +51,7 @@ _ROUGHLY = (
     r"^(?:\w{3,9},? )?"
     r"(?:\d{1,4}[-/.年] ?\d\d?[-/.月] ?\d|\d{1,4}\S{0,2}[-/ ]?[^\d\s]{3,11}[-/, ]*\d|\S{3,11}[-/ ]\d)"
 )
+_IN_UTC = r"(?:Z|[-+]00:?0*)$"
 _CENTURY_PIVOT = 69  # as in POSIX strptime: 68 is 2068, 69 is 1969
 
 
@@ -74,12 +76,15 @@ class Moments:
     nanoseconds: Ints
     timed: Mask
     zoned: Mask
+    shifted: Mask
+    """By an offset from UTC."""
+    centuryless: Mask
 
 
-def parse_dates(cells: pa.Array, style: DateStyle) -> pa.Array:
-    """Null where a cell is no date in this style."""
+def parse_dates(cells: pa.Array, style: DateStyle) -> tuple[pa.Array, Ints]:
+    """Null where a cell is no date in this style; and the positions of some that lose an offset or gain a century."""
     if (iso := try_cast(cells, style.arrow_type)) is not None:
-        return iso
+        return iso, first_few(~matches(cells, _IN_UTC) & present(cells) if style.zoned else np.zeros(0, bool))
     coded = pc.dictionary_encode(cells)
     found = moments(pc.utf8_trim_whitespace(coded.dictionary), style.day_first, style.requested)
     valid = found.valid & (found.zoned == style.zoned)
@@ -89,7 +94,8 @@ def parse_dates(cells: pa.Array, style: DateStyle) -> pa.Array:
         values = from_numpy(found.seconds * 10**6 + found.nanoseconds // 1000, valid & (found.nanoseconds % 1000 == 0))
     else:
         values = from_numpy(found.seconds * 10**9 + found.nanoseconds, valid & (abs(found.seconds) < 2**63 // 10**9))
-    return values.cast(style.arrow_type).take(coded.indices)
+    altered = is_true(from_numpy(valid & (found.shifted | found.centuryless)).take(coded.indices))
+    return values.cast(style.arrow_type).take(coded.indices), first_few(altered)
 
 
 def is_date(trimmed: pa.Array) -> Mask:
@@ -100,7 +106,7 @@ def moments(trimmed: pa.Array, day_first: bool | None, requested: bool = False) 
     """With `day_first` unknown, 03/04/2026 is not read at all."""
     todo = pc.utf8_lower(trimmed if requested else only(trimmed, matches(trimmed, _ROUGHLY)))
     size = len(trimmed)
-    valid, timed, zoned = np.zeros((3, size), bool)
+    valid, timed, zoned, shifted, centuryless = np.zeros((5, size), bool)
     seconds, nanoseconds = np.zeros((2, size), np.int64)
     for spelling in (*_ONE_WAY[:1], *(_EITHER_WAY * (day_first is not None)), *_ONE_WAY[1:], *_ON_REQUEST * requested):
         if todo.null_count == size:
@@ -114,14 +120,15 @@ def moments(trimmed: pa.Array, day_first: bool | None, requested: bool = False) 
             valid[hit], seconds[hit] = real_day & real_time, days * 86_400 + clock
             nanoseconds[hit] = _whole(pc.utf8_rpad(fields["fraction"], 9, "0"))
             timed[hit], zoned[hit] = _given(fields["hour"]), _given(fields["zone"])
+            shifted[hit] = _whole(fields["zone_hour"]) + _whole(fields["zone_minute"]) > 0
+            centuryless[hit] = _is_short(fields["year"])
             todo = only(todo, ~hit)
-    return Moments(valid, seconds, nanoseconds, timed & valid, zoned & valid)
+    return Moments(valid, seconds, nanoseconds, timed & valid, zoned & valid, shifted & valid, centuryless & valid)
 
 
 def _days(fields: dict[str, pa.Array]) -> tuple[Ints, Mask]:
     year = _whole(fields["year"])
-    short = to_numpy(pc.binary_length(fields["year"]), np.int64) == 2
-    year = year + short * np.where(year < _CENTURY_PIVOT, 2000, 1900)
+    year = year + _is_short(fields["year"]) * np.where(year < _CENTURY_PIVOT, 2000, 1900)
     month = to_numpy(_MONTH_NUMBERS.take(pc.index_in(fields["month"], _MONTH_NAMES)), np.int64)
     day = np.where(_given(fields["day"]), _whole(fields["day"]), 1) if "day" in fields else 1
     months = ((year - 1970) * 12 + month - 1).astype("M8[M]")
@@ -138,6 +145,10 @@ def _clock(fields: dict[str, pa.Array]) -> tuple[Ints, Mask]:
     ahead = _whole(fields["zone_hour"]) * 60 + _whole(fields["zone_minute"])
     ahead = np.where(is_true(pc.starts_with(fields["zone"], "-")), -ahead, ahead)
     return hour * 3600 + (minute - ahead) * 60 + second, real
+
+
+def _is_short(year: pa.Array) -> Mask:
+    return to_numpy(pc.binary_length(year), np.int32) == 2
 
 
 def _given(field: pa.Array) -> Mask:

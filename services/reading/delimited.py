@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TextIO
@@ -17,9 +17,10 @@ from ..errors import InputError
 from ..values import Ints
 from .account import Note
 from .arrays import is_true, text_bytes, texts, to_numpy
-from .dialect import NO_SEPARATOR, Dialect, find_dialect
+from .dialect import NO_SEPARATOR, Dialect
 from .grid import HEAD_ROWS, Block, Grid, check_width, excerpt_rows, long_cell_error
 from .options import ReadLimits, ReadOptions
+from .sniffing import find_dialect
 from .wording import rows_phrase
 
 _SNIFFED_CHARACTERS = 100_000
@@ -158,8 +159,8 @@ def unguarded(cells: pa.Array) -> pa.Array:
 
 def open_delimited(
     path: Path, scratch: Path, options: ReadOptions, limits: ReadLimits
-) -> tuple[Grid, Delimited, list[Note]]:
-    """`path` holds UTF-8."""
+) -> tuple[Grid, Dialect, Callable[[], list[Note]]]:
+    """`path` holds UTF-8. The notes are complete once the grid has been read."""
     with path.open(encoding="utf-8", newline="") as file:
         start = file.read(_SNIFFED_CHARACTERS) + file.readline(limits.cell_characters)
         start += "".join(file.readline(limits.cell_characters) for _ in range(max(0, 5 - start.count("\n"))))
@@ -173,7 +174,7 @@ def open_delimited(
     records = _blanks_are_records(path, start, width)
     source = Delimited(path, dialect.separator, width, limits)
     separator = "," if dialect.separator == NO_SEPARATOR else dialect.separator
-    return Grid(head, source.blocks, separator, source.short_rows, records), source, notes
+    return Grid(head, source.blocks, separator, source.short_rows, records), dialect, lambda: notes + source.notes()
 
 
 def _blanks_are_records(path: Path, start: str, width: int) -> bool:
@@ -198,7 +199,7 @@ def _head(path: Path, separator: str, options: ReadOptions, limits: ReadLimits) 
     head: dict[int, list[str]] = {}
     widest, studied = 1, 0
     with path.open(encoding="utf-8", newline="") as file:
-        for row, line in enumerate(csv.reader(_bounded_lines(file, limits), delimiter=separator), 1):
+        for row, line in enumerate(Dialect(separator).reader(_bounded_lines(file, limits)), 1):
             check_width(len(line), limits)
             if max(map(len, line), default=0) > limits.cell_characters:
                 raise long_cell_error(f"row {row:,}", limits)

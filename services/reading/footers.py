@@ -1,6 +1,7 @@
 """Tells the notes below a table from last rows that merely lack their numbers."""
 
 import re
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,38 +13,48 @@ _OPENING = (
     r"|last updated|end of|rows|records)\b"
 )
 _NOTE = re.compile(
-    rf"^(?:[*†‡©]|# |//|[-=_~#]{{3}}|\(?\d+ (?:rows?|records?)\b|[(\[]\w[)\]] |https?://|{_OPENING} \S+ \S"
-    r"|end of \w+$)|:(?: |$)",
+    r"^(?:[*†‡]+ |©|# |//|[-=_~#*]{3}|\(?\d+ (?:rows?|records?)(?: \w+)?\)?$|[(\[]\w[)\]] |https?://"
+    rf"|{_OPENING}(?: \d|\(\w\))? ?:|(?:generated|exported|printed|created|last updated) (?:on|at|by|from) "
+    r"|end of (?:report|file|data|table|list)$)|:$",
     re.IGNORECASE,
 )
+_MAYBE_NOTE = re.compile(rf"^(?:[*†‡]|{_OPENING} \S+ \S)", re.IGNORECASE)
 _SENTENCE_WORDS = 7
 _NOTE_ROWS = 8
 
 
-def first_footnote(tail: Excerpt, usual: NDArray[np.int8]) -> int:
-    """The position in `tail` where the notes start, or its length."""
+class Footer(NamedTuple):
+    """Positions in the excerpt, or its length: where the notes surely start, and where they may."""
+
+    start: int
+    doubtful_start: int
+
+
+def find_footer(tail: Excerpt, usual: NDArray[np.int8]) -> Footer:
+    """A row without figures is a note if its place or its opening says so. A long or odd label only raises a doubt."""
     kinds = np.zeros(tail.kinds.shape[1], np.int8)
     kinds[: len(usual)] = usual[: len(kinds)]
     start = _end_of_records(tail, kinds)
-    records = tail[:start]
+    records, doubtful = tail[:start], len(tail)
     if not len(records):
-        return len(tail)
-    gaps = np.diff(tail.rows, prepend=tail.rows[0]) > 1
-    spaced_out = gaps[:start].sum() > start / 2
+        return Footer(len(tail), doubtful)
+    gaps, several = np.diff(tail.rows, prepend=tail.rows[0]) > 1, np.count_nonzero(kinds) > 1
     label = int((kinds != Kind.EMPTY).argmax())
     always_labelled = (records.kinds[:, label] != Kind.EMPTY).all()
     unlabelled = (tail.kinds[:, label] == Kind.EMPTY) & always_labelled
     for index in range(start, len(tail)):
         if _is_familiar(tail.cells[index], records):
             continue
-        apart = gaps[index] and not spaced_out and np.count_nonzero(kinds) > 1
+        worded = _may_be_note(tail.cells[index], records)
+        misplaced = several and kinds[label] >= Kind.NUMBER and tail.kinds[index, label] == Kind.TEXT
+        # Where blank rows part the records too, one more says little.
+        apart = several and gaps[index] and gaps[:start].sum() <= (start / 2 if worded or misplaced else 0)
         scattered = unlabelled[index + 1 : index + 3].sum() == 2 and not gaps[index + 1 : index + 3].any()
-        misplaced = (
-            kinds[label] >= Kind.NUMBER and tail.kinds[index, label] == Kind.TEXT and np.count_nonzero(kinds) > 1
-        )
-        if apart or scattered or misplaced or _reads_as_note(tail.cells[index], records):
-            return index
-    return len(tail)
+        if apart or scattered or (misplaced and worded) or _is_marked(tail.cells[index], records):
+            return Footer(index, min(doubtful, index))
+        if worded or misplaced or (several and gaps[index]):
+            doubtful = min(doubtful, index)
+    return Footer(len(tail), doubtful)
 
 
 def _end_of_records(tail: Excerpt, kinds: NDArray[np.int8]) -> int:
@@ -86,7 +97,7 @@ def _is_marked(cells: NDArray[np.object_], records: Excerpt) -> bool:
     return bool(_NOTE.search(text[:200])) and not any(_NOTE.search(cell[:200]) for cell in records.cells[:, index])
 
 
-def _reads_as_note(cells: NDArray[np.object_], records: Excerpt) -> bool:
+def _may_be_note(cells: NDArray[np.object_], records: Excerpt) -> bool:
     index, text = _first(cells)
     longest = max(len(cell.split()) for cell in records.cells[:, index])
-    return _is_marked(cells, records) or len(text.split()) >= max(_SENTENCE_WORDS, 2 * longest + 1)
+    return bool(_MAYBE_NOTE.match(text)) or len(text.split()) >= max(_SENTENCE_WORDS, 2 * longest + 1)

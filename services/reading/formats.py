@@ -15,6 +15,7 @@ from typing import IO, Any, Literal, TypeAlias
 import pyarrow as pa
 
 from ..errors import InputError
+from ..faults import is_disk_full
 from .account import Note
 from .options import ReadLimits, ReadOptions
 
@@ -34,6 +35,7 @@ _PACKED: dict[bytes, Callable[[Path], Any]] = {
     b"\x28\xb5\x2f\xfd": partial(pa.input_stream, compression="zstd"),
     **{b"BZh%d1AY" % level: bz2.open for level in range(1, 10)},
 }
+_TABLE_FORMATS = {"_delta_log": "a Delta Lake", ".hoodie": "a Hudi"}
 _NOT_TABLES = {
     b"%PDF-": "a PDF document",
     b"\x89PNG": "an image",
@@ -48,6 +50,8 @@ _NOT_TABLES = {
 }
 # Among the Latin code pages a few accents decide nothing, and cp1250 would turn every £ into Ł.
 _ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252 cp1251 cp1253 cp932 cp949 gb18030 big5"
+_LATIN = {"cp1252": "Western", "cp1250": "Central"}
+_CENTRAL_EUROPE = "Polish, Czech or Hungarian text has an encoding of its own."
 SAVE_AS = "Save the table as CSV, xlsx or Parquet."
 
 
@@ -70,8 +74,18 @@ def unpack(path: Path, scratch: Path, limits: ReadLimits) -> tuple[Path, Format]
             else:
                 return path, _lookup(_FORMATS, start) or "text"
         except (EOFError, OSError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, NotImplementedError) as error:
+            if is_disk_full(error):
+                raise
             raise damaged("compressed file or workbook") from error
     raise InputError("it is an archive inside other archives. Unpack it first.")
+
+
+def refuse_table_formats(path: Path) -> None:
+    """Their Parquet files still hold the rows that were deleted or replaced, which only their log tells apart."""
+    for folder in (path.absolute(), *path.absolute().parents) if path.is_dir() else ():
+        for log, what in _TABLE_FORMATS.items():
+            if (folder / log).is_dir():
+                raise InputError(f"it belongs to {what} table, whose files hold deleted rows. Export it as Parquet.")
 
 
 def damaged(what: str) -> InputError:
@@ -83,11 +97,13 @@ def check_size(size: int, limits: ReadLimits) -> None:
         raise InputError(f"it unpacks to more than the limit of {limits.unpacked_mb:,} MB. Use fewer rows or columns.")
 
 
-def decode(path: Path, scratch: Path, stated: str | None) -> tuple[Path, str]:
+def decode(path: Path, scratch: Path, options: ReadOptions) -> tuple[Path, str]:
     """The text as a UTF-8 file, and the encoding that it had."""
-    encoding = stated or _encoding(path)
-    if encoding == "ascii" and not stated:
+    encoding = options.encoding or _encoding(path)
+    if encoding == "ascii" and not options.encoding:
         return path, "utf-8"
+    if not options.encoding and _is_guess(encoding) and _is_guess(options.earlier.encoding or "utf"):
+        encoding = options.earlier.encoding or encoding
     target = scratch / "decoded"
     try:
         with path.open(encoding=encoding, newline="") as source, target.open("w", encoding="utf-8", newline="") as out:
@@ -99,12 +115,19 @@ def decode(path: Path, scratch: Path, stated: str | None) -> tuple[Path, str]:
 
 
 def encoding_notes(encoding: str) -> list[Note]:
-    """Text outside Unicode does not say what it is, so its encoding is a guess."""
-    if encoding.startswith("utf"):
+    if not _is_guess(encoding):
         return []
-    other, label = ("cp1250", "Central") if encoding == "cp1252" else ("cp1252", "Western")
-    text = f"Read the text as {encoding}; if letters look wrong, choose another encoding."
-    return [Note(text=text, switch=ReadOptions(encoding=other), switch_label=f"Read as {label} European")]
+    texts = (f"Read the text as {encoding}; if letters look wrong, choose another encoding.", _CENTRAL_EUROPE)
+    others = [(other, label) for other, label in _LATIN.items() if other != encoding]
+    return [
+        Note(text=text, switch=ReadOptions(encoding=other), switch_label=f"Read as {label} European")
+        for text, (other, label) in zip(texts, others, strict=False)
+    ]
+
+
+def _is_guess(encoding: str) -> bool:
+    """Text outside Unicode does not say what it is."""
+    return not encoding.lower().startswith("utf")
 
 
 def _encoding(path: Path) -> str:
@@ -112,11 +135,16 @@ def _encoding(path: Path) -> str:
 
     with path.open("rb") as file:
         # Plain ASCII says nothing, and the first accent may come after a million rows.
-        telling = next(filterfalse(bytes.isascii, iter(partial(file.read, _PIECE), b"")), None)
+        sample = next(filterfalse(bytes.isascii, iter(partial(file.read, _PIECE), b"")), b"") + file.readline(4096)
+        if sample and b"\0" not in sample:  # among rows of digits, a few accents would pass for Chinese
+            sample = b"".join(line for line in sample.splitlines(keepends=True) if not line.isascii())
         file.seek(0)
-        sample = telling or file.read(4096)
-    guess = chardet.detect(sample, max_bytes=_PIECE, include_encodings=_ENCODINGS.split(), compat_names=False)
-    encoding = guess["encoding"]
+        sample = sample or file.read(4096)
+    guesses = chardet.detect_all(
+        sample, ignore_threshold=True, max_bytes=_PIECE, include_encodings=_ENCODINGS.split(), compat_names=False
+    )
+    # A header of a few words leaves every guess weak, and Western text is the commonest.
+    encoding = max(guesses, key=lambda guess: guess["confidence"] * (1 + (guess["encoding"] == "cp1252")))["encoding"]
     if encoding is None:
         raise InputError(f"it holds neither text nor a known table format. {SAVE_AS}")
     return encoding

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from datetime import timedelta
 from enum import IntEnum
 from itertools import chain, zip_longest
 from typing import Any
@@ -15,6 +16,7 @@ from ..errors import InputError
 from ..values import Ints, Mask
 from .arrays import filled, matches, only, take, text_bytes, texts, to_numpy, try_cast
 from .dates import is_date
+from .durations import with_days
 from .numbers import CENSORED, is_marker, is_number
 from .options import ReadLimits
 
@@ -133,6 +135,8 @@ def block_of(rows: Ints, columns: Sequence[Sequence[Any]]) -> Block:
     for index, values in enumerate(columns):
         types = np.fromiter(map(type, values), object, len(values))
         floats, blank = np.equal(types, np.array(float)), np.equal(types, np.array(type(None)))
+        if np.equal(types, np.array(timedelta)).any():
+            values = [with_days(value) if isinstance(value, timedelta) else value for value in values]
         cells.append(only(texts(map(str, values)), ~blank))
         if (numbers := floats | np.equal(types, np.array(int))).any():
             native[index] = numbers

@@ -9,18 +9,24 @@ from numpy.typing import NDArray
 from ..values import Mask
 from .account import Note
 from .grid import Excerpt, Kind
-from .headers import is_numbered, joined_names
+from .headers import counts_periods, is_numbered, is_unlike_rows_below, joined_names
+from .numbers import CURRENCY
 from .options import ReadOptions
 from .wording import row_details, rows_phrase
 
 _JOINED_ROWS = 3
-_UNIT = re.compile(r"[°%µ²³]|^[(\[].*[)\]]$|^\w{1,3}/\w{1,3}$|^(?:kg|mg|km|cm|mm|ms|ml|Hz|kW|kWh|hPa|ppm)$")
+_UNIT = re.compile(
+    r"[°%µ²³]|^[(\[].*[)\]]$|^\w{1,3}/\w{1,3}$|^(?:kg|mg|km|cm|mm|ms|ml|Hz|kW|kWh|hPa|ppm)$"
+    rf"|^(?:in )?[kmMT]? ?{CURRENCY}(?: ?(?:k|m|bn|'?000s?))?$"
+)
+_PERIOD_WORDS = {"year", "quarter", "month", "week", "period", "fy", "jahr", "quartal", "année", "año"}
+_MANY_NAMES = 5
 _YEAR = r"(?:19|20)\d\d"
 
 
 @dataclass(frozen=True)
 class Layout:
-    """`kinds` is the usual kind of each column."""
+    """`kinds` is the usual kind of each column. With `row_labels`, the header has no cell for the first column."""
 
     names: list[str]
     header_row: int
@@ -28,6 +34,11 @@ class Layout:
     kinds: NDArray[np.int8]
     header_lines: list[list[str]] = field(default_factory=list)
     notes: tuple[Note, ...] = ()
+    row_labels: bool = False
+
+    @property
+    def header_rows(self) -> int:
+        return self.first_row - self.header_row if self.header_row else 0
 
 
 def usual_kinds(part: Excerpt) -> NDArray[np.int8]:
@@ -99,13 +110,13 @@ class HeaderSearch:
 
     def _numbered(self, index: int) -> bool:
         unheaded = not ((self.clashes > 0) & self.wide)[:index].any()
-        return is_numbered(self.part[index : index + 6], one_year=unheaded)
+        return is_numbered(self.part[index : index + 6], unheaded=unheaded)
 
     def _header(self, anchor: int) -> int | None:
         """The fullest row of labels above the data; of equals, the first in the last unbroken run of rows."""
         above = [index for index in range(anchor) if self.wide[index] or self.clashes[index] > 1]
         labels = [index for index in above if self._is_labels(index)]
-        labels = labels or [index for index in above if self.clashes[index] and not self._recurs(index)][:1]
+        labels = labels or [index for index in above if self._may_be_labels(index)][:1]
         if not labels:
             return None
         if self.used.sum() == 1 and self.typed.any():
@@ -149,6 +160,12 @@ class HeaderSearch:
     def _is_labels(self, index: int) -> bool:
         return not self.typed.any() or self.clashes[index] >= max(self.fits[index], 1) or self._numbered(index)
 
+    def _may_be_labels(self, index: int) -> bool:
+        """Some words among numbers, unless the row opens with a number and holds fractions, as a record does."""
+        numbers = self.part.cells[index][self.part.kinds[index] == Kind.NUMBER]
+        measured = self.part.kinds[index, 0] == Kind.NUMBER and not all(map(str.isdecimal, numbers))
+        return bool(self.clashes[index]) and not measured and not self._recurs(index)
+
     def _recurs(self, index: int) -> bool:
         """Whether a word of this row comes again in its column, as values do and names do not."""
         cells, later = self.part.cells[index], self.part[index + 1 :]
@@ -179,23 +196,35 @@ class HeaderSearch:
     def _bottom(self, header: int, anchor: int) -> int:
         """Takes in the rows of units or further names below the header."""
         bottom = header
-        for index in range(header + 1, anchor):
-            if not self.clashes[index] and not self._numbered(index):
+        for index in range(header + 1, min(anchor + 1, len(self.part) - 1)):
+            if bottom == index - 1 and self._is_periods(header, index):
+                bottom = index
+            elif index == anchor or not self.clashes[index]:
                 break
-            if self._is_subheader(header, index):
+            elif self._is_subheader(header, index):
                 bottom = index
         return bottom
 
+    def _is_periods(self, header: int, index: int) -> bool:
+        """Years or quarters under the names. Two signs must agree, and a label of its own makes it a record."""
+        rows, names = self.part[index : index + 20], self.part.cells[header]
+        if self.clashes[index] or not (counts_periods(rows) or self._numbered(index)):
+            return False
+        labels = np.flatnonzero(self.used & (self.kinds != Kind.NUMBER))
+        if any(rows.cells[0, at].lower() not in ("", names[at].lower(), *_PERIOD_WORDS) for at in labels):
+            return self._numbered(index) and self._lacks_names(header)
+        unlabelled = bool((rows.kinds[1:, labels] != Kind.EMPTY).all(axis=0).any())
+        spanned = self._lacks_names(header) if unlabelled else "" in names[self.used][1:]
+        return unlabelled + spanned + is_unlike_rows_below(rows) >= 2
+
     def _is_subheader(self, header: int, index: int) -> bool:
-        if self._numbered(index):
-            return self._lacks_names(header)
         if self.fits[index] or self._recurs(index):
             return False
         labels = self.part.cells[index][self.used if self.used.sum() == 1 else self.kinds == Kind.TEXT]
         unlabelled = all(cell in ("", "-") or cell[0] in "([" or cell.lower() in ("unit", "units") for cell in labels)
         if self.clashes[index] == self.typed.sum() > 1:
-            units = any(_UNIT.search(cell) for cell in self.part.cells[index][self.typed])
-            unlabelled |= units or Kind.DATE in self.kinds
+            words = set(self.part.cells[index][self.typed])
+            unlabelled |= any(map(_UNIT.search, words)) or len(words) >= _MANY_NAMES or Kind.DATE in self.kinds
         return unlabelled or (self._lacks_names(header) and self.clashes[index] > 1)
 
     def _header_notes(self, header: int, block: Excerpt, named: Excerpt) -> tuple[Note, ...]:
@@ -204,8 +233,8 @@ class HeaderSearch:
             rest = block[block.rows != row]
             text = f"Joined {rows_phrase(block.rows)} into the column names."
             if len(named) == 1:
-                text = f"Set aside {rows_phrase(rest.rows)}: descriptions of the columns."
-            only_this = ReadOptions(header_row=row)
+                text = f"Took the names from row {row}, and {rows_phrase(rest.rows)} for descriptions of the columns."
+            only_this = ReadOptions(header_row=row, header_rows=1)
             label = f"Use only row {row} as the header"
             return (Note(text=text, switch=only_this, switch_label=label, details=row_details(block.lines())),)
         if self.fits[header] and not self.clashes[header]:

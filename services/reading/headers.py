@@ -8,21 +8,57 @@ import numpy as np
 from .grid import Excerpt, Kind
 
 _YEARS = range(1800, 2201)
+_WEEKS = 53
 _TITLE_ROWS = 4
 _SHORT_PREAMBLE = 8
 
 
-def is_numbered(rows: Excerpt, *, one_year: bool = False) -> bool:
-    """Whether the first row counts through years or even steps, in a way that the rows below it do not."""
+def is_numbered(rows: Excerpt, *, unheaded: bool = False) -> bool:
+    """Whether the first row counts through years or even steps, in a way that the rows below it do not.
+
+    Less will do if the table is `unheaded` otherwise.
+    """
     if len(rows) < 2:
         return False
     first, *below = (_whole_numbers(rows, index) for index in range(len(rows)))
     labelled = rows.kinds[0, 0] == Kind.TEXT
-    if _are_years(first) or (one_year and labelled and len(rows) > 2 and len(first) == 1 and 1950 <= first[0] <= 2050):
+    if _are_years(first) or (unheaded and labelled and len(rows) > 2 and len(first) == 1 and 1950 <= first[0] <= 2050):
         return not any(sum(number in _YEARS for number in numbers) >= len(first) for numbers in below)
     fractions_below = any(not numbers for numbers in below) and rows.values[1:].any(axis=1).all()
-    enough = len(first) > 4 or (fractions_below and (first[:2] == [0, 1] or (labelled and len(first) > 2)))
-    return bool(enough) and _is_even(first) and not any(map(_is_even, below))
+    if not _is_even(first) or any(map(_is_even, below)):
+        return False
+    if len(first) > 4 or (fractions_below and first[:2] == [0, 1]):
+        return True
+    step = first[1] - first[0]
+    round_steps = step % 5 == 0 and first[0] % step == 0 and any(n % 5 for numbers in below for n in numbers)
+    numbered_labels = [any(map(str.isdigit, label)) for label in rows.cells[:, 0]]
+    stands_out = round_steps or (all(numbered_labels[1:]) and not numbered_labels[0])
+    return bool(labelled and len(first) > 2 and (fractions_below or (unheaded and len(rows) > 3 and stands_out)))
+
+
+def counts_periods(rows: Excerpt) -> bool:
+    """Whether the first row's numbers are years, or count up as quarters and months do: 1, 2, 1, 2."""
+    numbers = _whole_numbers(rows, 0)
+    if numbers and all(number in _YEARS for number in numbers):
+        return True
+    counting = all(number in (before + 1, numbers[0], 1) for before, number in pairwise(numbers))
+    return len(set(numbers)) > 1 and counting and max(numbers) <= _WEEKS
+
+
+def is_unlike_rows_below(rows: Excerpt) -> bool:
+    """Whether most whole numbers of the first row stand among fractions, or far from the rest of their column."""
+
+    def unlike(index: int) -> bool:
+        below = rows.cells[1:, index][rows.kinds[1:, index] == Kind.NUMBER].tolist()
+        whole = [int(cell) for cell in below if cell.isdecimal()]
+        if 2 * len(whole) < len(below):
+            return True
+        span = max(whole, default=0) - min(whole, default=0)
+        distance = min((abs(int(rows.cells[0, index]) - number) for number in whole), default=0)
+        return distance > max(span, 3) or (len(whole) > 4 and min(whole) > 4 * int(rows.cells[0, index]))
+
+    numbers = np.flatnonzero(rows.kinds[0] == Kind.NUMBER).tolist()
+    return 2 * sum(map(unlike, numbers)) > len(numbers)
 
 
 def _whole_numbers(rows: Excerpt, index: int) -> list[int]:

@@ -1,5 +1,6 @@
 """Finds the table in the first rows of a file: its titles, its header and where its data starts."""
 
+import re
 from dataclasses import replace
 from itertools import pairwise
 
@@ -7,21 +8,31 @@ import numpy as np
 
 from ..errors import InputError
 from .account import Note
-from .grid import Excerpt, Grid, Kind
+from .grid import HEAD_ROWS, Excerpt, Grid
 from .header_search import HeaderSearch, Layout, is_setting, usual_kinds, usual_width
-from .headers import table_breaks
+from .headers import joined_names, table_breaks
 from .options import ReadOptions
 from .wording import row_details, rows_phrase
 
+_PREAMBLE_ROWS = 20
+_LABEL_NAME = re.compile(
+    r"(?i)(?:.*[\W_])?(?:id|no|nr|name|key|code|index|row|day|date|time|year|run|sample|subject|item|label)"
+)
+
 
 def find_layout(head: Excerpt, grid: Grid, options: ReadOptions) -> Layout:
-    if options.header_row is not None:
-        return _stated(head, options.header_row)
-    part = _main_part(head)
-    layout = _with_row_names(HeaderSearch(part).layout(), part, grid)
-    above = head[head.rows < min(layout.header_row or layout.first_row, layout.first_row)]
-    notes = (*_title_notes(above, part, layout), *layout.notes)
-    return replace(layout, notes=notes)
+    """Stating what would be worked out anyway changes nothing."""
+    part = _main_part(head[:HEAD_ROWS])
+    layout = HeaderSearch(part).layout()
+    if not layout.header_row:
+        layout = _after_preamble(layout, part, grid)
+    row = layout.header_row if options.header_row is None else options.header_row
+    if row == layout.header_row and (not row or options.header_rows in (None, layout.header_rows)):
+        above = head[head.rows < (layout.header_row or layout.first_row)]
+        layout = replace(layout, notes=(*_title_notes(above, part, layout), *layout.notes))
+    else:
+        layout, part = _stated(head, row, options.header_rows or 1), head
+    return _with_row_labels(layout, part, grid, options.row_labels)
 
 
 def _main_part(head: Excerpt) -> Excerpt:
@@ -33,38 +44,52 @@ def _main_part(head: Excerpt) -> Excerpt:
     return head[start:end]
 
 
-def _stated(head: Excerpt, header_row: int) -> Layout:
-    header = head[head.rows == header_row]
-    if header_row and not len(header):
+def _after_preamble(layout: Layout, part: Excerpt, grid: Grid) -> Layout:
+    """Instruments put lines of settings, of any length, above bare records that all have one length."""
+    lengths = np.array([len(grid.head[row]) for row in part.rows.tolist()])
+    lead = int(np.flatnonzero(lengths != lengths[-1]).max(initial=-1)) + 1
+    uneven = len(set(lengths[:lead]) - {lengths[-1]}) > 1 and lengths[:lead].max() > lengths[-1]
+    if uneven and lead <= min(_PREAMBLE_ROWS, len(part) // 4):
+        return HeaderSearch(part[lead:]).layout()
+    return layout
+
+
+def _stated(head: Excerpt, header_row: int, count: int) -> Layout:
+    if header_row and header_row not in head.rows:
         raise InputError(f"row {header_row} is blank or past the end, so it cannot be the header. Choose another row.")
+    first_row = header_row + count if header_row else 1
     rest = head[head.rows >= header_row]
     end = next((start for start, _ in table_breaks(rest) if rest.values[:start].any()), len(rest))
-    above = head[head.rows < header_row]
+    above, lines = head[head.rows < header_row], rest[rest.rows < first_row].cells.tolist()
     notes = []
     if len(above):
         text = f"Set aside {rows_phrase(above.rows)} above the header."
         notes.append(Note(text=text, details=row_details(above.lines())))
-    names = header.cells[0].tolist() if header_row else []
-    kinds = usual_kinds(rest[:end])
-    return Layout(names, header_row, header_row + 1, kinds, header.cells.tolist(), tuple(notes))
+    names = joined_names(lines) if lines else []
+    return Layout(names, header_row, first_row, usual_kinds(rest[:end]), lines, tuple(notes))
 
 
-def _with_row_names(layout: Layout, part: Excerpt, grid: Grid) -> Layout:
+def _with_row_labels(layout: Layout, part: Excerpt, grid: Grid, stated: bool | None) -> Layout:
     """R writes no header cell above its row names, so the names belong one column to the right."""
     data, length = part[part.rows >= layout.first_row], len(grid.head.get(layout.header_row, ()))
-    if len(data) < 2 or len(layout.header_lines) != 1 or not all(layout.names[:length]):
+    if len(data) < 2 or layout.header_rows != 1 or not all(layout.names[:length]):
         return layout
-    if {len(grid.head[row]) for row in data.rows.tolist()} != {length + 1} or layout.kinds[length] < Kind.NUMBER:
+    if {len(grid.head[row]) for row in data.rows.tolist()} != {length + 1} or not any(data.cells[:, length]):
         return layout
-    if len(set(data.cells[:, 0])) < len(data) or any("." in cell for cell in data.cells[data.values[:, 0], 0]):
-        return layout
-    note = Note(
-        text=f"Row {layout.header_row} has one name too few, so the first column was taken for unnamed row labels.",
-        doubt=True,
-        switch=ReadOptions(header_row=layout.header_row),
-        switch_label="Leave the last column unnamed",
-    )
-    return replace(layout, names=["", *layout.names[:length]], notes=(*layout.notes, note))
+    first, last = data.cells[:, 0], data.cells[:, length]
+    labels = len(set(first)) == len(first) and (not data.values[:, 0].any() or all(map(str.isdecimal, first)))
+    shifted = stated
+    if shifted is None:
+        shifted = labels and len(set(last)) > 1 and not _LABEL_NAME.fullmatch(layout.names[0])
+        which = "first column was taken for unnamed row labels" if shifted else "last column was left unnamed"
+        note = Note(
+            text=f"Row {layout.header_row} has one name too few, so the {which}.",
+            doubt=True,
+            switch=ReadOptions(row_labels=not shifted),
+            switch_label=f"Leave the {'last' if shifted else 'first'} column unnamed",
+        )
+        layout = replace(layout, notes=(*layout.notes, note))
+    return replace(layout, names=["", *layout.names[:length]], row_labels=True) if shifted else layout
 
 
 def _title_notes(above: Excerpt, part: Excerpt, layout: Layout) -> list[Note]:

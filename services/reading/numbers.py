@@ -6,8 +6,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..values import Mask
+from ..values import Ints, Mask
 from .arrays import first_bytes, from_numpy, is_true, matches, only, present, text_bytes, texts, try_cast, with_bytes
+from .durations import parse_durations
+from .losses import one_with_each_sign, suspect_numbers
 from .options import DecimalMark
 
 _WORDS = "na n/a n.a. n.a n/d n.d. nd nan null none nil missing unknown blank empty k.a. s/o <na> (null) (blank) nat"
@@ -35,6 +37,7 @@ CODE = r"^(?:0\d+|\+\d{9,})$"
 
 _SWAPPED_MARKS = bytes.maketrans(b".,", b",.")
 _LARGEST_WHOLE = texts([str(2**63 - 1)])[0]
+_HUNDREDTHS = texts(["e-2"])[0]
 _MINUS, _NOTHING = texts(["-"])[0], pc.utf8_slice_codeunits(texts(["-"]), 0, 0)[0]
 
 
@@ -45,25 +48,41 @@ class NumberStyle:
     decimal: DecimalMark | None = None
     whole: bool = True
     padded: bool = False
+    hundredths: bool = False
+    """Whether 28% is 0.28."""
+    duration: bool = False
 
 
-def parse_numbers(cells: pa.Array, style: NumberStyle) -> pa.Array:
-    """Null where a cell is no number in this style."""
-    pointed = with_point(cells, style.decimal)
-    values = _cast(pointed, style)
+def parse_numbers(cells: pa.Array, style: NumberStyle) -> tuple[pa.Array, Ints]:
+    """Null where a cell is no number in this style; and the positions of cells that may say more than their number."""
+    none = np.zeros(0, np.int64)
+    if style.duration:
+        return parse_durations(cells), none
+    bare = with_point(cells, style.decimal)
+    values = _cast(bare, style)
     if values is None:
-        values = _cast(only(pointed, ~is_marker(cells)), style)
+        values = _cast(bare := only(bare, ~is_marker(cells)), style)
+    if values is not None and style.whole:
+        return values, none
     if values is not None:
-        return values
-    trimmed = pc.utf8_trim_whitespace(pointed)
+        if text_bytes(bare)[1].max(initial=0) <= ord("9"):
+            return values, suspect_numbers(bare, values)
+        values = only(values, ~is_true(pc.is_nan(values)))
+        return values, np.append(suspect_numbers(bare, values), one_with_each_sign(only(bare, present(values))))
+    trimmed = pc.utf8_trim_whitespace(with_point(cells, style.decimal))
     if style.decimal is None:
         trimmed = only(trimmed, ~matches(trimmed, "[.,]"))
     if style.whole and not style.padded:
         trimmed = only(trimmed, ~matches(trimmed, CODE))
-    bare = undress(trimmed)
-    if not style.whole:
-        return bare.cast(pa.float64())
-    return pc.utf8_ltrim(only(bare, is_whole(bare)), "+").cast(pa.int64())
+    bare = digits = undress(trimmed)
+    if style.hundredths:  # as an exponent, because 15.5 / 100 need not be the float nearest to 0.155
+        percent = pc.match_substring(trimmed, "%")
+        digits = pc.if_else(percent, pc.binary_join_element_wise(bare, _HUNDREDTHS, _NOTHING), bare)
+    if style.whole:
+        values = pc.utf8_ltrim(only(bare, is_whole(bare)), "+").cast(pa.int64())
+    else:
+        values = digits.cast(pa.float64())
+    return values, np.append(suspect_numbers(bare, values), one_with_each_sign(only(trimmed, present(values))))
 
 
 def with_point(cells: pa.Array, decimal: DecimalMark | None) -> pa.Array:
@@ -113,10 +132,7 @@ def is_marker(cells: pa.Array) -> Mask:
 def _cast(cells: pa.Array, style: NumberStyle) -> pa.Array | None:
     if style.whole:
         return None if _starts_with_zero(cells) else try_cast(cells, pa.int64())
-    values = try_cast(cells, pa.float64())
-    if values is None or text_bytes(cells)[1].max(initial=0) <= ord("9"):
-        return values
-    return only(values, ~is_true(pc.is_nan(values)))
+    return try_cast(cells, pa.float64())
 
 
 def _starts_with_zero(cells: pa.Array) -> bool:

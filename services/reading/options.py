@@ -1,16 +1,41 @@
 """What a user may say about how to read a file, and the limits past which a file is refused."""
 
-from typing import Literal, TypeAlias
+from typing import Annotated, Literal, TypeAlias
 
-from pydantic import Field, field_validator
+from pydantic import AfterValidator, Field, field_validator
 
 from ..errors import InputError
 from ..values import Value
 
 ColumnType: TypeAlias = Literal["number", "text", "date", "boolean"]
 DecimalMark: TypeAlias = Literal[".", ","]
+PercentAs: TypeAlias = Literal["printed", "fraction"]
 
 _NAMED_SEPARATORS = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "pipe": "|", "space": " "}
+
+
+def _known_encoding(encoding: str) -> str:
+    try:
+        "a".encode(encoding)
+    except (LookupError, ValueError):
+        raise InputError(f"The encoding {encoding!r} is unknown: try utf-8, cp1252 or utf-16.") from None
+    return encoding
+
+
+Encoding: TypeAlias = Annotated[str, Field(max_length=40), AfterValidator(_known_encoding)]
+
+
+class Conventions(Value):
+    """How one file was read. A recipe keeps this, to read the next file alike wherever its cells leave a choice."""
+
+    sheet: str | None = None
+    separator: str | None = None
+    encoding: Encoding | None = None
+    decimal: DecimalMark | None = None
+    day_first: bool | None = None
+    percent: PercentAs | None = None
+    numbers: tuple[str, ...] = ()
+    """The columns that were checked, and so hold amounts even if they look like codes."""
 
 
 class ReadOptions(Value):
@@ -18,15 +43,19 @@ class ReadOptions(Value):
 
     sheet: str | None = Field(default=None, max_length=255)
     header_row: int | None = Field(default=None, ge=0, le=100_000, description="The file's row, from 1; 0 for none.")
+    header_rows: int | None = Field(default=None, ge=1, le=100, description="How many rows the header takes.")
+    row_labels: bool | None = Field(default=None, description="Whether the header has no cell for the first column.")
     separator: str | None = None
-    encoding: str | None = Field(default=None, max_length=40)
+    encoding: Encoding | None = None
     decimal: DecimalMark | None = None
     day_first: bool | None = None
+    percent: PercentAs | None = Field(default=None, description="Whether the text 28% is 28 or 0.28.")
     keep_all_rows: bool | None = Field(
         default=None, description="True reads totals and footnotes as data; False also sets aside doubtful totals."
     )
     plain_quotes: bool | None = Field(default=None, description="Read quotation marks as ordinary characters.")
     types: dict[str, ColumnType] = Field(default_factory=dict, max_length=100_000)
+    earlier: Conventions = Conventions()
 
     @field_validator("separator")
     @classmethod
@@ -38,15 +67,10 @@ class ReadOptions(Value):
             raise InputError(f"The separator {separator[:20]!r} cannot be used: give one mark such as , or ; or tab.")
         return character
 
-    @field_validator("encoding")
-    @classmethod
-    def _known_encoding(cls, encoding: str | None) -> str | None:
-        if encoding is not None:
-            try:
-                "a".encode(encoding)
-            except (LookupError, ValueError):
-                raise InputError(f"The encoding {encoding!r} is unknown: try utf-8, cp1252 or utf-16.") from None
-        return encoding
+    def remembering(self, conventions: Conventions) -> "ReadOptions":
+        """For the next file. A sheet's name is only preferred there, as it often changes with the month."""
+        earlier = self.earlier.model_copy(update=conventions.model_dump(exclude_defaults=True))
+        return self.model_copy(update={"sheet": None, "earlier": earlier})
 
 
 class ReadLimits(Value):

@@ -2,17 +2,19 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import TypeAlias
+from typing import Literal, TypeAlias
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..values import Ints, Mask
-from .arrays import from_numpy, matches, only, present, try_cast
+from .arrays import from_numpy, matches, only, present, text_bytes, to_numpy, try_cast
 from .dates import DateStyle, moments
-from .numbers import CENSORED, CODE, CURRENCY, NumberStyle, is_marker, is_whole, undress, with_point
-from .options import ColumnType, ReadOptions
+from .durations import DURATION, NO_TIME_OF_DAY
+from .numbers import CENSORED, CODE, CURRENCY, NumberStyle, is_marker, is_number, is_whole, undress, with_point
+from .options import ColumnType, PercentAs, ReadOptions
+from .roles import are_amounts
 
 TRUE_OR_FALSE = "^(?i:true|false)$"
 _CLEAR_SHARE = 0.9
@@ -52,15 +54,19 @@ class Votes:
 
 @dataclass(frozen=True)
 class Survey:
-    """What a column's own cells say. `nearly` is the type that a text column came close to."""
+    """What a column's own cells say."""
 
     plan: Plan = Plan()
     votes: Votes = Votes()
     fractional: Mapping[bool, bool] = field(default_factory=dict)
     signs: tuple[str, ...] = ()
-    nearly: ColumnType | None = None
+    percent: PercentAs | None = None
+    """The reading of the column's percentages that puts them among its bare numbers."""
+    text_for: Literal["words", "codes"] | None = None
+    """Why a column of mostly digits is text."""
     bare_hundreds: bool = False
     offset: bool = False
+    centuryless: bool = False
     steadier_month_first: bool = False
 
 
@@ -74,10 +80,12 @@ class Decision:
 
 
 Guess: TypeAlias = Callable[[Survey], tuple[bool, bool]]
+"""Whether to read a decimal point (or the day first), and whether that is safe."""
 
 
-def survey(sample: pa.Array, leftovers: pa.Array, stated: ColumnType | None) -> Survey:
+def survey(sample: pa.Array, leftovers: pa.Array, name: str, options: ReadOptions) -> Survey:
     """The sample gives proportions. The leftovers of earlier readings show what is rare, such as one late decimal."""
+    stated = options.types.get(name)
     if stated == "text" or stated == "boolean":
         return Survey(Plan(stated))
     cells = pc.utf8_trim_whitespace(pa.concat_arrays([sample, leftovers]))
@@ -92,25 +100,48 @@ def survey(sample: pa.Array, leftovers: pa.Array, stated: ColumnType | None) -> 
     sampled = sampled if sampled.any() else telling
     if stated is None and _mostly(matches(cells, TRUE_OR_FALSE), sampled, cells):
         return Survey(Plan("boolean"))
+    measured = stated == "number" or name in options.earlier.numbers
+    if stated != "date" and _are_durations(cells, sampled, measured):
+        return Survey(Plan("number", NumberStyle(duration=True)))
     numbers = None if stated == "date" else _as_numbers(cells, sampled, stated is not None)
     if numbers and numbers.plan.kind == "number":
-        return numbers
+        return numbers if measured or not _are_codes(cells, sampled, name) else Survey(Plan("text"), text_for="codes")
     return _as_dates(cells, sampled, stated is not None) or numbers or Survey(Plan("text"))
 
 
-def decide(surveys: dict[int, Survey], options: ReadOptions, separator: str | None) -> dict[int, Decision]:
+def decide(
+    surveys: dict[int, Survey], options: ReadOptions, separator: str | None, percent: PercentAs
+) -> dict[int, Decision]:
+    """`percent` is what is usual for the kind of file."""
     decisions = {index: Decision(found.plan, found) for index, found in surveys.items()}
-    stated_point = None if options.decimal is None else options.decimal == "."
-    for index, (point, doubtful) in _settle(surveys, "number", stated_point, _point_guess(separator)).items():
+    earlier = options.earlier
+    stated_point, earlier_point = (mark and mark == "." for mark in (options.decimal, earlier.decimal))
+    alike = earlier.separator == separator
+    guess = _preferring(earlier_point, _point_guess(separator), alike)
+    for index, (point, doubtful) in _settle(surveys, "number", stated_point, guess).items():
         found = surveys[index]
-        whole = not found.fractional.get(point is not False, False)
+        hundredths = (
+            "%" in found.signs and (options.percent or found.percent or earlier.percent or percent) == "fraction"
+        )
+        whole = not hundredths and not found.fractional.get(point is not False, False)
         mark = None if point is None and whole else "," if point is False else "."
-        style = replace(found.plan.number, decimal=mark, whole=whole)  # type: ignore[arg-type]
+        style = replace(found.plan.number, decimal=mark, whole=whole, hundredths=hundredths)  # type: ignore[arg-type]
         decisions[index] = Decision(Plan("number", number=style), found, doubtful)
-    for index, (day_first, doubtful) in _settle(surveys, "date", options.day_first, _day_first_guess).items():
+    guess = _preferring(earlier.day_first, _day_first_guess, alike)
+    for index, (day_first, doubtful) in _settle(surveys, "date", options.day_first, guess).items():
         found = surveys[index]
         decisions[index] = Decision(Plan("date", date=replace(found.plan.date, day_first=day_first)), found, doubtful)
     return decisions
+
+
+def _preferring(earlier: bool | None, guess: Guess, alike: bool) -> Guess:
+    """The way of a recipe's own file, unless this one is not `alike` and has a safe convention of its own."""
+
+    def preferred(found: Survey) -> tuple[bool, bool]:
+        guessed, safe = guess(found)
+        return (guessed, safe) if earlier is None or (safe and not alike) else (earlier, True)
+
+    return preferred
 
 
 def _settle(
@@ -157,6 +188,8 @@ def _plain_numbers(cells: pa.Array) -> Survey | None:
         return None
     if matches(cells, r"^-?(?:0|[1-9]\d{0,17})$").all():
         return Survey(Plan("number"))
+    if matches(cells, r"^0\d").any():
+        return None
     pointed = int(matches(cells, r"\.(?:\d{1,2}|\d{4,})$|^-?0\.").sum())
     votes = Votes(ayes=pointed, cells=len(cells))
     return Survey(Plan("number"), votes, {True: True, False: True}) if votes.firm else None
@@ -166,17 +199,18 @@ def _as_numbers(cells: pa.Array, sampled: Mask, stated: bool) -> Survey:
     bare = {True: undress(cells), False: undress(with_point(cells, ","))}
     point, comma = present(bare[True]), present(bare[False])
     numeric = point | comma
-    if not stated:
-        if not _mostly(numeric, sampled & ~matches(cells, CENSORED), cells) and not _censored(cells, numeric, sampled):
-            return Survey(Plan("text"), nearly="number" if (numeric & sampled).sum() > sampled.sum() / 2 else None)
-        if _are_codes(only(cells, numeric), sampled & numeric):
-            return Survey(Plan("text"))
+    if not (
+        stated or _mostly(numeric, sampled & ~matches(cells, CENSORED), cells) or _censored(cells, numeric, sampled)
+    ):
+        return Survey(Plan("text"), text_for="words" if (numeric & sampled).sum() > sampled.sum() / 2 else None)
+    signs = tuple(_signs(cells.filter(from_numpy(numeric))))
     marked = matches(cells, "[.,]")
     return Survey(
         Plan("number", NumberStyle(padded=bool(matches(cells, CODE).any()))),
         _votes(cells, point & ~comma, comma & ~point, point & comma & marked, sampled),
         {way: bool((present(text) & ~is_whole(text)).any()) for way, text in bare.items()},
-        signs=tuple(_signs(cells.filter(from_numpy(numeric)))),
+        signs=signs,
+        percent=_percent_among(cells, pc.coalesce(*bare.values())) if "%" in signs else None,
         bare_hundreds=bool(matches(cells, r"^-?[1-9]\d{0,2}$").any()),
     )
 
@@ -186,18 +220,41 @@ def _censored(cells: pa.Array, numeric: Mask, sampled: Mask) -> bool:
     return bool(numeric.any() and matches(cells, CENSORED)[sampled].all())
 
 
-def _are_codes(numbers: pa.Array, sampled: Mask) -> bool:
-    """Ids that a number would spoil: leading zeros, a dialling prefix, or more digits than int64 holds."""
-    if not matches(numbers, r"^\+?\d+$")[present(numbers)].all():
+def _are_durations(cells: pa.Array, sampled: Mask, measured: bool) -> bool:
+    """A time of day looks the same, so it takes a day's length or more, or the user's word."""
+    if ord(":") not in text_bytes(cells)[1]:
         return False
-    if not is_whole(numbers)[present(numbers)].all() and matches(numbers, r"\d{16}")[sampled].mean() > 0.5:
+    fits = matches(cells, DURATION)
+    return _mostly(fits, sampled, cells) and (measured or bool(matches(cells, NO_TIME_OF_DAY)[fits].any()))
+
+
+def _are_codes(cells: pa.Array, sampled: Mask, name: str) -> bool:
+    """Ids that a number would spoil: leading zeros, a dialling prefix, or more digits than int64 holds."""
+    numbers = only(cells, numeric := is_number(cells))
+    sampled = sampled & numeric
+    if not sampled.any() or not matches(numbers, r"^\+?\d+(?:\.\d+)?$")[numeric].all():
+        return False
+    whole = not matches(numbers, r"\.").any()
+    if whole and not is_whole(numbers)[numeric].all() and matches(numbers, r"\d{16}")[sampled].mean() > 0.5:
         return True
-    padded = matches(numbers, CODE)
+    padded = matches(numbers, CODE if whole else r"^0\d")
     if not padded.any():
         return False
     width = len(numbers[int(padded.argmax())].as_py())
-    same_width = matches(numbers, rf"^.{{{min(width, 999)}}}$")
-    return bool(padded[sampled].mean() > _RARE or (width > 2 and same_width[sampled].mean() > 0.5))
+    same_width = matches(numbers, rf"^.{{{min(width, 999)}}}$")[sampled].mean()
+    common = padded[sampled].mean() > _RARE
+    # Padding gives amounts one width. Among diagnoses, 038.9 stands beside 250.00.
+    coded = common or (width > 2 and same_width > 0.5) if whole else common and same_width < _CLEAR_SHARE
+    values = to_numpy(pc.utf8_ltrim(numbers, "+").cast(pa.float64()), np.float64)[sampled]
+    return bool(coded) and not are_amounts(name, values, whole and padded[sampled].mean() >= _CLEAR_SHARE)
+
+
+def _percent_among(cells: pa.Array, bare: pa.Array) -> PercentAs | None:
+    sizes, percent = np.abs(to_numpy(bare.cast(pa.float64()), np.float64)), matches(cells, "%")
+    typed, others = sizes[percent & (sizes > 0)], sizes[~percent & (sizes > 0)]
+    if not len(typed) or not len(others):
+        return None
+    return "fraction" if np.median(typed) > 10 * np.median(others) else "printed"
 
 
 def _signs(numbers: pa.Array) -> list[str]:
@@ -224,8 +281,13 @@ def _as_dates(cells: pa.Array, sampled: Mask, stated: bool) -> Survey | None:
     if alike.any() and votes == Votes(cells=votes.cells):  # only days such as 01/01, which read the same both ways
         votes = replace(votes, ayes=1, cells=sampled.size + 20)
     steadier = 2 * _longest_gap(month.seconds[both]) < _longest_gap(day.seconds[both])
-    offset = style.zoned and not matches(cells, r"(?i)(?:z|utc|gmt|\+00:?0*)$")[valid].all()
-    return Survey(Plan("date", date=style), votes, offset=offset, steadier_month_first=steadier)
+    return Survey(
+        Plan("date", date=style),
+        votes,
+        offset=style.zoned and bool((day.shifted | month.shifted).any()),
+        centuryless=bool((day.centuryless | month.centuryless).any()),
+        steadier_month_first=steadier,
+    )
 
 
 def _longest_gap(seconds: Ints) -> int:

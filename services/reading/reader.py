@@ -2,21 +2,25 @@
 
 import re
 import tempfile
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pyarrow as pa
 
 from ..errors import InputError
-from .account import Account, Note
+from ..faults import is_disk_full
+from .account import Note
 from .columnar import read_columnar
 from .delimited import open_delimited
-from .dialect import NO_SEPARATOR
-from .formats import SAVE_AS, decode, encoding_notes, unpack
-from .options import ReadLimits, ReadOptions
+from .dialect import NO_SEPARATOR, Dialect
+from .formats import SAVE_AS, Format, decode, encoding_notes, refuse_table_formats, unpack
+from .grid import Block, Grid
+from .layout import Layout
+from .options import PercentAs, ReadLimits, ReadOptions
 from .records import is_json, open_records
-from .table import Found, find_table
+from .table import Reading, find_table
 from .wording import shortened
 
 _WORK_IT_OUT = ReadOptions()
@@ -25,46 +29,81 @@ _MARKUP = re.compile(r"\s*<(?:\?xml|!doctype|html|table|head|body|meta|div|style
 
 
 @dataclass(frozen=True)
-class Reading:
-    """`unparsed` holds, for each typed column that has any, the text of the cells that are null for not parsing."""
+class _Opened:
+    """A file as a grid of cells. `used` holds the options that opening it worked out."""
 
-    data: pa.Table
-    unparsed: dict[str, pa.ChunkedArray]
-    account: Account
+    format: str
+    grid: Grid
+    notes: Callable[[], list[Note]]
+    used: dict[str, object]
+    percent: PercentAs = "printed"
+    layout: Layout | None = None
+    dialect: Dialect | None = None
+    sheets: tuple[str, ...] = ()
 
 
 def read_file(
     path: Path, options: ReadOptions = _WORK_IT_OUT, limits: ReadLimits = _USUAL_LIMITS, name: str | None = None
 ) -> Reading:
-    """The content decides the format; `name` is only for messages."""
+    """The content decides the format. `name` is for messages, and tells a CSV with tabs from pasted cells."""
+    name = name or path.name
+    with unpacked(path, limits, name) as (path, kind, scratch):
+        if kind in ("Parquet", "Feather"):
+            return read_columnar(path, kind, options, limits)
+        opened = _open(path, kind, scratch, options, limits, name)
+        found = find_table(opened.grid, options, limits, opened.percent, opened.layout)
+    remembered = {key: opened.used.get(key) for key in ("sheet", "encoding")}
+    account = {
+        "format": opened.format,
+        "sheets": opened.sheets,
+        "used": found.account.used.model_copy(update=opened.used),
+        "notes": tuple(sorted([*opened.notes(), *found.account.notes], key=lambda note: not note.doubt)),
+        "conventions": found.account.conventions.model_copy(update=remembered),
+    }
+    placement = found.placement.model_copy(update={"dialect": opened.dialect})
+    return replace(found, account=found.account.model_copy(update=account), placement=placement)
+
+
+def read_blocks(path: Path, options: ReadOptions, limits: ReadLimits, name: str) -> Iterator[Block]:
+    """All rows as text, for any format but Parquet and Feather."""
+    with unpacked(path, limits, name) as (path, kind, scratch):
+        yield from _open(path, kind, scratch, options, limits, name).grid.blocks()
+
+
+@contextmanager
+def unpacked(path: Path, limits: ReadLimits, name: str) -> Iterator[tuple[Path, Format, Path]]:
+    """The content, its format, and a folder for temporary files. Whatever goes wrong inside is worded for the user."""
+    opening = f"Cannot read {shortened(name, 120)}:"
     try:
+        refuse_table_formats(path)
         with tempfile.TemporaryDirectory(prefix="outlierlab-") as scratch:
-            return _read(path, Path(scratch), options, limits)
-    except (InputError, OSError, MemoryError, pa.ArrowException) as error:
-        cause = str(error)
-        if isinstance(error, MemoryError):
-            cause = "it does not fit in memory. Use fewer rows or columns."
-        elif isinstance(error, pa.ArrowException):
-            cause = f"its cells are damaged ({shortened(cause, 120)}). {SAVE_AS}"
-        elif isinstance(error, OSError):
-            cause = f"{(error.strerror or cause).lower()}."
-        raise InputError(f"Cannot read {shortened(name or path.name, 120)}: {cause}") from error
+            yield *unpack(path, Path(scratch), limits), Path(scratch)
+    except InputError as error:
+        error.args = (f"{opening} {error}",)
+        raise
+    except (OSError, MemoryError, pa.ArrowException) as error:
+        raise InputError(f"{opening} {_cause(error)}") from error
 
 
-def _read(path: Path, scratch: Path, options: ReadOptions, limits: ReadLimits) -> Reading:
-    path, kind = unpack(path, scratch, limits)
-    if kind == "text":
-        return _read_text(path, scratch, options, limits)
-    if kind in ("Parquet", "Feather"):
-        return _reading(kind, read_columnar(path, kind, options, limits))
-    from .sheets import open_workbook
-
-    book = open_workbook(path, kind, options, limits)
-    return _reading(kind, find_table(book.grid, options, limits), book.notes, book.sheets, sheet=book.sheet)
+def _cause(error: BaseException) -> str:
+    if is_disk_full(error):
+        return "the disk is full, and reading it takes a temporary copy. The file is sound. Free some space first."
+    if isinstance(error, MemoryError):
+        return "it does not fit in memory. Use fewer rows or columns."
+    if isinstance(error, OSError):
+        return f"{(error.strerror or str(error)).lower()}."
+    return f"its cells are damaged ({shortened(str(error), 120)}). {SAVE_AS}"
 
 
-def _read_text(path: Path, scratch: Path, options: ReadOptions, limits: ReadLimits) -> Reading:
-    path, encoding = decode(path, scratch, options.encoding)
+def _open(path: Path, kind: Format, scratch: Path, options: ReadOptions, limits: ReadLimits, name: str) -> _Opened:
+    """A spreadsheet stores 28% as 0.28, and so that is what it means in a workbook and in cells pasted from one."""
+    if kind != "text":
+        from .sheets import open_sheet
+
+        sheet = open_sheet(path, kind, options, limits)
+        grid = sheet.grid(options.header_row)
+        return _Opened(kind, grid, sheet.notes.copy, {"sheet": sheet.name}, "fraction", sheets=sheet.names)
+    path, encoding = decode(path, scratch, options)
     guessed = [] if options.encoding else encoding_notes(encoding)
     with path.open(encoding="utf-8") as file:
         start = file.read(4096)
@@ -72,18 +111,11 @@ def _read_text(path: Path, scratch: Path, options: ReadOptions, limits: ReadLimi
         raise InputError(f"it is a web page or XML, whatever its name says. {SAVE_AS}")
     if is_json(start) and options.separator is None:
         records = open_records(path, options, limits)
-        found = find_table(records.grid, options, limits, records.layout)
-        return _reading(records.format, found, guessed + records.notes, encoding=encoding)
-    grid, source, notes = open_delimited(path, scratch, options, limits)
-    found = find_table(grid, options, limits)
-    separator = None if source.separator == NO_SEPARATOR else source.separator
-    used = {"encoding": encoding, "separator": separator, "plain_quotes": options.plain_quotes}
-    return _reading("CSV", found, guessed + notes + source.notes(), (), **used)
-
-
-def _reading(
-    kind: str, found: Found, notes: Sequence[Note] = (), sheets: tuple[str, ...] = (), **used: object
-) -> Reading:
-    doubts_first = sorted([*notes, *found.notes], key=lambda note: not note.doubt)
-    account = Account(format=kind, sheets=sheets, used=found.used.model_copy(update=used), notes=tuple(doubts_first))
-    return Reading(found.data, found.unparsed, account)
+        notes = (guessed + records.notes).copy
+        return _Opened(records.format, records.grid, notes, {"encoding": encoding}, layout=records.layout)
+    grid, dialect, notes = open_delimited(path, scratch, options, limits)
+    separator = None if dialect.separator == NO_SEPARATOR else dialect.separator
+    used: dict[str, object] = {"encoding": encoding, "separator": separator, "plain_quotes": options.plain_quotes}
+    pasted = separator in ("\t", None) and ".csv" not in name.lower()
+    format = "TSV" if pasted else "CSV"
+    return _Opened(format, grid, lambda: guessed + notes(), used, "fraction" if pasted else "printed", dialect=dialect)

@@ -11,7 +11,7 @@ from .grid import Excerpt
 from .headers import table_breaks
 from .layout import Layout
 from .options import ReadOptions
-from .wording import DETAILS, counted, row_details, rows_phrase, set_aside
+from .wording import DETAILS, counted, row_details, rows_phrase
 
 _LAST_HEADER_ROW = 100_000
 
@@ -44,17 +44,11 @@ def next_table(head: Excerpt, layout: Layout, landmarks: dict[int, list[str]], r
     return None
 
 
-def body_notes(seen: Sightings, rows: Ints) -> list[Note]:
-    notes = []
-    for lines, reason in ((seen.repeated, "the header again"), (seen.comments, "a comment or a ruled line")):
-        if lines:
-            notes.append(set_aside(lines, reason))
+def blank_notes(seen: Sightings, rows: Ints) -> list[Note]:
     blank = np.concatenate([rows[:0], *seen.blank])
     blank = blank[blank < rows[-1]]
-    if len(blank):
-        details = tuple(f"Row {row}" for row in blank[:DETAILS])
-        notes.append(Note(text=f"Skipped blank {rows_phrase(blank)}.", details=details))
-    return notes
+    details = tuple(f"Row {row}" for row in blank[:DETAILS])
+    return [Note(text=f"Skipped blank {rows_phrase(blank)}.", details=details)] if len(blank) else []
 
 
 def ragged_notes(short_rows: dict[int, int], overlong: list[Ints], rows: Ints, extent: int) -> list[Note]:
@@ -76,16 +70,11 @@ def _among(some: Ints, rows: Ints) -> Ints:
     return some[rows.take(np.searchsorted(rows, some), mode="clip") == some]
 
 
-def total_notes(proven: dict[int, list[str]], suspected: dict[int, list[str]]) -> list[Note]:
-    notes = [set_aside(proven, "a total or summary of other rows")] if proven else []
-    if suspected:
-        notes.append(
-            Note(
-                text=f"Kept {rows_phrase(sorted(suspected))}, which may be a total rather than data.",
-                doubt=True,
-                switch=ReadOptions(keep_all_rows=False),
-                switch_label="Set aside as a total",
-                details=row_details(suspected),
-            )
-        )
-    return notes
+def kept_with_doubt(lines: dict[int, list[str]], what: str) -> Note:
+    return Note(
+        text=f"Kept {rows_phrase(sorted(lines))}, which may be {what} rather than data.",
+        doubt=True,
+        switch=ReadOptions(keep_all_rows=False),
+        switch_label=f"Set aside as {what}",
+        details=row_details(lines),
+    )

@@ -2,20 +2,26 @@
 
 import re
 import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import timedelta
 from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pyarrow.compute as pc
 import python_calamine as calamine
 
-from ..errors import InputError
+from ..errors import InputError, SheetNeeded
+from ..values import Ints
 from .account import Note
-from .arrays import from_numpy
+from .arrays import from_numpy, matches, only, take, texts
 from .formats import Format, damaged
 from .grid import Block, Grid, blocks_of, check_width, stored_grid
+from .number_formats import SheetFormats
 from .options import ReadLimits, ReadOptions
 from .wording import named, quoted
 
@@ -30,66 +36,109 @@ _ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
 
 
 @dataclass(frozen=True)
-class Workbook:
-    grid: Grid
-    sheet: str
-    sheets: tuple[str, ...]
+class Sheet:
+    """`lines` hold Python values, from the row and column `start`, which count from 0."""
+
+    name: str
+    lines: list[list[Any]]
+    start: tuple[int, int]
+    formats: SheetFormats | None
+    names: tuple[str, ...]
+    """Of all the workbook's sheets."""
     notes: list[Note]
 
+    def grid(self, header_row: int | None) -> Grid:
+        blocks = [_whole_numbers_as_written(block) for block in blocks_of(self.lines, self.start[0] + 1)]
+        formats = self.formats
+        if formats and (formats.zeros.any() or len(set(formats.signs) - {""}) > 1):
+            with _named_faults(formats.path):
+                styles = formats.styles(self.start, (len(self.lines), len(self.lines[0])))
+            signs = np.array(formats.signs)
+            mixed = [len(set(signs[np.unique(column)]) - {""}) > 1 for column in styles.T]
+            blocks = [_as_shown(block, styles[block.rows - self.start[0] - 1], formats, mixed) for block in blocks]
+        return stored_grid(blocks, header_row)
 
-def open_workbook(path: Path, kind: Format, options: ReadOptions, limits: ReadLimits) -> Workbook:
-    try:
+
+def open_sheet(path: Path, kind: Format, options: ReadOptions, limits: ReadLimits) -> Sheet:
+    with _named_faults(path), path.open("rb") as file:
         notes = _scan(path, limits) if kind == "xlsx" else []
-        with path.open("rb") as file, calamine.CalamineWorkbook.from_filelike(file) as book:
-            return _read(book, options, limits, notes)
+        with calamine.CalamineWorkbook.from_filelike(file) as book:
+            worksheets = [sheet for sheet in book.sheets_metadata if sheet.typ == calamine.SheetTypeEnum.WorkSheet]
+            names = [sheet.name for sheet in worksheets]
+            visible = [sheet.name for sheet in worksheets if sheet.visible == calamine.SheetVisibleEnum.Visible]
+            sheet = _chosen(book, names, visible or names, options)
+            check_width(sheet.width, limits)
+            lines = sheet.to_python(preserve_errors=True)
+        if not lines:
+            raise InputError(f"the sheet {quoted(sheet.name)} is empty.")
+        formats = SheetFormats(path, sheet.name) if kind == "xlsx" else None
+        _ = formats and formats.codes
+    if options.sheet is None and (others := [name for name in visible if name != sheet.name]):
+        text = f"Read the sheet {quoted(sheet.name)}; the workbook also has {named(others)}."
+        notes.append(
+            Note(text=text, switch=ReadOptions(sheet=others[0][:255]), switch_label=f"Read {quoted(others[0])}")
+        )
+    return Sheet(sheet.name, lines, sheet.start or (0, 0), formats, tuple(names), notes)
+
+
+@contextmanager
+def _named_faults(path: Path) -> Iterator[None]:
+    try:
+        yield
     except (InputError, KeyboardInterrupt, SystemExit, MemoryError):
         raise
     except BaseException as error:  # a panic in calamine is not an Exception
-        locked = isinstance(error, calamine.PasswordError) or (kind == "xls" and _ENCRYPTED in path.read_bytes())
-        if locked:
+        if isinstance(error, calamine.PasswordError) or (
+            not zipfile.is_zipfile(path) and _ENCRYPTED in path.read_bytes()
+        ):
             raise InputError("it is protected by a password. Save a copy without one.") from error
         if "Cell limit" in str(error):
             raise InputError(f"a sheet spans more than 100 million cells. {_TRIM}") from error
         raise damaged("workbook") from error
 
 
-def _read(book: calamine.CalamineWorkbook, options: ReadOptions, limits: ReadLimits, notes: list[Note]) -> Workbook:
-    worksheets = [sheet for sheet in book.sheets_metadata if sheet.typ == calamine.SheetTypeEnum.WorkSheet]
-    names = [sheet.name for sheet in worksheets]
+def _chosen(
+    book: calamine.CalamineWorkbook, names: list[str], visible: list[str], options: ReadOptions
+) -> calamine.CalamineSheet:
+    """The stated sheet, a recipe's, or the first that holds a table, so not a cover; failing that, the fullest."""
     if not names:
         raise InputError("it has no worksheet.")
     if options.sheet is not None and options.sheet not in names:
         raise InputError(f"it has no sheet {quoted(options.sheet)}. Choose from {named(names)}.")
-    visible = [sheet.name for sheet in worksheets if sheet.visible == calamine.SheetVisibleEnum.Visible]
-    sheet = _first_table(book, [options.sheet] if options.sheet is not None else visible or names)
-    check_width(sheet.width, limits)
-    lines = sheet.to_python(preserve_errors=True)
-    if not lines:
-        raise InputError(f"the sheet {quoted(sheet.name)} is empty.")
-    blocks = [_whole_numbers_as_written(block) for block in blocks_of(lines, (sheet.start or (0, 0))[0] + 1)]
-    others = [name for name in visible if name != sheet.name]
-    if others and options.sheet is None:
-        text = f"Read the sheet {quoted(sheet.name)}; the workbook also has {named(others)}."
-        notes.append(
-            Note(text=text, switch=ReadOptions(sheet=others[0][:255]), switch_label=f"Read {quoted(others[0])}")
-        )
-    return Workbook(stored_grid(blocks, options.header_row), sheet.name, tuple(names), notes)
-
-
-def _first_table(book: calamine.CalamineWorkbook, names: list[str]) -> calamine.CalamineSheet:
-    """The first sheet that is well filled and has numbers, so not a cover or an index; failing that, the fullest."""
-    best, most = None, (-1, -1)
-    for name in names:
-        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+    load, earlier = partial(book.get_sheet_by_name, load_merged_cells=False), options.earlier.sheet
+    if (wanted := options.sheet or earlier) in names:
+        return load(wanted)
+    tables, fullest, most = [], None, (-1, -1)
+    for sheet in map(load, visible):
         lines: list[list[Any]] = sheet.to_python(nrows=_ROWS_STUDIED)
         cells = [cell for cell in chain.from_iterable(lines) if cell != ""]
-        numbered = sum(any(type(cell) in (float, int) for cell in line) for line in lines)
+        numbered = sum(any(type(cell) in (float, int, timedelta) for cell in line) for line in lines)
         if numbered >= max(2, len(lines) / 2) and len(cells) >= len(lines) * sheet.width / 3:
-            return sheet
+            if earlier is None:
+                return sheet
+            tables.append(sheet.name)
         if (numbered, len(cells)) > most:
-            best, most = sheet, (numbered, len(cells))
-    assert best is not None
-    return best
+            fullest, most = sheet, (numbered, len(cells))
+    if earlier is not None and len(tables) > 1:
+        cause = f"it has no sheet {quoted(earlier)}, as the recipe's file had."
+        raise SheetNeeded(f"{cause} Choose from {named(tables)}.", tables)
+    assert fullest is not None
+    return load(tables[0]) if tables else fullest
+
+
+def _as_shown(block: Block, styles: Ints, formats: SheetFormats, mixed: list[bool]) -> Block:
+    """With what only a number's format says: its leading zeros, and its currency where a column has several."""
+    columns, zeros, signs = list(block.columns), formats.zeros, texts(formats.signs)
+    for index, native in block.native.items():
+        cells, widths = columns[index], zeros[styles[:, index]] * native
+        for width in np.unique(widths[widths > 0]).tolist():
+            padded = from_numpy((widths == width) & matches(cells, r"^\d+$"))
+            cells = pc.if_else(padded, pc.utf8_lpad(cells, width, "0"), cells)
+        if mixed[index]:
+            sign = only(take(signs, styles[:, index]), native & ~matches(cells, "e"))
+            cells = pc.coalesce(pc.binary_join_element_wise(sign, cells, texts([" "])[0]), cells)
+        columns[index] = cells
+    return Block(block.rows, columns, block.native)
 
 
 def _whole_numbers_as_written(block: Block) -> Block:

@@ -1,7 +1,10 @@
 """From a grid of cells to the typed table: finds its edges, types its columns and accounts for every row."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
+from statistics import mode
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -9,19 +12,21 @@ import pyarrow.compute as pc
 
 from ..errors import InputError
 from ..values import Ints, Mask
-from .account import Note
+from .account import Account
 from .arrays import from_numpy
 from .body import Body
 from .column_notes import column_notes
 from .columns import Cells, Columns
-from .footers import first_footnote
+from .footers import find_footer
 from .grid import Excerpt, Grid
 from .headers import tidy_name, unique_names
 from .layout import Layout, find_layout
+from .losses import markers_differ
 from .numbers import is_marker
-from .options import ReadLimits, ReadOptions
-from .plans import decide, survey
-from .row_notes import body_notes, next_table, ragged_notes, total_notes
+from .options import Conventions, DecimalMark, PercentAs, ReadLimits, ReadOptions
+from .placement import ColumnPlace, FileRows, Placement, SetAside
+from .plans import Plan, decide, survey
+from .row_notes import blank_notes, kept_with_doubt, next_table, ragged_notes
 from .totals import find_totals
 from .wording import set_aside
 
@@ -29,23 +34,32 @@ _FEW_CUTS = 64
 
 
 @dataclass(frozen=True)
-class Found:
+class Reading:
+    """`as_typed` holds the text of the cells that `data` does not do justice to, and is null elsewhere.
+
+    Those are cells that did not parse, such as <=5, and all cells of a column whose type loses something.
+    """
+
     data: pa.Table
-    unparsed: dict[str, pa.ChunkedArray]
-    used: ReadOptions
-    notes: tuple[Note, ...]
+    as_typed: dict[str, pa.ChunkedArray]
+    account: Account
+    placement: Placement
 
 
-def find_table(grid: Grid, options: ReadOptions, limits: ReadLimits, layout: Layout | None = None) -> Found:
-    """With a `layout`, the format itself says what the table is, and every row is kept."""
+def find_table(
+    grid: Grid, options: ReadOptions, limits: ReadLimits, percent: PercentAs, layout: Layout | None = None
+) -> Reading:
+    """With a `layout`, the format itself says what the table is, and every row is kept.
+
+    `percent` is how the kind of file usually means 28%.
+    """
     head = Excerpt.of(grid.head)
     if layout is not None:
         options = options.model_copy(update={"keep_all_rows": True})
     elif not len(head):
         raise InputError("it is empty.")
-    return _Table(
-        grid, head, layout or find_layout(head, grid, options), options, limits, framed=layout is not None
-    ).found()
+    found = layout or find_layout(head, grid, options)
+    return _Table(grid, head, found, options, limits, percent, framed=layout is not None).reading()
 
 
 class _Names:
@@ -62,10 +76,20 @@ class _Names:
 
 class _Table:
     def __init__(
-        self, grid: Grid, head: Excerpt, layout: Layout, options: ReadOptions, limits: ReadLimits, *, framed: bool
+        self,
+        grid: Grid,
+        head: Excerpt,
+        layout: Layout,
+        options: ReadOptions,
+        limits: ReadLimits,
+        percent: PercentAs,
+        *,
+        framed: bool,
     ) -> None:
         self.grid, self.head, self.layout, self.options = grid, head, layout, options
         self.notes = list(layout.notes)
+        self.percent = percent
+        self.aside = {"above the table": head.rows[head.rows < (layout.header_row or layout.first_row)]}
         self.end: float = np.inf
         self.totals: Ints = np.zeros(0, np.int64)
         self.given = [tidy_name(name) for name in layout.names]
@@ -74,12 +98,12 @@ class _Table:
         self.framed = framed
         self.typed = Columns(
             grid.blocks if framed else self.body.blocks,
-            lambda index, sample, odd: survey(sample, odd, options.types.get(names.of(index))),
-            partial(decide, options=options, separator=grid.separator),
+            lambda index, sample, odd: survey(sample, odd, names.of(index), options),
+            partial(decide, options=options, separator=grid.separator, percent=percent),
             len(self.given),
         )
 
-    def found(self) -> Found:
+    def reading(self) -> Reading:
         if not self.framed:
             self._find_end()
         self.typed.settle(self._wanted)
@@ -88,21 +112,32 @@ class _Table:
         rows, columns = self._assemble()
         if not len(rows) or not columns:
             raise InputError("it has a header but no rows of data.")
-        self.notes += body_notes(self.body.seen, rows) + ragged_notes(
-            self.grid.short_rows, self.body.seen.overlong, rows, self._extent()
-        )
+        seen = self.body.seen
+        self._set_aside(seen.repeated, "the header again")
+        self._set_aside(seen.comments, "a comment or a ruled line")
+        self.notes += blank_notes(seen, rows) + ragged_notes(self.grid.short_rows, seen.overlong, rows, self._extent())
         words = {index: self._leftovers(index) for index in columns}
         unparsed = {
             index: cells.where(~is_marker(pc.utf8_trim_whitespace(cells.text))) for index, cells in words.items()
         }
         names = {index: self.names.of(index) for index in columns}
         self.notes += column_notes(names, self.given, self.typed.decisions, words, unparsed)
-        return Found(
+        lossy = [index for index in columns if self.typed.loses_something(index, self._wanted)]
+        as_typed = {index: self._cut(chunks) for index, chunks in self.typed.texts_of(lossy).items()}
+        for index in columns.keys() - lossy:
+            if len((kept := _worth_keeping(columns[index], words[index], unparsed[index])).rows):
+                as_typed[index] = _spread(kept, rows)
+        return Reading(
             pa.table(list(columns.values()), names=list(names.values())),
-            {names[index]: _spread(cells, rows) for index, cells in unparsed.items() if len(cells.rows)},
-            self._used(),
-            tuple(self.notes),
+            {names[index]: as_typed[index] for index in sorted(as_typed)},
+            self._account(names),
+            self._placement(rows, names),
         )
+
+    def _set_aside(self, lines: dict[int, list[str]], reason: str) -> None:
+        if lines:
+            self.notes.append(set_aside(lines, reason))
+            self.aside[reason] = np.array(sorted(lines))
 
     def _extent(self) -> int:
         """How many cells a row needs to reach the last column."""
@@ -121,12 +156,16 @@ class _Table:
         if not self.options.keep_all_rows and (other := next_table(self.head, self.layout, seen.landmarks, rows)):
             self.end = other.start
             self.notes.append(other.note)
+            self.aside["another table"] = rows[rows >= other.start]
         tail = seen.tail(self.end)
         if not len(tail):
             return
-        start = len(tail) if self.options.keep_all_rows else first_footnote(tail, self.layout.kinds)
-        if start < len(tail):
-            self.notes.append(set_aside(tail[start:].lines(), "notes below the table"))
+        start, doubtful = (len(tail),) * 2 if self.options.keep_all_rows else find_footer(tail, self.layout.kinds)
+        if self.options.keep_all_rows is False:
+            start = doubtful
+        if doubtful < start:
+            self.notes.append(kept_with_doubt(tail[doubtful:start].lines(), "a note"))
+        self._set_aside(tail[start:].lines(), "notes below the table")
         if start < len(tail) or not self.body.keeps_blank_rows:
             self.end = tail.rows[start - 1] + 1
 
@@ -153,7 +192,9 @@ class _Table:
             shown = [index for index in columns if kinds[index] != "date" or index in labels][:12]
             return {int(rows[position]): [text(index, position) for index in shown] for position in positions.tolist()}
 
-        self.notes += total_notes(lines(totals.proven), lines(totals.suspected))
+        self._set_aside(lines(totals.proven), "a total or summary of other rows")
+        if len(totals.suspected):
+            self.notes.append(kept_with_doubt(lines(totals.suspected), "a total"))
         if len(totals.proven):
             self.totals = rows[totals.proven]
             del columns, numbers, labels
@@ -162,31 +203,87 @@ class _Table:
     def _assemble(self) -> tuple[Ints, dict[int, pa.ChunkedArray]]:
         """The wanted rows, of the columns that have a name or a cell."""
         wanted = self._wanted(self.typed.rows)
-        edges = np.flatnonzero(np.diff(wanted, prepend=False, append=False)).reshape(-1, 2)
+        self._kept = wanted, np.flatnonzero(np.diff(wanted, prepend=False, append=False)).reshape(-1, 2)
         columns = {}
         for index, column in enumerate(self.typed.columns):
-            cells = pa.chunked_array(column.chunks)
-            if len(edges) > _FEW_CUTS:
-                cells = cells.filter(from_numpy(wanted))
-            else:
-                cells = pa.chunked_array([chunk for a, b in edges for chunk in cells[a:b].chunks], cells.type)
-            named = index < len(self.given) and self.given[index]
+            cells, named = self._cut(column.chunks), index < len(self.given) and self.given[index]
             if named or cells.null_count < len(cells) or len(self._leftovers(index).rows):
                 columns[index] = cells
         return self.typed.rows if wanted.all() else self.typed.rows[wanted], columns
 
-    def _used(self) -> ReadOptions:
-        plans = [column.plan for column in self.typed.columns]
-        marks = [plan.number.decimal for plan in plans if plan.number.decimal]
-        orders = [plan.date.day_first for plan in plans if plan.date.day_first is not None]
+    def _cut(self, chunks: list[pa.Array]) -> pa.ChunkedArray:
+        """The rows that were last assembled."""
+        cells, (wanted, runs) = pa.chunked_array(chunks), self._kept
+        if len(runs) > _FEW_CUTS:
+            return cells.filter(from_numpy(wanted))
+        return pa.chunked_array([chunk for start, stop in runs for chunk in cells[start:stop].chunks], cells.type)
+
+    def _conventions(self) -> Conventions:
+        """Where columns differ, those that had to be guessed speak for the file, and otherwise most of them."""
+        decided = list(self.typed.decisions.values())
+
+        def commonest(choice: Callable[[Plan], Any]) -> Any:
+            made = [(one.doubtful, choice(one.plan)) for one in decided if choice(one.plan) is not None]
+            return mode([way for doubtful, way in made if doubtful] or [way for _, way in made] or [None])
+
+        percent = [("printed", "fraction")[one.plan.number.hundredths] for one in decided if "%" in one.survey.signs]
+        return Conventions(
+            separator=self.grid.separator,
+            decimal=commonest(lambda plan: plan.number.decimal),
+            day_first=commonest(lambda plan: plan.date.day_first),
+            percent=mode(percent or [self.percent if self.grid.separator is None else None]),
+        )
+
+    def _account(self, names: dict[int, str]) -> Account:
+        conventions, layout, decided = self._conventions(), self.layout, self.typed.decisions
+        percent = [index for index in names if "%" in decided[index].survey.signs]
         update = {
-            "header_row": None if self.framed else self.layout.header_row,
-            "decimal": max(marks, key=marks.count, default=self.options.decimal or "."),
-            "day_first": max(orders, key=orders.count, default=None),
+            "header_row": None if self.framed else layout.header_row,
+            "header_rows": layout.header_rows or None,
+            "row_labels": layout.row_labels or None,
+            "decimal": self._decimal(conventions),
+            "day_first": conventions.day_first,
+            "percent": conventions.percent if percent else None,
             "keep_all_rows": None if self.framed else self.options.keep_all_rows,
             "types": {name: kind for name, kind in self.options.types.items() if name in self.names.known},
         }
-        return ReadOptions().model_copy(update=update)
+        return Account(
+            format="",
+            used=ReadOptions().model_copy(update=update),
+            notes=tuple(self.notes),
+            conventions=conventions,
+            open_columns=tuple(name for index, name in names.items() if decided[index].doubtful or index in percent),
+        )
+
+    def _decimal(self, conventions: Conventions) -> DecimalMark:
+        """A file of whole numbers has the mark that would be guessed for it."""
+        usual: DecimalMark = "," if self.grid.separator == ";" else "."
+        return conventions.decimal or self.options.decimal or self.options.earlier.decimal or usual
+
+    def _placement(self, rows: Ints, names: dict[int, str]) -> Placement:
+        layout, decimal = self.layout, self._decimal(self._conventions())
+        styles = {index: self.typed.columns[index].plan.number for index in names}
+        return Placement(
+            rows=FileRows.of(rows),
+            header=FileRows.of(np.arange(layout.header_rows) + layout.header_row),
+            row_labels=layout.row_labels,
+            aside=tuple(
+                SetAside(reason=reason, rows=FileRows.of(some)) for reason, some in self.aside.items() if len(some)
+            ),
+            columns={
+                names[index]: ColumnPlace(index=index, decimal=style.decimal or decimal, hundredths=style.hundredths)
+                for index, style in styles.items()
+            },
+            decimal=decimal,
+        )
+
+
+def _worth_keeping(values: pa.ChunkedArray, leftovers: Cells, unparsed: Cells) -> Cells:
+    """Blank markers are kept too, if they say more than that a value is missing."""
+    if len(leftovers.rows) == len(unparsed.rows):
+        return unparsed
+    markers = leftovers.where(~np.isin(leftovers.rows, unparsed.rows)).text
+    return leftovers if markers_differ(markers, values.null_count > len(leftovers.rows)) else unparsed
 
 
 def _spread(cells: Cells, rows: Ints) -> pa.ChunkedArray:

@@ -45,11 +45,10 @@ def row_details(lines: Mapping[int, Sequence[str]]) -> tuple[str, ...]:
     return tuple(f"Row {row}: {shortened(' | '.join(filter(str.strip, lines[row])), 200)}" for row in rows)
 
 
-def set_aside(lines: Mapping[int, Sequence[str]], reason: str, *, doubt: bool = False) -> Note:
+def set_aside(lines: Mapping[int, Sequence[str]], reason: str) -> Note:
     """The note for rows of the table's body that can be taken back in."""
     return Note(
         text=f"Set aside {rows_phrase(sorted(lines))}: {reason}.",
-        doubt=doubt,
         switch=KEEP_ALL_ROWS,
         switch_label="Keep as data",
         details=row_details(lines),

@@ -4,6 +4,7 @@ uploads/ID/original, file.json   the bytes as they came, and their record
 uploads/ID/extras/ID/            a test file or a saved recipe, laid out the same way
 uploads/ID/tables/, results/     computed from the originals, and rebuilt when missing
 uploads/ID/drafts/, links/       analyses of this upload
+uploads/ID/refused-OWNER         marks an upload, or an extra, that could not be used and is to be deleted
 """
 
 import hashlib

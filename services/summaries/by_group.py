@@ -35,6 +35,7 @@ class Grouped:
     groups: list[GroupBoxes]
     total: int
     """How many groups there are; those shown have the highest flag rates."""
+    sides: tuple[str, str]
 
 
 def grouping_columns(table: Table, most: int) -> list[str]:
@@ -106,4 +107,4 @@ def grouped(focus: Focus) -> Grouped:
         )
         for code, (before, after) in zip(shown, within_groups(focus, name, by, shown), strict=True)
     ]
-    return Grouped(name, by, axis, boxes, len(present))
+    return Grouped(name, by, axis, boxes, len(present), focus.sides)

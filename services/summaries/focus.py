@@ -1,7 +1,7 @@
 """The one step and column that a view is about, and that column before and after."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..analysis import Tab, View
 from ..column import Column
@@ -57,9 +57,20 @@ class Focus:
         return (self.view.whole and len(self.part.stages) > 1) or not self.step.enabled
 
     @property
+    def only_flags(self) -> bool:
+        """Nothing changes then, so "after" shows the values without the flagged ones."""
+        return not self.whole and self.step.handling == "flag"
+
+    @property
+    def sides(self) -> tuple[str, str]:
+        return ("All values", "Without flagged") if self.only_flags else ("Before", "After")
+
+    @lazy
     def stages(self) -> list[Stage]:
         """Those between "before" and "after"."""
-        return self.part.active if self.whole else [self.stage]
+        if self.whole:
+            return self.part.active
+        return [replace(self.stage, omits_flagged=True) if self.only_flags else self.stage]
 
     @property
     def table(self) -> Table:
@@ -86,7 +97,7 @@ class Focus:
         return self.after_of(self.column)
 
     def after_of(self, name: str) -> Distribution:
-        return self.part.after(name) if self.whole else self.stage.after(name)
+        return self.part.after(name) if self.whole else self.stages[0].after(name)
 
     @property
     def fences(self) -> tuple[float, float] | None:

@@ -35,6 +35,7 @@ class CorrelationShift:
 @dataclass(frozen=True)
 class Impact:
     name: str
+    sides: tuple[str, str]
     before: Statistics
     after: Statistics
     by: str | None
@@ -48,7 +49,9 @@ class Impact:
 def impact(focus: Focus) -> Impact:
     by, overall = impact_by(focus), (focus.before.statistics, focus.after.statistics)
     groups, sampled = group_impacts(focus, by) if by else [], focus.table.size > CORRELATION_ROWS
-    return Impact(focus.column, *overall, by, groups, correlation_shifts(focus), sampled, *common_traits(focus))
+    return Impact(
+        focus.column, focus.sides, *overall, by, groups, correlation_shifts(focus), sampled, *common_traits(focus)
+    )
 
 
 def impact_choices(focus: Focus) -> list[str]:

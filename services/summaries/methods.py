@@ -86,7 +86,9 @@ def _handling(stage: Stage) -> str:
         case "missing":
             return f"This set {values} to missing"
         case "cap":
-            return f"This capped {values} at the fence (winsorising)"
+            codes = sum(sum(stage.blanked_codes(name).values()) for name in step.columns)
+            but = f", except that it set {codes:,} of them to missing as missing-value codes" if codes else ""
+            return f"This capped {values} at the fence (winsorising){but}"
         case "discretise":
             bins = (
                 "bins with given edges"

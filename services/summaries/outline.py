@@ -7,13 +7,15 @@ from ..pipeline import Outcome
 from ..stage import Stage
 from ..triage import triage
 from ..wording import counted, exact, number, percent
-from .remarks import bins_note, model_notes
+from .remarks import bins_note, left_out, model_notes
 from .sentences import step_title
 
 _COLUMNS_LISTED = 20
 
 
 def outline(outcome: Outcome, frozen: FittedRecipe | None) -> Iterator[str]:
+    if frozen is None and (left := left_out(outcome.source, outcome.recipe.steps)):
+        yield f"{left} Name one with --columns to check it."
     for stage in outcome.parts[0].active:
         yield step_title(stage.step)
         for part in outcome.parts:
@@ -45,6 +47,8 @@ def _columns(stage: Stage) -> Iterator[str]:
         said += [
             f"{exact(code.value)} looks like a code for a missing value." for code in triage(stage.table[name]).codes
         ]
+        if blanked := sum(stage.blanked_codes(name).values()):
+            said.append(f"Blanked {counted(blanked, 'such value')}, as a cap would make a code look like a reading.")
         yield " ".join([f"  {name}: {stage.counts[name]:,}{where}.", *said, *filter(None, [bins_note(stage, name)])])
     if len(names) > _COLUMNS_LISTED:
         yield f"  and {counted(len(names) - _COLUMNS_LISTED, 'more column')}"

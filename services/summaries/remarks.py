@@ -1,6 +1,6 @@
 """The short lines under the summary: what the user should know, each with its way out where there is one."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,7 +13,10 @@ from ..fitted import FittedRecipe
 from ..groups import SMALLEST_GROUP, groups_of
 from ..learning import FreshLesson
 from ..reading.account import Account
+from ..reading.roles import Role
+from ..recipe import Step
 from ..stage import Stage
+from ..table import Table
 from ..triage import triage
 from ..verdicts import ModelVerdict
 from ..wording import counted, exact, listing, number, percent
@@ -26,6 +29,24 @@ class Remark:
     warns: bool = False
     offers: tuple[tuple[str, dict[str, Any]], ...] = ()
     """The label of each button, and the action that it stands for."""
+
+
+_ROLES: dict[Role, tuple[str, str]] = {
+    "year": ("a year", "years"),
+    "date": ("part of a date", "parts of dates"),
+    "clock": ("a clock time", "clock times"),
+    "id": ("an id", "ids"),
+    "flag": ("only 0 and 1", "only 0 and 1"),
+    "empty": ("empty", "empty"),
+}
+
+
+def left_out(table: Table, steps: Iterable[Step]) -> str:
+    """Names the number columns that are not checked by default, unless a step uses them."""
+    used = {name for step in steps for name in (*step.columns, step.group_by)}
+    groups = {role: [name for name, own in table.labels.items() if own == role and name not in used] for role in _ROLES}
+    parts = [f"{listing(names, 12)} ({_ROLES[role][len(names) > 1]})" for role, names in groups.items() if names]
+    return f"Left out: {'; '.join(parts)}." if parts else ""
 
 
 def doubts(account: Account, view: View) -> Iterator[Remark]:
@@ -133,7 +154,10 @@ def _test_rows(focus: Focus) -> Iterator[Remark]:
 
 
 def _decisions(focus: Focus) -> Iterator[Remark]:
-    verdicts = [decision.verdict for decision in focus.outcome.decisions]
+    verdicts, made = [decision.verdict for decision in focus.outcome.decisions], focus.outcome.recipe.decisions
+    if made and not verdicts:
+        text = f"Not applied: {counted(len(made), 'row decision')}, made when this file was read another way."
+        yield Remark(text, True, (("Apply to the same row numbers", {"do": "keep_decisions"}),))
     if verdicts:
-        made = {"kept": verdicts.count("keep"), "marked “outlier”": verdicts.count("outlier")}
-        yield Remark("By hand: " + listing(f"{counted(n, 'row')} {what}" for what, n in made.items() if n) + ".")
+        counts = {"kept": verdicts.count("keep"), "marked “outlier”": verdicts.count("outlier")}
+        yield Remark("By hand: " + listing(f"{counted(n, 'row')} {what}" for what, n in counts.items() if n) + ".")

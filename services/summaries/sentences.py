@@ -16,16 +16,19 @@ LARGE_SHARE_OF_ROWS = 0.05
 LARGE_SHARE_OF_TOTAL = 0.10
 
 _DRAWN = 20_000
+_NAMED = 2
 _KINDS = {"all": "", "train": "training ", "test": "test "}
 
 
 def summary(focus: Focus) -> str:
     what = _all_steps(focus) if focus.whole else _model(focus) if focus.step.is_model else _rule(focus)
-    return " ".join(filter(None, [what, _effect(focus)]))
+    return " ".join(filter(None, [what, _codes(focus), _effect(focus)]))
 
 
 def caution(focus: Focus) -> str:
     """Speaks up when more than 5% of the rows or 10% of the column's total changes."""
+    if focus.only_flags:
+        return ""
     before, after = focus.before.statistics.total, focus.after.statistics.total
     causes = []
     if any(map(_touches_many_rows, focus.stages)):
@@ -48,23 +51,49 @@ def _rule(focus: Focus) -> str:
     stage, step, name, kind = focus.stage, focus.step, focus.column, _KINDS[focus.part.name]
     if step.handling == "trim":
         return _trim(focus)
-    elsewhere = [count for other, count in stage.counts.items() if count and other != name]
-    others = f"{sum(elsewhere):,} in {counted(len(elsewhere), 'other column')}"
+    others, treated = _elsewhere(stage, name), step.handling == "flag" or stage.changes(name)
+    acted = f"{step.treatment.verb.lower()} {others}"
     if name not in step.columns:
-        return f"This step does not check {name}. It finds {f'outliers, {others}' if elsewhere else 'no outliers'}."
+        return f"This step does not check {name}. It {acted if others else 'finds no outliers'}."
     count, values = stage.counts[name], focus.before.count + focus.before.infinite
-    in_all = f", and {others}." if elsewhere else "."
-    if step.handling == "discretise" and stage.changes(name):
+    among = f"{counted(values, f'{kind}value')} in {name}"
+    if step.handling == "discretise" and treated:
         bins = counted(max(len(stage.lesson.treatment_of(name).edges) - 1, 0), "bin")
-        outliers = f", {count:,} of them {_where(focus)}" if count else ""
-        return f"Put all {counted(values, f'{kind}value')} in {name} into {bins}{outliers}."
+        found = f"Put all {among} into {bins}{f', {count:,} of them {_where(focus)}' if count else ''}"
+        return f"{found}, and {acted}." if others else f"{found}."
     if not count:
-        return (
-            f"Found no outliers among the {counted(values, f'{kind}value')} in {name}{in_all.replace('and', 'but', 1)}"
-        )
-    verb = step.treatment.verb if stage.changes(name) or step.handling == "flag" else "Found"
-    found = f"{verb} {count:,} of {counted(values, f'{kind}value')} in {name} {_where(focus)}"
-    return f"{found} ({percent(count, values)}){in_all}"
+        return f"Found no outliers among the {among}{f', but {acted}' if others else ''}."
+    found = f"{step.treatment.verb if treated else 'Found'} {count:,} of {among} {_where(focus)}"
+    return f"{found} ({percent(count, values)}){f', and {others if treated else acted}' if others else ''}."
+
+
+def _elsewhere(stage: Stage, name: str) -> str:
+    """What the step acts on in other columns, such as "40 in age and parch"."""
+    others = [other for other in _touched(stage) if other != name]
+    how_many = "every value" if stage.step.handling == "discretise" else f"{sum(stage.counts[n] for n in others):,}"
+    return f"{how_many} in {_columns(others, 'other column')}" if others else ""
+
+
+def _touched(stage: Stage) -> list[str]:
+    """The columns in which the step flags or changes a value."""
+    step = stage.step
+    acting = [name for name in step.columns if stage.changes(name) or not step.treatment.changes_values]
+    return [name for name in acting if step.handling == "discretise" or stage.counts[name]]
+
+
+def _columns(names: list[str], noun: str = "column") -> str:
+    return listing(names) if len(names) <= _NAMED else counted(len(names), noun)
+
+
+def _codes(focus: Focus) -> str:
+    """A cap does not move a missing-value code to the fence."""
+    capping = [stage for stage in focus.stages if stage.step.handling == "cap"]
+    blanked = [stage.blanked_codes(name) for stage in capping for name in _touched(stage)]
+    count = sum(sum(codes.values()) for codes in blanked)
+    if not count:
+        return ""
+    codes = listing(dict.fromkeys(exact(code) for codes in blanked for code in codes)).replace(" and ", " or ")
+    return f"{count:,} of them became blank instead, as {codes} looks like a code for “not measured”."
 
 
 def _trim(focus: Focus) -> str:
@@ -89,7 +118,8 @@ def _model(focus: Focus) -> str:
     rows = f"{flagged:,} of {_rows(focus)} that score above {cutoff} ({percent(flagged, stage.table.size)})"
     if step.treatment.changes_values:
         cells = sum(count for name, count in stage.counts.items() if stage.changes(name))
-        return f"{step.treatment.verb} {counted(cells, 'value')} in {rows}."
+        where = f", in {_columns(names)}" if (names := _touched(stage)) else ""
+        return f"{step.treatment.verb} {counted(cells, 'value')} in {rows}{where}."
     if step.handling == "trim" and stage.overrides.keeps_rows:
         return f"Found {rows}. Test rows are kept."
     return f"{step.treatment.verb} {rows}."
@@ -108,7 +138,10 @@ def _all_steps(focus: Focus) -> str:
     changes = sum(stage.counts[name] for stage in stages if stage.changes(name))
     who = "The one step that is on" if len(stages) == 1 else f"Together, the {len(stages)} steps"
     treated = f"treated {counted(changes, 'outlier')} in {name}"
-    return f"{off}{who} removed {removed:,} of {_rows(focus)} and {treated}."
+    changing = [stage for stage in stages if stage.step.treatment.changes_values]
+    others = list(dict.fromkeys(other for stage in changing for other in _touched(stage) if other != name))
+    also = f" Values in {_columns(others, 'other column')} changed too." if others else ""
+    return f"{off}{who} removed {removed:,} of {_rows(focus)} and {treated}.{also}"
 
 
 def _rows(focus: Focus) -> str:
@@ -138,6 +171,9 @@ def _effect(focus: Focus) -> str:
     if not any(stage.flagged_count if _by_row(stage) else stage.counts.get(focus.column) for stage in focus.stages):
         if _same(before, after):
             return ""
+    elif focus.only_flags and after.count and not _same(before, after):
+        moves = f"the mean of {focus.column} {_move(before.mean, after.mean)}"
+        return f"No value changes. Without the flagged ones, {moves}; the median {_move(before.median, after.median)}."
     elif all(stage.step.handling == "flag" for stage in focus.stages):
         return "No value changes."
     if not after.count:

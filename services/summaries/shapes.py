@@ -37,6 +37,7 @@ class BeforeAfter:
     before: Shape
     after: Shape
     fences: tuple[float, float] | None
+    sides: tuple[str, str]
 
 
 def box_of(distribution: Distribution, axis: Axis, most_points: int = _MOST_POINTS) -> Box:
@@ -64,7 +65,9 @@ def column_axis(focus: Focus, fences: tuple[float, ...] | None = None) -> Axis:
 
 def before_after(focus: Focus) -> BeforeAfter:
     axis = column_axis(focus, focus.fences)
-    return BeforeAfter(focus.column, axis, shape_of(focus.before, axis), shape_of(focus.after, axis), focus.fences)
+    return BeforeAfter(
+        focus.column, axis, shape_of(focus.before, axis), shape_of(focus.after, axis), focus.fences, focus.sides
+    )
 
 
 def thumbnail(column: Column) -> Ints:

@@ -12,7 +12,7 @@ def fences(analyst):
 
 def whole_path(analyst, original, name):
     assert analyst.summary
-    analyst.only(name).choose("method", "iqr").type("threshold", 2)
+    analyst.only(name).choose("method", "iqr").choose("handling", "cap").type("threshold", 2)
     q1, q3 = original[name].quantile([0.25, 0.75])
     expected = original[name].clip(q1 - 2 * (q3 - q1), q3 + 2 * (q3 - q1))
     assert analyst.summary.startswith(f"Capped {(expected - original[name]).abs().gt(0).sum():,} of")
@@ -34,7 +34,8 @@ def test_the_whole_path_on_a_real_file(analyst, shared_data, file, name):
 
 
 def test_an_upload_opens_on_the_column_that_matters_and_fits_a_laptop(working):
-    assert working.summary.startswith("Capped 3 of 400 values in price")
+    assert working.summary.startswith("Flagged 3 of 400 values in price")
+    assert list(working.statistics()) == ["All values", "Without flagged"]
     assert "100 times too large" in working.text("#remarks")
     for selector in ("#handling", "#threshold", ".before-after", "#plot-distribution"):
         box = working.page.locator(selector).bounding_box()

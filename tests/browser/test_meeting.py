@@ -53,7 +53,7 @@ def test_the_address_bar_gives_nothing_away_and_each_browser_lists_its_own_work(
     assert "not available" in stranger.alert
     assert "sales.csv" not in stranger.text("#app")
     working.click("OutlierLab").click("sales.csv")
-    assert working.summary.startswith("Capped 3 of 400")
+    assert working.summary.startswith("Flagged 3 of 400")
 
 
 def test_two_tabs_never_overwrite_each_other(working, arrive):

@@ -57,7 +57,7 @@ def test_a_rolling_rule_gets_a_time_plot_that_zooms(working):
 
 
 def test_next_months_file_gets_the_frozen_fences_until_a_refit(working, sales, tmp_path):
-    working.choose("method", "iqr")
+    working.choose("method", "iqr").choose("handling", "cap")
     recipe = working.download("recipe", "JSON")
     later = sales.assign(price=sales["price"] + 30)
     later.to_csv(tmp_path / "later.csv", index=False)
@@ -90,7 +90,7 @@ def test_a_choice_is_adopted_from_compare_and_its_impact_shown(working):
 
 def test_the_air_quality_code_becomes_blanks_in_one_click(analyst, shared_data):
     analyst.upload(shared_data / "real/air_quality_uci.csv").click("Treat -200 as blank")
-    result = pd.read_csv(analyst.download())
+    result = pd.read_csv(analyst.download(), sep=";", decimal=",")
     assert not (result == -200).any().any()
     assert result["NMHC(GT)"].count() == 914
 

@@ -15,7 +15,7 @@ NOT_AVAILABLE = "This analysis is not available"
 def working(tab, content=PAY, name="pay.csv"):
     """With an IQR cap, which on PAY has its upper fence at 15.75 + 1.5 * 9.5 = 30."""
     tab = tab if isinstance(tab, Tab) else Tab.of(tab)
-    return tab.upload(content, name).do("method", value="iqr")
+    return tab.upload(content, name).do("method", value="iqr").do("handling", value="cap")
 
 
 def files_in(folder):

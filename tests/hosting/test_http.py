@@ -180,11 +180,11 @@ def test_a_fault_shows_a_reference_and_logs_neither_cells_nor_links(app, caplog,
         broken()
 
     address = tab.do("download", what="result", format="csv").reply["download"]
-    monkeypatch.setattr(downloads, "stream", breaks_later)
+    monkeypatch.setattr(downloads.Download, "pieces", breaks_later)
     with pytest.raises(RuntimeError, match="cut short") as raised:
         tab.get(address, buffered=True)
     assert raised.value.__suppress_context__
-    monkeypatch.setattr(downloads, "stream", lambda *_, **__: map(broken, [1]))
+    monkeypatch.setattr(downloads.Download, "pieces", lambda *_, **__: map(broken, [1]))
     monkeypatch.setattr(commands, "edited", broken)
     for shown in (tab.get(address).text, tab.threshold(2).alert):
         assert f"Fault {re.search(r'reference (.{8})', shown)[1]}: KeyError" in caplog.text

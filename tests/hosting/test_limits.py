@@ -143,8 +143,8 @@ def test_a_saved_recipe_is_held_to_the_limits(tab):
     recipe["steps"] *= 4
     recipe["recipe"]["steps"] *= 4
     extra = tab.put(json.dumps(recipe).encode(), headers={"X-Beside": tab.upload_id}).json()
-    assert "limit of 3 steps" in tab.do("use_recipe", **extra).alert
     assert "limit of 3 steps" in tab.do("restore", analysis=tab.analysis | {"frozen": extra["upload"]}).alert
+    assert "limit of 3 steps" in tab.do("use_recipe", **extra).alert
 
 
 @pytest.mark.parametrize(

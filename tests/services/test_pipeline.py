@@ -17,8 +17,9 @@ from outlierlab.services.column import Column
 from outlierlab.services.detection.registry import METHODS
 from outlierlab.services.detection.rules.iqr import Iqr
 from outlierlab.services.exports.data import stream
+from outlierlab.services.exports.ledger import ledger
 from outlierlab.services.fitted import FittedRecipe
-from outlierlab.services.frames import result_frame, table_of
+from outlierlab.services.frames import frame_of, result_frame, table_of
 from outlierlab.services.recipe import Decision, Recipe, Split
 from outlierlab.services.result import result_table
 from outlierlab.services.summaries.focus import Focus
@@ -67,8 +68,14 @@ def test_the_screen_equals_the_downloaded_file(method, handling, options, data, 
     for name in ("a", "b", "c"):
         focus = Focus(outcome, View(column=name))
         assert_describes(focus.before, data[name])
-        assert_describes(focus.after, file[name])
-        shapes, finite = before_after(focus), file[name][np.isfinite(file[name].astype(float))]
+        after = file[name]
+        if handling == "flag":  # the screen leaves out what the ledger lists for this column
+            entries = frame_of(ledger(outcome)).query("action == 'flagged' and column == @name")["row"] - 1
+            marked = [d.row - 1 for d in outcome.decisions if d.verdict == "outlier" and name in columns]
+            gone = after.index.isin([*entries, *marked]) & after.notna()
+            after = after[~file["is_outlier"] if outcome.recipe.steps[0].is_model else ~gone]
+        assert_describes(focus.after, after)
+        shapes, finite = before_after(focus), after[np.isfinite(after.astype(float))]
         assert shapes.after.counts[1:-1].tolist() == np.histogram(finite, shapes.axis.edges)[0].tolist()
         assert shapes.after.counts.sum() == len(finite)
     stage = outcome.parts[0].stages[0]
@@ -239,7 +246,7 @@ def test_a_missing_or_retyped_column_is_named(change, message):
     ("damage", "message"),
     [
         (lambda text: text[:200], "cannot be used as a recipe"),
-        (lambda text: text.replace('"format": 1', '"format": 99'), "needs a newer OutlierLab"),
+        (lambda text: text.replace('"format": 2', '"format": 99'), "needs a newer OutlierLab"),
         (lambda text: text.replace('"a": {', '"z": {'), "does not match its steps"),
         (lambda text: text.replace('"iqr"', '"os.system"'), "no method 'os.system'"),
     ],

@@ -114,6 +114,7 @@ def keep_store(folder):
     with tempfile.TemporaryDirectory() as store:
         first = Tab.of(create_app(Settings(data_dir=Path(store)))).upload((folder / "train.csv").read_bytes())
         first.do("show_column", value="x").do("check_columns", which="shown").do("method", value="iqr").threshold(2)
+        first.do("handling", value="cap")
         frozen, split = first.reloaded(), first.reloaded()
         first.do("setting", name="note", value="Agreed on Tuesday").do("view", name="full_range", value=True)
         first.do("select", rows=[11]).do("decide", verdict="keep", reason="Checked with the site")

@@ -5,6 +5,7 @@ import numpy as np
 from ...parameters import Params
 from ...sample import Sample
 from ...wording import exact, listing, percent
+from .holdable import holdable
 from .likely_codes import codes_in
 from .ranks import no_fences
 from .rule import Advice, Fences, Rule, multiplier
@@ -34,7 +35,8 @@ class Auto(Rule):
         shape = shape_of(sample)
         with np.errstate(all="ignore"):
             lower, upper = shape.reach(params["threshold"]) * OUTWARDS + 0.0  # never -0.0
-        return Fences.computed((shape.values.counts > 1) & np.isfinite(shape.step), lower, upper)
+        spread = (shape.values.counts > 1) & np.isfinite(shape.step)
+        return holdable(Fences.computed(spread, lower, upper), sample)
 
     def describe(self, params: Params) -> str:
         return (

@@ -7,6 +7,7 @@ from ...values import Floats, Ints, Mask
 
 _MOST_AT_AN_END = 3
 """Surveys stack their codes: 97 refused, 98 unknown, 99 not asked."""
+_BEYOND_CHANCE = 10
 _TOP_OF_A_SCALE = 12
 """Beside ratings or months, 99 is a code. Beside 10 and 25 it may well be a price."""
 
@@ -95,7 +96,9 @@ def _stands_apart(code: Floats, whole: Sample, rest: Sample, top: bool) -> Mask:
     run = rest.between(nearest, nearest)
     skips = gap > 1.9 * (rest.values.take(run.stops, mode="clip") - nearest)
     piled = (coded > 2 * run.counts) & (span > 10)
-    only_negative = (nearest >= 0) & (coded >= 2) & ((code <= -99) | skips | piled)
+    # A few readings of -2 just below a range of 1 to 29 are cold days.
+    off_scale = (gap > span / 4) | (span > -100 * code) | (coded >= _BEYOND_CHANCE)
+    only_negative = (nearest >= 0) & (coded >= 2) & ((code <= -99) | ((skips | piled) & off_scale))
     return telling & (code < 0) & (far | only_negative)
 
 

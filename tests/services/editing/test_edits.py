@@ -11,7 +11,7 @@ from tests.strategies import frame
 
 @pytest.fixture
 def page(tmp_path):
-    return Page(tmp_path).upload(frame(1, 400)).do("show_column", value="c")
+    return Page(tmp_path).upload(frame(1, 400)).do("handling", value="cap").do("show_column", value="c")
 
 
 @pytest.mark.parametrize("method", [name for name, rule in METHODS.items() if isinstance(rule, Rule)])

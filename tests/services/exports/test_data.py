@@ -3,7 +3,7 @@ import io
 import json
 import math
 import zipfile
-from datetime import datetime
+from datetime import datetime, timedelta
 
 import numpy as np
 import openpyxl
@@ -18,7 +18,8 @@ from python_calamine import CalamineWorkbook
 import outlierlab
 from outlierlab.services.errors import InputError
 from outlierlab.services.exports import data
-from outlierlab.services.exports.data import FORMATS, format_of, guarded_cells, stream, write
+from outlierlab.services.exports.data import FORMATS, format_of, stream, write
+from outlierlab.services.exports.delimited import guarded_cells
 from outlierlab.services.table import Table
 from tests.services.exports.cases import EVERY_TYPE, read_by_pandas
 
@@ -39,7 +40,7 @@ SPELT = {
     "fine moment": ["2024-05-06 07:08:09.123456", "2024-05-06 00:00:00.000000"],
     "zoned": ["2024-07-01 14:00:00+0200", ""],
     "clock": ["01:02:03.000", ""],
-    "span": ["1 day, 1:00:00", ""],
+    "span": ["25:00:00", ""],
     "kind": ["b", "a"],
     "list": [json.dumps([1.5, math.inf]), "[]"],
     "record": ['{"é": "2020-01-02"}', '{"é": null}'],
@@ -101,6 +102,7 @@ def test_xlsx_uses_its_own_types_where_they_lose_nothing_and_text_elsewhere():
         "whole": [-7, 8],
         "decimal": [12.5, 0],
         "yes": [True, False],
+        "span": [timedelta(hours=25), None],
         "day": [datetime(2024, 2, 29), datetime(1900, 3, 1)],
         "moment": [datetime(2024, 5, 6, 7, 8, 9), datetime(2024, 5, 6)],
     }
@@ -166,7 +168,7 @@ def test_cells_that_were_not_numbers_go_back_in_place_or_beside():
     ],
 )
 def test_our_own_reader_gets_the_table_back(tmp_path, columns, format):
-    write(Table.from_arrow(pa.table(columns)), tmp_path / f"out.{format}")
+    write([file_of(columns, format)], tmp_path / f"out.{format}")
     read = outlierlab.read(tmp_path / f"out.{format}")
     pd.testing.assert_frame_equal(read.astype(str), pa.table(columns).to_pandas().astype(str))
 
@@ -216,5 +218,5 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path, monkeypat
     out.write_text("earlier work")
     monkeypatch.setattr(data, "delimited", disk_fills)
     with pytest.raises(InputError, match="No space left"):
-        write(Table.from_arrow(pa.table({"x": [1]})), out)
+        write(stream(Table.from_arrow(pa.table({"x": [1]})), "csv"), out)
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("out.csv", "earlier work")]

@@ -13,14 +13,13 @@ from sqlglot import exp
 
 from outlierlab.services import pipeline
 from outlierlab.services.errors import InputError
-from outlierlab.services.exports.figures import beyond_arithmetic
 from outlierlab.services.exports.sql import DIALECTS, sql_gaps, sql_query
 from outlierlab.services.recipe import Decision, Recipe, Split, Step
 from outlierlab.services.table import Table
 from tests.services.exports.cases import KIND, KINDS, STEPS, assert_same_cells, download, fitted_on, recipes, trips
 
 TRIPS = trips()
-RULES = {name: step for name, step in STEPS.items() if not beyond_arithmetic(step)}
+RULES = {name: step for name, step in STEPS.items() if not (step.is_model or "hampel" in name or "knn" in name)}
 RECIPES = recipes(list(RULES.values()), splits=False).filter(lambda recipe: any(s.enabled for s in recipe.steps))
 DUCKDB = duckdb.connect(config={"threads": 1})
 

@@ -39,4 +39,4 @@ def test_arrow_gives_what_python_gives_or_leaves_the_file_to_it(tmp_path, monkey
     )
     assert (flat_records.flat_records(path) is not None) == LAST[last][1]
     found = read_file(path)
-    assert (found.data, found.unparsed, found.account) == (expected.data, expected.unparsed, expected.account)
+    assert (found.data, found.as_typed, found.account) == (expected.data, expected.as_typed, expected.account)

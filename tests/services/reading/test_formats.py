@@ -228,7 +228,7 @@ def test_parquet_keeps_its_types_unless_told_otherwise(read):
     assert kept.schema.types[:4] == [pa.decimal128(3, 2), pa.float32(), pa.string(), pa.int64()]
     assert kept["small"].to_pylist() == [None, 1.5]
     retyped = read(content, types={"code": "number", "day": "date"})
-    assert (retyped.data["code"].to_pylist(), retyped.unparsed["code"].to_pylist()) == ([7, None], [None, "x"])
+    assert (retyped.data["code"].to_pylist(), retyped.as_typed["code"].to_pylist()) == ([7, None], [None, "x"])
     assert retyped.data["day"][0].as_py() == date(2024, 1, 31)
     with pytest.raises(InputError, match="“tags”"):
         read(content, types={"tags": "number"})
@@ -238,8 +238,8 @@ def test_reading_a_csv_imports_nothing_heavy(tmp_path):
     path = tmp_path / "sales.csv"
     path.write_text("Title\nk;day;v\na;13/04/2026;1,5 €\nb;;<2\nc;14/04/2026;2 €\nTotal;;3,5 €\n", encoding="utf-8")
     script = (
-        "import sys, pathlib; from outlierlab.services.reading import reader, roles;"
-        "roles.is_measure('v', reader.read_file(pathlib.Path(sys.argv[1])).data['v']);"
+        "import sys, pathlib; from outlierlab.services.reading import reader;"
+        "reader.read_file(pathlib.Path(sys.argv[1]));"
         "print({'pandas', 'numba', 'sklearn'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script, path], text=True).strip() == "set()"

@@ -15,8 +15,10 @@ def doubts(reading):
 def test_a_clean_file_has_no_notes(read):
     reading = read(HEADER + BODY)
     assert reading.data.to_pydict() == TABLE
-    assert (reading.account.notes, reading.unparsed) == ((), {})
-    assert reading.account.used == ReadOptions(header_row=1, separator=",", encoding="utf-8", decimal=".")
+    assert (reading.account.notes, reading.as_typed) == ((), {})
+    assert reading.account.used == ReadOptions(
+        header_row=1, header_rows=1, separator=",", encoding="utf-8", decimal="."
+    )
 
 
 @pytest.mark.parametrize(
@@ -55,7 +57,7 @@ def test_titles_are_set_aside_and_listed(read, above):
 def test_notes_and_totals_below_are_set_aside_with_a_way_back(read, below):
     reading = read(HEADER + BODY + below)
     assert reading.data.to_pydict() == TABLE
-    assert reading.unparsed == {}
+    assert reading.as_typed == {}
     assert reading.account.notes[0].switch == ReadOptions(keep_all_rows=True)
     lines = sum(bool(line.strip(",")) for line in below.splitlines())
     assert sum(len(note.details) for note in reading.account.notes) == lines
@@ -165,7 +167,7 @@ def test_the_header_row_can_be_stated(read):
 def test_numbers_pushed_into_the_wrong_column_are_not_counted(read):
     reading = read(HEADER + BODY + "Rome,1,234.5,2\nPisa,1,2,checked\n")
     assert reading.data["amount"].to_pylist()[4:] == [None, 1]
-    assert reading.unparsed["qty"].to_pylist()[4:] == ["234.5", None]
+    assert reading.as_typed["qty"].to_pylist()[4:] == ["234.5", None]
     assert "rows 6 and 7" in doubts(reading)[0].text
 
 

@@ -89,7 +89,7 @@ def test_one_mistyped_cell_does_not_turn_thousands_into_fractions(read):
 def test_unparsed_cells_are_blank_listed_and_kept(read):
     reading = read(table(["<=5", "8", "NA", "9", "about 7", "10"]))
     assert reading.data["v"].to_pylist() == [None, 8, None, 9, None, 10]
-    assert reading.unparsed["v"].to_pylist() == ["<=5", None, None, None, "about 7", None]
+    assert reading.as_typed["v"].to_pylist() == ["<=5", None, None, None, "about 7", None]
     assert reading.account.notes[0].details == ("Row 2, “v”: “<=5”", "Row 6, “v”: “about 7”")
 
 

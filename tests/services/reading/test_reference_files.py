@@ -7,9 +7,6 @@ import pytest
 from outlierlab.services.reading.options import ReadOptions
 from outlierlab.services.reading.reader import read_file
 
-# Its expected sums take 1.613 doctors for a fraction; the test below pins down both readings.
-GERMAN = "german_doctors.csv"
-
 
 def differences(reading, expected):
     table = reading.data
@@ -31,13 +28,12 @@ def differences(reading, expected):
 def test_public_files_match_their_expected_tables(shared_data, folder):
     expected = json.loads((shared_data / folder / "expected.json").read_text())
     found = {name: differences(read_file(shared_data / folder / name), one) for name, one in expected.items()}
-    assert {name: wrong for name, wrong in found.items() if wrong and name != GERMAN} == {}
+    assert {name: wrong for name, wrong in found.items() if wrong} == {}
 
 
 def test_german_counts_are_read_as_thousands_with_a_switch_to_fractions(shared_data):
-    path = shared_data / "messy" / GERMAN
+    path = shared_data / "messy" / "german_doctors.csv"
     reading = read_file(path)
     assert 1613 in reading.data["1993"].to_pylist()
     assert [note.switch for note in reading.account.notes if note.doubt] == [ReadOptions(decimal=".")]
-    expected = json.loads((path.parent / "expected.json").read_text())[GERMAN]
-    assert differences(read_file(path, ReadOptions(decimal=".")), expected) == []
+    assert 1.613 in read_file(path, ReadOptions(decimal=".")).data["1993"].to_pylist()

@@ -1,51 +1,79 @@
-from decimal import Decimal
-
-import pyarrow as pa
+import numpy as np
 import pytest
 
-from outlierlab.services.reading.roles import is_measure
+from outlierlab.services.reading.roles import role_of
+
+RANDOM = np.random.default_rng(0)
+MINUTES = RANDOM.integers(300, 1440, 500)
+CLOCK = MINUTES // 60 * 100 + MINUTES % 60
+MEASUREMENTS = {
+    "counts": [*RANDOM.poisson(30, 200), 400],
+    "steady": [*RANDOM.normal(2500, 6, 30).round(), 9000],
+    "long tail": [*RANDOM.lognormal(5, 0.8, 300).round(), 90_000],
+    "rounded": [*RANDOM.normal(600, 90, 300).round(-1), 7001],
+}
+NAMES = "x id customer_id zip V_ref minutes_on_phone sort_key code year month hour air_time flight order_no date"
+
+
+def role(name, values):
+    return role_of(name, np.array(values, float))
+
+
+@pytest.mark.parametrize("name", NAMES.split())
+@pytest.mark.parametrize("kind", MEASUREMENTS)
+def test_no_name_keeps_a_measurement_from_being_checked(name, kind):
+    assert role(name, MEASUREMENTS[kind]) is None
 
 
 @pytest.mark.parametrize(
     ("name", "values"),
     [
         ("x", [*range(1, 10), 500]),
-        ("x", [*range(1, 1000), 5000]),
         ("x", [1, 2, 3, 4, 5]),
         ("x", [*range(1, 500), 9000, *range(501, 1000)]),
         ("paid", [10, 25, 3]),
-        ("humid", [40, 55, 61]),
         ("Order", [3, 1, 7]),
         ("index", [101.5, 102.5, 103.5]),
         ("Sample count", [4, 9, 2]),
-        ("number of calls", [4, 9, 2]),
         ("lines of code", [400, 900, 20]),
+        ("minutes_on_phone", RANDOM.integers(0, 60, 40)),
+        ("calls per day", RANDOM.poisson(8, 99)),
         ("weight", sorted([50, 52, 53, 54, 60, 61, 70, 71, 72, 90, 91])),
-        ("claims", [0, 1] * 500 + [7]),
+        ("claims", [0, 1] * 5000 + [7, 0]),
         ("share", [0.0, 1.0] * 500 + [0.5]),
         ("late", [None] * 500 + [3, 8]),
-        ("price", [Decimal("1.50"), Decimal("2.25")]),
         ("x", [1.0, float("inf")]),
+        ("pack", RANDOM.choice([50, 100, 150, 200, 250, 500, 1000], 200)),
+        ("year built", [*RANDOM.integers(1900, 2011, 9000), 2207, 2006]),
     ],
 )
-def test_measurements_are_measures(name, values):
-    assert is_measure(name, pa.chunked_array([values]))
+def test_measurements_have_no_role(name, values):
+    assert role(name, values) is None
 
 
 @pytest.mark.parametrize(
-    ("name", "values"),
+    ("name", "values", "expected"),
     [
-        ("id", [7, 3, 9]),
-        ("PassengerId", [7, 3, 9]),
-        ("customer_ID", [7.0, None, 9.0]),
-        ("userid", [7, 3, 9]),
-        ("Transaction number", [5100080972, 1700097407]),
-        ("zip", [94110, 10001]),
-        ("Column 1", list(range(1000))),
-        ("Order", [1, 2, 3, 5, 6]),
-        ("survived", [0, 1, None, 1]),
-        ("flag", [0.0, 1.0, 1.0]),
+        ("id", [7, 3, 9], "id"),
+        ("customer_ID", [7.0, None, 9.0], "id"),
+        ("userid", RANDOM.integers(1, 900, 3000), "id"),
+        ("Transaction number", [5100080972, 1700097407], "id"),
+        ("zip", [94110, 10001], "id"),
+        ("flight", RANDOM.choice(RANDOM.exponential(1500, 300).round(), 5000), "id"),
+        ("Column 1", range(1000), "id"),
+        ("Order", [1, 2, 3, 5, 6], "id"),
+        ("x", RANDOM.integers(10**11, 10**12, 50), "id"),
+        ("survived", [0, 1, None, 1], "flag"),
+        ("x", CLOCK, "clock"),
+        ("x", CLOCK * 100 + MINUTES % 59, "clock"),
+        ("dep_time", CLOCK[:12], "clock"),
+        ("x", RANDOM.integers(1969, 2009, 300), "year"),
+        ("Jahr", [1848, 1871, 1914], "year"),
+        ("x", [*range(1, 13)] * 9, "date"),
+        ("day", [*RANDOM.integers(1, 32, 50), 99], "date"),
+        ("x", 20260100 + RANDOM.integers(1, 32, 40), "date"),
+        ("x", [None, None], "empty"),
     ],
 )
-def test_ids_counters_and_flags_are_not(name, values):
-    assert not is_measure(name, pa.array(values))
+def test_labels_are_told_by_their_values(name, values, expected):
+    assert role(name, values) == expected

@@ -111,4 +111,4 @@ def is_sound_or_refused(read, content, **options):
     table = reading.data
     table.validate(full=True)
     names_are_sound = all(table.column_names) and len(set(table.column_names)) == table.num_columns
-    return names_are_sound and table.num_rows > 0 and all(len(one) == len(table) for one in reading.unparsed.values())
+    return names_are_sound and table.num_rows > 0 and all(len(one) == len(table) for one in reading.as_typed.values())

@@ -1,0 +1,142 @@
+"""Spells a new value like the cell that it replaces, and like the rest of its column. No digit is rounded away."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from datetime import timedelta
+from decimal import Decimal
+from typing import Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..reading.arrays import matches, spaced, text_bytes, to_numpy, with_bytes
+from ..reading.durations import in_hours
+from ..reading.numbers import with_point
+from ..reading.placement import ColumnPlace
+from ..values import Floats
+from .spelling import TEXT
+
+_STUDIED = 60
+_AS_NOUGHTS = bytes.maketrans(b"123456789", b"000000000")
+_NUMBER = re.compile(
+    r"(?P<indent>\s*)(?P<outer>[-+−–(]? ?)(?P<before>[^\d(+−–.<>≤≥~=\"-]*)(?P<inner>[-+−–(]?)"
+    r"(?P<whole>\d+(?:[,'’ \u00a0\u202f\u2009]\d+)*|(?=\.\d))(?:\.(?P<fraction>\d*))?(?P<exponent>[eE][-+]?\d+)?"
+    r"(?P<closing>[-)]?)(?P<after>[^\d)]*?)(?P<end>\)?)(?P<margin>\s*)"
+)
+_SIGN_PARTS = ("outer", "inner", "closing", "end")
+_SWAPPED_MARKS = str.maketrans(".,", ",.")
+_DATABASE_BLANK = r"\N"
+
+
+@dataclass(frozen=True)
+class Spelling:
+    """What the cells of a column have in common. Marks are as under a decimal point, and swapped last."""
+
+    place: ColumnPlace
+    duration: bool
+    places: int = 0
+    grouping: str = ""
+    by_twos: bool = False
+    """As in 1,23,456."""
+    zeros: bool = False
+    scientific: bool = False
+    negative: tuple[str, ...] = ("-", "", "", "")
+    blank: str = ""
+    dressed: bool = False
+    """Whether any cell has more than a minus sign around its digits."""
+
+    @classmethod
+    def of(cls, cells: pa.Array, place: ColumnPlace, duration: bool) -> Self:
+        """From some of the column's cells."""
+        cells = with_point(cells.drop_null().cast(pa.string()), place.decimal)
+        lengths = to_numpy(pc.binary_length(cells), np.int32)
+        usual = cells.take(spaced(np.arange(len(cells)), _STUDIED)).to_pylist()
+        rare = np.append(np.argsort(lengths)[-8:], np.flatnonzero(matches(cells, r"[-−–(]|^\\N$"))[:8])
+        every = [*usual, *cells.take(rare).to_pylist()]
+        blank = _DATABASE_BLANK if _DATABASE_BLANK in every else ""
+        if duration:
+            return cls(place, duration, zeros=any(re.match(r"\s*0\d:", cell) for cell in every), blank=blank)
+        common, numbers = (list(filter(None, map(_NUMBER.fullmatch, some))) for some in (usual, every))
+        signs = (tuple(number[part] for part in _SIGN_PARTS) for number in numbers)
+        return cls(
+            place,
+            duration,
+            places=_usual_places([number["fraction"] or "" for number in common]),
+            grouping=next((mark[0] for number in numbers if (mark := re.search(r"\D", number["whole"]))), ""),
+            by_twos=any(re.search(r",\d\d,", number["whole"]) for number in numbers),
+            zeros=any(re.match(r"0\d", number["whole"]) for number in numbers),
+            scientific=2 * sum(bool(number["exponent"]) for number in common) > len(common),
+            negative=next((sign for sign in signs if "".join(sign).strip(" +")), cls.negative),
+            blank=blank,
+            dressed=any(re.search(r"^\+|[^-+.\deE]", number[0]) for number in numbers),
+        )
+
+    @property
+    def is_plain(self) -> bool:
+        return not (self.duration or self.grouping or self.zeros or self.scientific or self.dressed or self.blank)
+
+    def respell(self, old: pa.Array, new: Floats) -> pa.Array:
+        """Each different pair of a cell's outline and a value is spelled once."""
+        old = old.cast(pa.string()).fill_null("")
+        starts, content = text_bytes(old)
+        outlines = pc.dictionary_encode(with_bytes(old, starts, content.tobytes().translate(_AS_NOUGHTS)))
+        values, codes = np.unique(new, return_inverse=True)
+        pairs, codes = np.unique(to_numpy(outlines.indices, np.int64) * len(values) + codes, return_inverse=True)
+        names, figures = outlines.dictionary.to_pylist(), values.tolist()
+        spelled = [self._spell(names[pair // len(values)], figures[pair % len(values)]) for pair in pairs.tolist()]
+        return pa.array(spelled, TEXT).take(codes)
+
+    def _spell(self, old: str, value: float) -> str:
+        if value != value:
+            return self.blank
+        swap = _SWAPPED_MARKS if self.place.decimal == "," else {}
+        return (self._duration if self.duration else self._number)(old.translate(swap), value).translate(swap)
+
+    def _duration(self, old: str, hours: float) -> str:
+        span = timedelta(hours=hours)
+        if days := re.search(r" days?,? ", old):
+            return f"{span.days}{days[0]}{'0' * (span.seconds < 36_000)}{in_hours(span - timedelta(span.days))}"
+        return "0" * (self.zeros and 0 <= hours < 10) + in_hours(span)
+
+    def _number(self, old: str, value: float) -> str:
+        like = _NUMBER.fullmatch(old) or _NUMBER.fullmatch("0")
+        assert like is not None
+        size = Decimal(repr(abs(value))).scaleb(2 * (self.place.hundredths and "%" in old)).normalize()
+        if self.scientific and like["exponent"]:
+            power = like["exponent"]
+            digits = np.format_float_scientific(float(size), min_digits=len(like["fraction"] or ""), trim="k")
+            digits = digits.replace(".e", "e").replace("e", power[0])
+        elif size and not -20 < size.adjusted() < 21:
+            digits = f"{size:e}"
+        else:
+            whole, _, fraction = f"{size:f}".partition(".")
+            fraction = fraction.ljust(self.places, "0")
+            groups = r"\B(?=(?:\d\d)*\d{3}$)" if self.by_twos else r"\B(?=(?:\d{3})+$)"
+            digits = re.sub(groups, self.grouping, whole) + "." * bool(fraction) + fraction
+        own = tuple(like[part] for part in _SIGN_PARTS)
+        was_negative = bool("".join(own).strip(" +"))
+        outer, inner, closing, end = own if (value < 0) == was_negative else self.negative if value < 0 else ("",) * 4
+        front, back = outer + like["before"] + inner, closing + like["after"] + end
+        if self.zeros:
+            digits = digits.zfill(
+                len(old.strip())
+                - len(front + back)
+                + max(len(digits.partition(".")[2]) - len(like["fraction"] or ""), 0)
+                + ("." in digits)
+                - ("." in old)
+            )
+        text = front + digits + back + like["margin"]
+        # Several spaces line the column up, and one only follows the separator.
+        indent = like["indent"]
+        return (" " + text).rjust(len(old)) if len(indent) > 1 else indent + text
+
+
+def _usual_places(fractions: list[str]) -> int:
+    """The decimals that a short value is filled up to: 2 beside 12.50, 1 beside 12.0 and 3.25, and 0 beside 12."""
+    lengths = Counter(map(len, fractions))
+    if len(lengths) == 1:
+        return len(fractions[0])
+    filled = [len(one) for one in fractions if one.endswith("0") and 2 * lengths[len(one)] >= len(fractions)]
+    return max(filled, default=min(min(lengths, default=0), 1))
