@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from .cache import Shelf
 from .column import Cells, Column, kind_of
 from .errors import InputError
+from .parallel import each
 from .reading.roles import Role, role_of
 from .source import Source
 from .values import Ints
@@ -92,7 +93,13 @@ class Table:
     @property
     def labels(self) -> dict[str, Role]:
         """The number columns that only label their rows, such as ids and years."""
-        return self.shelf.keep("labels", lambda: {n: role for n in self.names("number") if (role := _role(self[n]))})
+
+        def find() -> dict[str, Role]:
+            names = self.names("number")
+            roles = each(lambda name: _role(self[name]), names, worthwhile=self.size > 50_000)
+            return {name: role for name, role in zip(names, roles, strict=True) if role}
+
+        return self.shelf.keep("labels", find)
 
     def positions(self, rows: Iterable[int]) -> Ints:
         """Where the given original rows are in this table, leaving out those that are gone."""

@@ -52,7 +52,7 @@ def test_values_and_names(shared_data):
 
     assert read("plan.xlsx", sheet="South").iloc[:, 1].agg(["mean", "max"]).round(1).tolist() == [496.5, 561.9]
     assert read("pct_mixed.xlsx")["share"].max() < 0.17
-    assert ("Größe", "Año") == (read("german_header.csv").columns[1], read("spanish_header.csv").columns[1])
+    assert (read("german_header.csv").columns[1], read("spanish_header.csv").columns[1]) == ("Größe", "Año")
     assert "Côte-Sainte-Catherine" in read("bikes.csv")
     assert outlierlab.clean(read("births.csv"), handling="cap")["year"].equals(read("births.csv")["year"])
     assert outlierlab.fit(read("jan_dec.csv"), handling="cap").apply(read("next_dec.csv"))["density"][0] == 1.105

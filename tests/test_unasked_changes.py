@@ -94,7 +94,7 @@ def test_a_cap_blanks_a_likely_code_and_says_so(tmp_path, method):
     assert np.flatnonzero(result.isna()).tolist() == [5, 50, 120]
     assert result[80] < 40
     assert page.scene.focus.after.statistics.mean == pytest.approx(result.mean())
-    assert "3 of them became blank instead, as -200 looks like a code" in page.text(Id.SUMMARY)
+    assert "3 became blank rather than capped, as -200 looks like a code" in page.text(Id.SUMMARY)
     assert frame_of(ledger(page.scene.outcome)).query("action == 'blanked'")["row"].tolist() == [6, 51, 121]
 
 

@@ -35,6 +35,7 @@ def distribution_figure(shapes: BeforeAfter, look: Look, *, open_handles: bool =
         shapes=_fences(shapes, look, open_handles),
         annotations=overflow_labels(look, axis, before.counts, 0.9 * tallest),
         dragmode="zoom",
+        left=76,
     )
 
 

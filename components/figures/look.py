@@ -70,12 +70,12 @@ def tint(colour: str, opacity: float) -> str:
     return f"rgba({', '.join(str(int(colour[at : at + 2], 16)) for at in (1, 3, 5))}, {opacity})"
 
 
-def figure(look: Look, data: list[Part], **layout: Any) -> Figure:
+def figure(look: Look, data: list[Part], left: int = 64, **layout: Any) -> Figure:
     shared = {
         "font": {"family": FONT, "size": 13 * look.size, "color": look.ink},
         "paper_bgcolor": look.paper,
         "plot_bgcolor": look.paper,
-        "margin": {"l": 64 * look.size, "r": 12, "t": 26 * look.size, "b": 44 * look.size},
+        "margin": {"l": left * look.size, "r": 12, "t": 26 * look.size, "b": 44 * look.size},
         "showlegend": False,
         "hovermode": "closest",
         "barmode": "overlay",

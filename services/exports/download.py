@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from ..cache import Shelf
 from ..column import Cells, Column
-from ..reading.arrays import present
+from ..reading.arrays import present, spaced
 from ..reading.numbers import is_marker
 from ..result import Result, with_companions, with_periods
 from ..source import Source
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from .text_copy import TextCopy
 
 SHEET_COPY = "The workbook holds this sheet's values and number formats, without formulas, styling or other sheets."
+_STUDIED = 500
 _OWN_FORMATS = {"CSV": "csv", "TSV": "tsv", "xlsx": "xlsx", "xls": "xlsx", "ods": "xlsx", "Parquet": "parquet"}
 
 
@@ -147,6 +148,9 @@ class Download:
         old, changed = flat.take(positions), np.isin(np.arange(len(flat)), positions, kind="table")
         spelled = pa.nulls(len(old), TEXT)
         if places and old.null_count < len(old):
-            own = Spelling.of(flat, places[0], self.result.source[name].is_duration).respell(old, new)
+            some = flat.take(spaced(np.flatnonzero(present(flat)), _STUDIED)).to_pylist()
+            own = Spelling.of(
+                [*some, *old.drop_null()[:_STUDIED].to_pylist()], places[0], self.result.source[name].is_duration
+            ).respell(old, new)
             spelled = pc.if_else(pc.and_(old.is_valid(), pc.not_equal(own, "")), own, spelled)
         return pa.chunked_array([pc.replace_with_mask(flat, changed, spelled)])

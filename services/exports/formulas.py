@@ -1,5 +1,6 @@
 """Text that a spreadsheet would run as a formula when it opens a CSV."""
 
+import re
 from collections.abc import Container
 
 import numpy as np
@@ -20,6 +21,10 @@ HARMLESS = r"^ *(?:-|-inf|[+-]?(?:\d[\d.,]*|[.,]\d+)(?:[eE][+-]?\d+)?%?) *$"
 def formulas(cells: pa.Array) -> pa.Array:
     risky = pc.match_substring_regex(cells, FORMULA)
     return pc.and_not(risky, pc.match_substring_regex(cells, HARMLESS)) if risky.true_count else risky
+
+
+def is_formula(cell: str) -> bool:
+    return bool(re.match(FORMULA, cell, re.ASCII)) and not re.fullmatch(HARMLESS, cell, re.ASCII)
 
 
 def guarded(cells: pa.Array) -> pa.Array:

@@ -2,23 +2,25 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from decimal import Decimal
+from itertools import islice
 from typing import Self
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..reading.arrays import matches, spaced, text_bytes, to_numpy, with_bytes
+from ..reading.arrays import text_bytes, to_numpy, with_bytes
 from ..reading.durations import in_hours
-from ..reading.numbers import with_point
 from ..reading.placement import ColumnPlace
-from ..values import Floats
+from ..values import Floats, Ints
 from .spelling import TEXT
 
-_STUDIED = 60
+_STUDIED = 40
+_TELLING = re.compile(r"(?<![eE])[-−–(]|^\\N$")
 _AS_NOUGHTS = bytes.maketrans(b"123456789", b"000000000")
 _NUMBER = re.compile(
     r"(?P<indent>\s*)(?P<outer>[-+−–(]? ?)(?P<before>[^\d(+−–.<>≤≥~=\"-]*)(?P<inner>[-+−–(]?)"
@@ -48,17 +50,16 @@ class Spelling:
     """Whether any cell has more than a minus sign around its digits."""
 
     @classmethod
-    def of(cls, cells: pa.Array, place: ColumnPlace, duration: bool) -> Self:
-        """From some of the column's cells."""
-        cells = with_point(cells.drop_null().cast(pa.string()), place.decimal)
-        lengths = to_numpy(pc.binary_length(cells), np.int32)
-        usual = cells.take(spaced(np.arange(len(cells)), _STUDIED)).to_pylist()
-        rare = np.append(np.argsort(lengths)[-8:], np.flatnonzero(matches(cells, r"[-−–(]|^\\N$"))[:8])
-        every = [*usual, *cells.take(rare).to_pylist()]
+    def of(cls, cells: Sequence[str], place: ColumnPlace, duration: bool) -> Self:
+        """From some of the column's cells. Only the longest and the negative ones show some of its ways."""
+        usual = cells[:: len(cells) // _STUDIED + 1]
+        rare = [*sorted(cells, key=len)[-3:], *islice(filter(_TELLING.search, cells), 3)]
+        every = [cell.translate(_marks(place)) for cell in (*usual, *rare)]
         blank = _DATABASE_BLANK if _DATABASE_BLANK in every else ""
         if duration:
             return cls(place, duration, zeros=any(re.match(r"\s*0\d:", cell) for cell in every), blank=blank)
-        common, numbers = (list(filter(None, map(_NUMBER.fullmatch, some))) for some in (usual, every))
+        found = list(map(_NUMBER.fullmatch, every))
+        common, numbers = list(filter(None, found[: len(usual)])), list(filter(None, found))
         signs = (tuple(number[part] for part in _SIGN_PARTS) for number in numbers)
         return cls(
             place,
@@ -78,20 +79,13 @@ class Spelling:
         return not (self.duration or self.grouping or self.zeros or self.scientific or self.dressed or self.blank)
 
     def respell(self, old: pa.Array, new: Floats) -> pa.Array:
-        """Each different pair of a cell's outline and a value is spelled once."""
-        old = old.cast(pa.string()).fill_null("")
-        starts, content = text_bytes(old)
-        outlines = pc.dictionary_encode(with_bytes(old, starts, content.tobytes().translate(_AS_NOUGHTS)))
-        values, codes = np.unique(new, return_inverse=True)
-        pairs, codes = np.unique(to_numpy(outlines.indices, np.int64) * len(values) + codes, return_inverse=True)
-        names, figures = outlines.dictionary.to_pylist(), values.tolist()
-        spelled = [self._spell(names[pair // len(values)], figures[pair % len(values)]) for pair in pairs.tolist()]
-        return pa.array(spelled, TEXT).take(codes)
+        return for_each_outline(lambda cell, value, _: self.spell(cell, value), old, new, np.zeros(len(new), np.intp))
 
-    def _spell(self, old: str, value: float) -> str:
+    def spell(self, old: str, value: float) -> str:
+        """Only the outline of `old` matters, and not its digits."""
         if value != value:
             return self.blank
-        swap = _SWAPPED_MARKS if self.place.decimal == "," else {}
+        swap = _marks(self.place)
         return (self._duration if self.duration else self._number)(old.translate(swap), value).translate(swap)
 
     def _duration(self, old: str, hours: float) -> str:
@@ -131,6 +125,26 @@ class Spelling:
         # Several spaces line the column up, and one only follows the separator.
         indent = like["indent"]
         return (" " + text).rjust(len(old)) if len(indent) > 1 else indent + text
+
+
+def for_each_outline(spell: Callable[[str, float, int], str], old: pa.Array, new: Floats, kinds: Ints) -> pa.Array:
+    """`spell` on every cell, but called once for all that have the same outline, new value and kind."""
+    old = old.cast(pa.string()).fill_null("")
+    starts, content = text_bytes(old)
+    outlines = pc.dictionary_encode(with_bytes(old, starts, content.tobytes().translate(_AS_NOUGHTS)))
+    values, codes = np.unique(new, return_inverse=True)
+    shape = len(outlines.dictionary), len(values), kinds.max(initial=0) + 1
+    cases, codes = np.unique(
+        np.ravel_multi_index((to_numpy(outlines.indices, np.int32), codes, kinds), shape), return_inverse=True
+    )
+    outline, value, kind = np.unravel_index(cases, shape)
+    return pa.array(
+        map(spell, outlines.dictionary.take(outline).to_pylist(), values[value].tolist(), kind.tolist()), TEXT
+    ).take(codes)
+
+
+def _marks(place: ColumnPlace) -> dict[int, int]:
+    return _SWAPPED_MARKS if place.decimal == "," else {}
 
 
 def _usual_places(fractions: list[str]) -> int:

@@ -108,7 +108,7 @@ def _pandas_reading(outcome: Outcome, standard: bool) -> _PandasReading | None:
     if len(source.placement.rows.runs) > 1 or len(result.emptied()) or not all(s.is_plain for s in spellings.values()):
         return None
     csv = {"lineterminator": "\r\n" if b"\r" in content else "\n", "encoding": source.account.used.encoding or "utf-8"}
-    return _PandasReading(function, options, frame, csv, {name: s.places for name, s in sorted(spellings.items())})
+    return _PandasReading(function, options, frame, csv, {name: s.places for name, s in spellings.items()})
 
 
 def _usage(outcome: Outcome) -> list[str]:

@@ -74,7 +74,7 @@ class _SheetCopy:
         column = self.cells[:, place.index]
         values = np.array([None if v != v else timedelta(hours=v) if duration else v for v in new.tolist()], object)
         if (typed := np.array([isinstance(cell, str) for cell in column[rows]])).any():
-            words = pa.array([cell for cell in column[self.data] if cell and isinstance(cell, str)], TEXT)
+            words = [cell for cell in column[self.data] if cell and isinstance(cell, str)]
             spelling = Spelling.of(words, place, duration)
             values[typed] = spelling.respell(pa.array(column[rows[typed]], TEXT), new[typed]).to_pylist()
         column[rows] = values

@@ -35,7 +35,6 @@ class Rows:
     """Where each row starts, and the last one ends."""
     dialect: Dialect
     _marks: NDArray[np.uint8]
-    _quotes: Ints
 
     def __len__(self) -> int:
         return len(self.bounds) - 1
@@ -84,7 +83,7 @@ class Rows:
         if self.dialect.separator == " ":  # the first of each run of spaces that has a cell on either side
             before, after = _skipping_spaces(marks, found, -1), _skipping_spaces(marks, found, 1)
             found = found[(before == found - 1) & _within_line(marks, before) & _within_line(marks, after)]
-        return np.append(_unquoted(found, self._quotes), len(marks))
+        return np.append(found, len(marks))
 
     @lazy
     def _firsts(self) -> Ints:
@@ -95,22 +94,22 @@ def split_rows(pieces: Iterable[bytes], dialect: Dialect) -> Iterator[Rows]:
     first, rest = 1, b""
     for piece in pieces:
         content = rest + piece
-        marks, quotes = _scan(content, dialect)
+        marks = _scan(content, dialect)
         breaks = np.flatnonzero(marks == _LF)
         if b"\r" in content:
             returns = np.flatnonzero(marks[:-1] == _CR)  # the last byte may be half of a line break
             if len(returns := returns[marks[returns + 1] != _LF]):
                 breaks = np.union1d(breaks, returns)
-        bounds = np.append(0, _unquoted(breaks, quotes) + 1)
+        bounds = np.append(0, breaks + 1)
         if len(bounds) > 1:
-            yield Rows(content, first, bounds, dialect, marks, quotes)
+            yield Rows(content, first, bounds, dialect, marks)
         first, rest = first + len(bounds) - 1, content[bounds[-1] :]
     if rest:
-        yield Rows(rest, first, np.array([0, len(rest)]), dialect, *_scan(rest, dialect))
+        yield Rows(rest, first, np.array([0, len(rest)]), dialect, _scan(rest, dialect))
 
 
-def _scan(content: bytes, dialect: Dialect) -> tuple[NDArray[np.uint8], Ints]:
-    """The bytes with all that has no meaning made plain, and the quotation marks that open and close cells."""
+def _scan(content: bytes, dialect: Dialect) -> NDArray[np.uint8]:
+    """The bytes, with those that are quoted, escaped or in a comment made meaningless."""
     if dialect.separator == " ":
         comment = rb"(?<![^\r\n])( *#[# ]*)([^\r\n]*)"
         content = re.sub(comment, lambda m: b" " * len(m[1]) + m[2].replace(b'"', b"x"), content.replace(b"\t", b" "))
@@ -118,7 +117,7 @@ def _scan(content: bytes, dialect: Dialect) -> tuple[NDArray[np.uint8], Ints]:
         content = re.sub(re.escape(dialect.escape.encode()) + b"(?s:.)", b"xx", content)
     marks = np.frombuffer(content, np.uint8)
     if not dialect.quote or dialect.quote.encode() not in content:
-        return marks, np.zeros(0, np.int64)
+        return marks
     found = np.flatnonzero(marks == ord(dialect.quote))
     runs = np.flatnonzero(np.diff(found, prepend=-2) > 1)
     # Doubled marks change nothing. An odd run closes an open cell; otherwise it opens one only at a cell's start.
@@ -127,14 +126,8 @@ def _scan(content: bytes, dialect: Dialect) -> tuple[NDArray[np.uint8], Ints]:
     at_start = ~_within_line(marks, before) | (marks[before] == ord(dialect.separator))
     count = np.arange(len(odd))
     inside = (count - np.maximum.accumulate(np.where(at_start, -1, count))) % 2 == 1
-    return marks, odd[np.diff(inside, prepend=False)]
-
-
-def _unquoted(places: Ints, quotes: Ints) -> Ints:
-    if not len(quotes):
-        return places
-    crossed = np.bincount(places.searchsorted(quotes), minlength=len(places))[: len(places)]
-    return places[crossed.cumsum() % 2 == 0]
+    stretches = np.diff(odd, prepend=0, append=len(marks))
+    return marks * np.repeat(np.append(True, ~inside), stretches)
 
 
 def _skipping_spaces(marks: NDArray[np.uint8], places: Ints, step: int) -> Ints:

@@ -1,32 +1,32 @@
 """CSV to CSV: the file's own bytes, with the changed cells replaced, rows taken out, and any new columns put in."""
 
 import codecs
-import re
 from collections import deque
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Mapping
 from contextlib import closing
 from functools import partial
-from itertools import chain, takewhile
-from typing import NamedTuple
+from itertools import chain, compress, takewhile
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..lazy import lazy
-from ..reading.arrays import is_true, matches, present, spaced
-from ..reading.dialect import NO_SEPARATOR, Dialect
+from ..reading.arrays import matches, spaced
+from ..reading.dialect import NO_SEPARATOR
 from ..reading.reader import unpacked
 from ..result import Result
-from ..values import Floats, Ints, Mask
+from ..values import Ints, Mask
 from .batches import in_order
-from .formulas import formula_rows, formulas
-from .respelling import Spelling
+from .formulas import formula_rows, is_formula
+from .quoting import Cell
+from .respelling import Spelling, for_each_outline
 from .spans import Edit, Rows, split_rows
 from .spelling import TEXT, cells_in, joined, spelt, text
 
 _PIECE = 1 << 22
-_STUDIED = 500
+_STUDIED_ROWS, _STUDIED_CELLS = 300, 100_000
+_NO_ROWS = np.zeros(0, np.int64)
 _MARKS = {
     codecs.BOM_UTF32_LE: "utf-32-le",
     codecs.BOM_UTF32_BE: "utf-32-be",
@@ -36,29 +36,18 @@ _MARKS = {
 }
 
 
-class _Cells(NamedTuple):
-    """Cells of the file, taken apart. Where one is `quoted`, `before` and `after` hold the marks."""
-
-    starts: Ints
-    ends: Ints
-    quoted: Mask
-    before: pa.Array
-    body: pa.Array
-    after: pa.Array
-
-
 class TextCopy:
-    """Row numbers here are the file's own, and `at` holds positions among some `Rows`."""
+    """Row numbers here are the file's own, and `at` holds positions among some `Rows`. Columns go by their index."""
 
     def __init__(self, result: Result, *, guard: bool) -> None:
         (self._source,) = result.source.sources
         self._result, self._placement, self._guard = result, self._source.placement, guard
         assert self._placement.dialect is not None
         self._dialect, self._header = self._placement.dialect, self._placement.header.numbers()
+        self._names = {place.index: name for name, place in self._placement.columns.items()}
         self._kept, self._encoding, self._mark = result.file_rows, "utf-8", b""
-        self._spellings: dict[str, Spelling] = {}
-        found = formula_rows(result.table, result.source.columns) if guard else {}
-        self._risky = {name: self._kept[positions] for name, positions in found.items()}
+        self._spellings: dict[int, Spelling] = {}
+        self._risky = self._by_index(formula_rows(result.table, result.source.columns) if guard else {})
         # A lone column has had no separator so far, and its cells may hold the one that it now gets.
         self._widened = self._dialect.separator == NO_SEPARATOR and bool(result.added)
         self._separator = (";" if self._placement.decimal == "," else ",") if self._widened else self._dialect.separator
@@ -75,26 +64,23 @@ class TextCopy:
     def spellings(self) -> dict[str, Spelling]:
         """Of the columns that change."""
         deque(map(self._studied, self._rows()), maxlen=0)
-        return self._spellings
-
-    @lazy
-    def _changes(self) -> dict[str, tuple[Ints, Floats]]:
-        return {name: (self._kept[positions], new) for name, (positions, new) in self._result.changes.items()}
+        return {self._names[index]: spelling for index, spelling in sorted(self._spellings.items())}
 
     def guarded_cells(self) -> int:
         """A cell that has its apostrophe in the file already needs none."""
-        if (
-            not self._risky
-            and len(self._header) < 2
-            and not formulas(pa.array(self._placement.columns, TEXT)).true_count
-        ):
+        if not self._risky and len(self._header) < 2 and not any(map(is_formula, self._names.values())):
             return 0
-        last, count = max(rows.max(initial=0) for rows in (self._header, *self._risky.values())), 0
+        last = max(rows.max(initial=0) for rows in (self._header, *self._risky.values()))
         with closing(self._rows()) as every:
-            for rows in takewhile(lambda rows: rows.first <= last, every):
-                found = [self._cells(rows, _among(some, rows), self._index(name)) for name, some in self._risky.items()]
-                count += sum(formulas(cells.body).true_count for cells in (self._header_cells(rows), *found))
-        return count
+            texts = (rows.text(*self._words(rows)) for rows in takewhile(lambda rows: rows.first <= last, every))
+            return sum(Cell.of(raw, self._dialect).is_formula for some in texts for raw in some.to_pylist())
+
+    def _by_index(self, positions: Mapping[str, Ints]) -> dict[int, Ints]:
+        return {self._placement.columns[name].index: self._kept[some] for name, some in positions.items()}
+
+    @lazy
+    def _changed(self) -> dict[int, Ints]:
+        return self._by_index({name: positions for name, (positions, _) in self._result.changes.items()})
 
     def _rows(self) -> Generator[Rows, None, None]:
         source = self._source
@@ -108,119 +94,110 @@ class TextCopy:
                 pieces = map(str.encode, codecs.iterdecode(pieces, self._encoding))
             yield from split_rows(pieces, self._dialect)
 
-    def _index(self, name: str) -> int:
-        return self._placement.columns[name].index
-
     def _studied(self, rows: Rows) -> Rows:
         """A column's spelling is learned from the first rows in which it changes."""
-        for name in self._changes.keys() - self._spellings.keys():
-            if len(changed := _among(self._changes[name][0], rows)):
-                at = np.union1d(spaced(_among(self._kept, rows), _STUDIED), spaced(changed, _STUDIED))
-                cells, place = self._cells(rows, at, self._index(name)).body, self._placement.columns[name]
-                self._spellings[name] = Spelling.of(cells, place, self._result.source[name].is_duration)
+        waiting = {
+            i: at for i in self._changed.keys() - self._spellings.keys() if len(at := _among(self._changed[i], rows))
+        }
+        if not waiting:
+            return rows
+        count = min(_STUDIED_ROWS, max(20, _STUDIED_CELLS // len(self._changed)))
+        usual = spaced(_among(self._kept, rows), count)
+        studied = {index: np.union1d(usual, spaced(at, count // 2)) for index, at in waiting.items()}
+        at, indexes, order = _flattened(studied)
+        texts = iter(rows.text(*rows.cells(at, indexes)).take(np.argsort(order)).to_pylist())
+        for index, some in studied.items():
+            cells, name = [Cell.of(next(texts), self._dialect).body for _ in some], self._names[index]
+            place, duration = self._placement.columns[name], self._result.source[name].is_duration
+            self._spellings[index] = Spelling.of(list(filter(None, cells)), place, duration)
         return rows
 
     def _edited(self, rows: Rows) -> bytes:
         dropped = self._left_out(np.arange(len(rows)) + rows.first)
         gone = np.flatnonzero(dropped)
         edits = [Edit(rows.bounds[gone], rows.bounds[gone + 1], pa.repeat(text(""), len(gone)))]
-        if len((header := self._header_cells(rows)).starts):
-            edits.append(self._rewritten(header, header.body, np.full(len(header.starts), self._guard)))
-        names = self._placement.columns if self._widened else dict.fromkeys([*self._changes, *self._risky])
-        edits += filter(None, (self._column_edit(rows, name) for name in names))
+        edits += filter(None, [self._changes(rows), self._guards(rows)])
+        edits += [self._quotations(rows, dropped, edits)] if self._widened else []
         return rows.spliced(edits + (self._additions(rows, dropped) if self._result.added else []))
 
-    def _column_edit(self, rows: Rows, name: str) -> Edit | None:
-        numbers, new = self._changes.get(name, (self._kept[:0], np.zeros(0)))
-        changed, risky = _among(numbers, rows), _among(self._risky.get(name, numbers[:0]), rows)
-        at = _among(self._kept, rows) if self._widened else np.union1d(changed, risky) if len(risky) else changed
+    def _changes(self, rows: Rows) -> Edit | None:
+        spans = {index: _span(numbers, rows) for index, numbers in self._changed.items()}
+        at, indexes, order = _flattened({index: self._changed[index][own] - rows.first for index, own in spans.items()})
         if not len(at):
             return None
-        cells = self._cells(rows, at, self._index(name))
-        body, is_changed = cells.body, np.isin(at, changed, kind="table")
-        if len(changed):
-            own = _span(numbers, rows)
-            spelled = self._spellings[name].respell(body.filter(is_changed), new[own])
-            # Without a word for its blank, a row would be skipped, or the cells after it would move up.
-            needs_word = matches(spelled, "^$") & ((self._separator == " ") | np.isin(numbers[own], self._emptied))
-            word = '""' if self._dialect == Dialect(NO_SEPARATOR) and not cells.quoted.any() else "NA"
-            body = pc.replace_with_mask(body, is_changed, pc.if_else(needs_word, text(word), spelled))
-        return self._rewritten(cells, body, np.isin(at, risky, kind="table"))
-
-    def _cells(self, rows: Rows, at: Ints, index: Ints | int) -> _Cells:
-        starts, ends = rows.cells(at, index)
-        raw, quote = rows.text(starts, ends), self._dialect.quote
-        indent = r"[ \t]*" if self._dialect.padded else ""
-        parts = pc.extract_regex(raw, rf"(?s)^(?P<before>{indent}{quote})(?P<body>.*?)(?P<after>{quote}[^{quote}]*)$")
-        quoted = present(parts) & (quote is not None)
-        before, body, after = (
-            pc.if_else(quoted, part, other)
-            for part, other in zip(parts.flatten(), (text(""), raw, text("")), strict=True)
-        )
-        return _Cells(starts, ends, quoted, before, body, after)
-
-    def _header_cells(self, rows: Rows) -> _Cells:
-        at = _among(self._header, rows)
-        widths = rows.widths[at] if len(at) else at
-        return self._cells(rows, np.repeat(at, widths), np.concatenate([at[:0], *map(np.arange, widths)]))
-
-    def _rewritten(self, cells: _Cells, body: pa.Array, at_risk: Mask) -> Edit:
-        """The cells whose text is new or has to be guarded, in quotation marks where they had or now need them."""
-        quote = self._dialect.quote or '"'
-        indent = (
-            pc.replace_substring_regex(body, r"(?s)\S.*", "")
-            if self._dialect.padded
-            else pa.repeat(text(""), len(body))
-        )
-        inner = pc.if_else(cells.quoted, body, pc.utf8_ltrim(body, " \t")) if self._dialect.padded else body
-        indent = pc.if_else(cells.quoted, text(""), indent)
-        if (risky := at_risk & is_true(formulas(inner)) if at_risk.any() else at_risk).any():
-            apostrophe = pc.if_else(cells.quoted & (quote == "'"), text("''"), text("'"))
-            inner = pc.if_else(risky, joined(apostrophe, inner), inner)
-        wanted = risky | self._widened | is_true(pc.not_equal(body, cells.body))
-        awkward = ~cells.quoted & matches(
-            inner, rf"{re.escape(self._separator)}\s*\S|^'" if quote == "'" else rf"{re.escape(self._separator)}\s*\S"
-        )
-        inner = pc.if_else(awkward, joined(quote, pc.replace_substring(inner, quote, 2 * quote), quote), inner)
+        new = np.concatenate([self._result.changes[self._names[index]][1][own] for index, own in spans.items()])[order]
+        # Without a word for its blank, a row would be skipped, or the cells after it would move up.
+        needs_word = (self._separator == " ") | np.isin(at + rows.first, self._emptied)
+        starts, ends = rows.cells(at, indexes)
         return Edit(
-            cells.starts[wanted], cells.ends[wanted], joined(cells.before, indent, inner, cells.after).filter(wanted)
+            starts, ends, for_each_outline(self._new_cell, rows.text(starts, ends), new, 2 * indexes + needs_word)
         )
+
+    def _new_cell(self, raw: str, value: float, kind: int) -> str:
+        (index, needs_word), cell = divmod(kind, 2), Cell.of(raw, self._dialect)
+        body = self._spellings[index].spell(cell.body, value)
+        if needs_word and not body and self._separator == NO_SEPARATOR and self._dialect.usual:
+            return '""'
+        return cell._replace(body=body or "NA" * needs_word).written(self._separator)
+
+    def _words(self, rows: Rows) -> tuple[Ints, Ints]:
+        """The spans of the header's cells, and of others that may be formulas."""
+        header = _among(self._header, rows)
+        cells = dict.fromkeys(range(rows.widths[header].max(initial=0)), header) if len(header) else {}
+        for index, numbers in self._risky.items():
+            cells[index] = np.append(cells.get(index, _NO_ROWS), _among(numbers, rows))
+        at, indexes, _ = _flattened(cells)
+        return rows.cells(at, indexes) if len(at) else (at, at)
+
+    def _guards(self, rows: Rows) -> Edit | None:
+        if not self._guard:
+            return None
+        starts, ends = self._words(rows)
+        cells = [Cell.of(raw, self._dialect) for raw in rows.text(starts, ends).to_pylist()]
+        risky = np.array([cell.is_formula for cell in cells], bool)
+        guarded = [cell.guarded().written(self._separator) for cell in compress(cells, risky)]
+        return Edit(starts[risky], ends[risky], pa.array(guarded, TEXT))
+
+    def _quotations(self, rows: Rows, dropped: Mask, others: list[Edit]) -> Edit:
+        """For the cells of a lone column that hold its new separator, and that no other edit rewrites."""
+        starts, ends = rows.bounds[:-1], rows.ends
+        wanted = ~dropped & ~np.isin(starts, np.concatenate([edit.starts for edit in others]))
+        wanted &= matches(cells := rows.text(starts, ends), self._separator)
+        quoted = [Cell.of(raw, self._dialect).written(self._separator) for raw in cells.filter(wanted).to_pylist()]
+        return Edit(starts[wanted], ends[wanted], pa.array(quoted, TEXT))
 
     def _additions(self, rows: Rows, dropped: Mask) -> list[Edit]:
         """New cells follow the table's last column, so rows that stop short of it are filled up first."""
-        separator, last = (
-            self._separator + " " * (self._dialect.padded and self._separator != " "),
-            max(map(self._index, self._placement.columns)),
-        )
-        data, own, header = _among(self._kept, rows), _span(self._kept, rows), _among(self._header, rows)
-        new = joined(*(part for name in self._result.added for part in (separator, self._new_cells(name, own))))
-        others = ~dropped & (rows.widths > 1)
-        others[data], others[header] = False, False
-        blank = np.union1d(np.flatnonzero(others), header[header + rows.first > self._header[:1].sum()])
-        named = np.setdiff1d(header, blank)
-        quote = self._dialect.quote if len(named) and self._header_cells(rows).quoted.all() else ""
-        names = "".join(f"{separator}{quote}{name}{quote}" for name in self._result.added)
+        separator = self._separator + " " * (self._dialect.padded and self._separator != " ")
+        added, last, own = self._result.added, max(self._names), _span(self._kept, rows)
+        data, named = _among(self._kept, rows), _among(self._header[:1], rows)
+        blank = ~dropped & (rows.widths > 1)  # lower rows of the header, and rows of nothing but separators
+        blank[data], blank[named] = False, False
+        quote = self._dialect.quote or "" if self._is_quoted(rows, named) else ""
         groups = (
-            (data, last, new),
-            (named, last - self._placement.row_labels, text(names)),
-            (blank, last, text(separator * len(self._result.added))),
+            (data, last, joined(*(part for name in added for part in (separator, self._new_cells(name, own))))),
+            (named, last - self._placement.row_labels, "".join(f"{separator}{quote}{name}{quote}" for name in added)),
+            (np.flatnonzero(blank), last, separator * len(added)),
         )
         edits = []
         for at, index, cells in groups:
-            lacking = np.maximum(index + 1 - rows.widths[at], 0)
-            filling = pc.binary_repeat(text(separator + "NA" * (separator == " ")), pa.array(lacking))
-            ends = rows.cells(at, index)[1]
-            edits.append(
-                Edit(ends, ends, cells if isinstance(cells, pa.Array) and not lacking.any() else joined(filling, cells))
-            )
+            lacking, ends = np.maximum(index + 1 - rows.widths[at], 0), rows.cells(at, index)[1]
+            if lacking.any() or isinstance(cells, str):
+                cells = joined(pc.binary_repeat(text(separator + "NA" * (separator == " ")), pa.array(lacking)), cells)
+            edits.append(Edit(ends, ends, cells))
         return edits
+
+    def _is_quoted(self, rows: Rows, at: Ints) -> bool:
+        return all(
+            Cell.of(raw, self._dialect).after for raw in rows.text(*rows.cells(at, rows.widths[at] - 1)).to_pylist()
+        )
 
     def _new_cells(self, name: str, rows: slice) -> pa.Array:
         column = self._result.table[name]
         cells = spelt(cells_in(column, rows))
         if column.kind == "number" and self._placement.decimal == ",":
-            cells = pc.replace_substring(cells, ".", ",")
-            cells = joined('"', cells, '"') if self._separator == "," else cells
+            cells, quote = pc.replace_substring(cells, ".", ","), self._dialect.quote or '"'
+            cells = joined(quote, cells, quote) if self._separator == "," else cells
         return cells.fill_null("NA" if self._separator == " " else "")
 
 
@@ -231,3 +208,11 @@ def _span(numbers: Ints, rows: Rows) -> slice:
 
 def _among(numbers: Ints, rows: Rows) -> Ints:
     return numbers[_span(numbers, rows)] - rows.first
+
+
+def _flattened(cells: Mapping[int, Ints]) -> tuple[Ints, Ints, Ints]:
+    """The row and the column of each cell in the order of the file, and where each stood in `cells`."""
+    at = np.concatenate([_NO_ROWS, *cells.values()])
+    indexes = np.repeat(np.array(list(cells), np.int64), list(map(len, cells.values())))
+    order = np.argsort(at * (indexes.max(initial=0) + 1) + indexes, kind="stable")
+    return at[order], indexes[order], order

@@ -9,13 +9,14 @@ from decimal import Decimal
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from ..values import Ints, Mask
 from .arrays import matches, present, spaced, take, text_bytes, to_numpy
 
 _FEW = 8
-_LONG_ONES = 64
-_FLOAT_DIGITS = 17
+_MANY = 64
+_SAFE_DIGITS, _FLOAT_DIGITS = 15, 17
 _ONLY_MISSING = "na n/a n.a. n.a nan -nan nat null (null) none <na> #n/a #na \\n missing blank (blank) empty".split()  # noqa: SIM905
 _SAYS_MORE = r"^(?i:n[./]?d\.?|nil|\*+|#[A-Z/0]+[!?])$"
 _ZERO, _POINT = ord("0"), ord(".")
@@ -23,30 +24,36 @@ _ZERO, _POINT = ord("0"), ord(".")
 
 def suspect_numbers(bare: pa.Array, values: pa.Array) -> Ints:
     """Where floats may have dropped a zero or a digit. `bare` is their text, with a decimal point and no grouping."""
-    starts, content = text_bytes(bare)
-    if not len(content):
-        return starts[:0]
-    first, ends = starts[:-1], starts[1:]
-    zero_first = np.flatnonzero(content.take(first, mode="clip") == _ZERO)
-    second = first[zero_first] + 1
-    found = [zero_first[(content.take(second, mode="clip") != _POINT) & (second < ends[zero_first])][:_FEW]]
-    zero_last = np.flatnonzero(content.take(ends - 1, mode="clip") == _ZERO)
-    zero_last = zero_last[content.take(ends[zero_last] - 2, mode="clip") != _POINT]
-    if len(zero_last):
-        point = to_numpy(pc.find_substring(take(bare, zero_last), "."), np.int32, -1)
-        places = np.where(point < 0, 0, ends[zero_last] - first[zero_last] - point - 1)
-        found.append(zero_last[np.flatnonzero(places == places.max())[: _FEW * bool(places.max())]])
-        if places.max():
-            others = np.flatnonzero(content.take(ends - places.max() - 1, mode="clip") != _POINT)
-            found.append(spaced(others[matches(take(bare, others), r"\.")], _LONG_ONES))
-    if len(content) > 15 and (lengths := ends - first).max() > 15:
-        long = np.flatnonzero(lengths > 15)
-        size = np.abs(to_numpy(values, np.float64)[long])
-        with np.errstate(divide="ignore"):
-            zeros = np.clip(-np.floor(np.log10(size)), 0, 400)
-        digits = lengths[long] - 1 - zeros - (content[first[long]] == ord("-"))
-        found.append(spaced(long[(digits > _FLOAT_DIGITS) | (size >= 1e11) | (size == 0)], _LONG_ONES))
-    return np.concatenate(found)
+    bounds, content = text_bytes(bare)
+    if len(content) < 2:
+        return bounds[:0]
+    starts, ends = bounds[:-1].astype(np.intp), bounds[1:]
+    lengths, first = np.diff(bounds), content.take(starts, mode="clip")
+    padded = (first == _ZERO) & (content[1:].take(starts, mode="clip") != _POINT) & (lengths > 1)
+    found = [first_few(padded), _trailing_zeros(bare, content, starts, ends)]
+    return np.concatenate([*found, _too_long(lengths, first, values)] if lengths.max() > _SAFE_DIGITS else found)
+
+
+def _trailing_zeros(bare: pa.Array, content: NDArray[np.uint8], starts: Ints, ends: Ints) -> Ints:
+    """Some of the cells that are filled furthest, and some that have another number of decimals."""
+    filled = np.flatnonzero(content.take(ends - 1, mode="clip") == _ZERO)
+    filled = filled[content.take(ends[filled] - 2, mode="clip") != _POINT]
+    if not len(filled):
+        return filled
+    point = to_numpy(pc.find_substring(take(bare, filled), "."), np.int32, -1)
+    places = np.where(point < 0, 0, ends[filled] - starts[filled] - point - 1)
+    if not (most := places.max()):
+        return filled[:0]
+    others = np.flatnonzero(content.take(ends - (most + 1), mode="clip") != _POINT)
+    others = others[to_numpy(pc.find_substring(take(bare, others), "."), np.int32, -1) >= 0] if len(others) else others
+    return np.append(filled[first_few(places == most)], spaced(others, _MANY))
+
+
+def _too_long(lengths: Ints, first: NDArray[np.uint8], values: pa.Array) -> Ints:
+    """More digits than any float needs, or so large that a float skips the last of them."""
+    size = np.abs(to_numpy(values, np.float64))
+    digits = lengths - 1 - (first == ord("-")) - (size < 1) - (size < 0.1) - (size < 0.01) - (size < 0.001)
+    return spaced(np.flatnonzero((digits > _FLOAT_DIGITS) | ((size >= 1e11) & (lengths > _SAFE_DIGITS))), _MANY)
 
 
 def one_with_each_sign(cells: pa.Array) -> Ints:
@@ -62,7 +69,7 @@ def floats_lose(bare: list[str]) -> bool:
     """Whether the text has leading zeros, trailing zeros that other cells lack, or digits that no float holds."""
     padded, fewest = 0, np.inf
     for text in bare:
-        if re.match(r"[-+]?0\d|\d+[eE]\d+$", text) or (len(text) > 15 and _rounds(text)):
+        if re.match(r"[-+]?0\d|\d+[eE]\d+$", text) or (len(text) > _SAFE_DIGITS and _rounds(text)):
             return True
         if fraction := re.fullmatch(r"[-+]?\d*\.(\d+)|-?\d+e-(\d+)", text):
             places = len(fraction[1]) if fraction[1] else int(fraction[2])

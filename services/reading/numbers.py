@@ -31,7 +31,7 @@ _DRESSED = (
     rf"^(?:(?:[-+]?{_BEFORE}?|{_BEFORE}[-+]|-{_GAP}{_BEFORE}){_DIGITS}{_AFTER}?|{_BEFORE}?{_DIGITS}-{_AFTER}?"
     rf"|{_BEFORE}?\({_BEFORE}?{_DIGITS}{_AFTER}?\){_AFTER}?)$"
 )
-_DRESSED_ROUGHLY = r"^\D{0,12}\d[^a-z]*[a-z]{0,2}\W*$"  # far quicker to compile
+_DRESSED_ROUGHLY = r"^(?:[^\da-z]|kr|zł|Ft|R[sp]){0,12}\d[^a-z]*[a-z]{0,2}\W*$"  # far quicker to compile
 CENSORED = rf"^(?:[<>]=?|[≤≥~]){_GAP}*{_BEFORE}?-?[\d.,]+{_AFTER}?$"
 CODE = r"^(?:0\d+|\+\d{9,})$"
 

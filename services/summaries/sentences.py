@@ -1,6 +1,7 @@
 """What a step did, in plain words."""
 
 import math
+from collections import Counter
 
 import numpy as np
 
@@ -52,7 +53,8 @@ def _rule(focus: Focus) -> str:
     if step.handling == "trim":
         return _trim(focus)
     others, treated = _elsewhere(stage, name), step.handling == "flag" or stage.changes(name)
-    acted = f"{step.treatment.verb.lower()} {others}"
+    verb = "Treated" if _blanked_codes([stage]) else step.treatment.verb
+    acted = f"{verb.lower()} {others}"
     if name not in step.columns:
         return f"This step does not check {name}. It {acted if others else 'finds no outliers'}."
     count, values = stage.counts[name], focus.before.count + focus.before.infinite
@@ -63,7 +65,7 @@ def _rule(focus: Focus) -> str:
         return f"{found}, and {acted}." if others else f"{found}."
     if not count:
         return f"Found no outliers among the {among}{f', but {acted}' if others else ''}."
-    found = f"{step.treatment.verb if treated else 'Found'} {count:,} of {among} {_where(focus)}"
+    found = f"{verb if treated else 'Found'} {count:,} of {among} {_where(focus)}"
     return f"{found} ({percent(count, values)}){f', and {others if treated else acted}' if others else ''}."
 
 
@@ -85,15 +87,16 @@ def _columns(names: list[str], noun: str = "column") -> str:
     return listing(names) if len(names) <= _NAMED else counted(len(names), noun)
 
 
+def _blanked_codes(stages: list[Stage]) -> Counter[float]:
+    capping = (stage for stage in stages if stage.step.handling == "cap")
+    return sum((Counter(stage.blanked_codes(name)) for stage in capping for name in _touched(stage)), Counter())
+
+
 def _codes(focus: Focus) -> str:
-    """A cap does not move a missing-value code to the fence."""
-    capping = [stage for stage in focus.stages if stage.step.handling == "cap"]
-    blanked = [stage.blanked_codes(name) for stage in capping for name in _touched(stage)]
-    count = sum(sum(codes.values()) for codes in blanked)
-    if not count:
+    if not (codes := _blanked_codes(focus.stages)):
         return ""
-    codes = listing(dict.fromkeys(exact(code) for codes in blanked for code in codes)).replace(" and ", " or ")
-    return f"{count:,} of them became blank instead, as {codes} looks like a code for “not measured”."
+    which = listing(map(exact, codes)).replace(" and ", " or ")
+    return f"{codes.total():,} became blank rather than capped, as {which} looks like a code for “not measured”."
 
 
 def _trim(focus: Focus) -> str:
