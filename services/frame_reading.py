@@ -19,7 +19,7 @@ _KEY = "outlierlab"
 
 def frame_from(table: Table) -> pd.DataFrame:
     (source,) = table.sources
-    frame, account = frame_of(with_companions(with_periods(table, table))), source.account
+    frame, account = frame_of(with_companions(with_periods(table, table)), last_use=True), source.account
     about: dict[str, Any] = {
         "options": source.options.model_dump(mode="json", exclude_defaults=True),
         "conventions": account.conventions.model_dump(mode="json", exclude_defaults=True),

@@ -50,9 +50,10 @@ def result_frame(outcome: Outcome, original: pd.DataFrame) -> pd.DataFrame:
     return frame
 
 
-def frame_of(table: Table) -> pd.DataFrame:
-    index = pd.RangeIndex(table.size)
-    series = each(lambda column: _series(column, index, None), table.columns.values(), worthwhile=table.size > 50_000)
+def frame_of(table: Table, *, last_use: bool = False) -> pd.DataFrame:
+    """At the table's `last_use`, the frame takes over its arrays and does not copy them."""
+    index, like = pd.RangeIndex(table.size), np.dtype(float) if last_use else None
+    series = each(lambda column: _series(column, index, like), table.columns.values(), worthwhile=table.size > 50_000)
     return pd.DataFrame(dict(zip(table.columns, series, strict=True)), copy=False)
 
 

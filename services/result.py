@@ -70,15 +70,16 @@ class Result:
     def left_out(self) -> Callable[[Ints], Mask]:
         """Tells the file's rows that a copy lacks: those removed or set aside, and blanks around titles and notes."""
         placement = self.source.sources[0].placement
-        data, none = placement.rows.numbers(), np.zeros(0, np.int64)
-        aside = np.concatenate([none, *(part.rows.numbers() for part in placement.aside)])
-        removed = none if self.table.size == self.source.size else np.delete(data, self.table.rows)
-        listed, top = np.union1d(aside, removed), placement.header.numbers().min(initial=data[0])
-        first = top if (aside < top).any() else 0
-        last = data[-1] if (aside > data[-1]).any() else np.inf
-        return lambda rows: (
-            (rows < first) | (rows > last) | np.isin(rows, listed[slice(*listed.searchsorted([rows[0], rows[-1] + 1]))])
-        )
+        aside = np.concatenate([np.zeros(0, np.int64), *(part.rows.numbers() for part in placement.aside)])
+        runs = placement.rows.runs
+        top, end = placement.header.numbers().min(initial=runs[0, 0]), runs[-1, 1]
+        gone = np.zeros(end + 1, bool)  # the last entry stands for all rows below the table
+        gone[np.minimum(aside, end)] = True
+        gone[:top] = gone[:top].any()
+        if self.table.size < self.source.size:
+            gone[placement.rows.numbers()] = True
+            gone[self.file_rows] = False
+        return partial(gone.take, mode="clip")
 
 
 def result_table(outcome: Outcome) -> Table:

@@ -15,6 +15,7 @@ from ..values import Ints
 from .spelling import TEXT, as_bytes
 
 _CR, _LF, _SPACE = b"\r\n "
+_FEW = 0.1
 
 
 class Edit(NamedTuple):
@@ -52,13 +53,27 @@ class Rows:
         """How many cells each row has."""
         return np.diff(self._firsts) + 1
 
+    def all_have(self, width: int) -> bool:
+        """A quick count, for rows of which none has more cells than that."""
+        separator = self.dialect.separator
+        found = np.count_nonzero(self._marks[: self.bounds[-1]] == ord(separator))
+        return separator != " " and found == len(self) * (width - 1)
+
     def cells(self, rows: Ints, index: Ints | int) -> tuple[Ints, Ints]:
-        """The start and the end of a cell in each row. A cell that the row lacks is empty, at the row's end."""
+        """The start and the end of a cell in each of the ascending rows. One that a row lacks is empty, at its end."""
+        if not len(rows):
+            return rows, rows
+        if len(rows) < _FEW * len(self):  # the separators of all other rows need not be found
+            different, rows = np.unique(rows, return_inverse=True)
+            starts, stops = self.bounds[different], self.bounds[different + 1]
+            bounds = np.append(0, np.cumsum(stops - starts))
+            marks = self._marks[np.arange(bounds[-1]) + np.repeat(starts - bounds[:-1], stops - starts)]
+            start, end = Rows(b"", 0, bounds, self.dialect, marks).cells(rows, index)
+            return start + (starts - bounds[:-1])[rows], end + (starts - bounds[:-1])[rows]
         at, width, ends = self._firsts[rows] + index, self.widths[rows], self.ends[rows]
         starts = np.where(index == 0, self.bounds[rows], self._separators.take(at - 1, mode="clip") + 1)
-        return np.where(index < width, starts, ends), np.where(
-            index < width - 1, self._separators.take(at, mode="clip"), ends
-        )
+        ends_early = self._separators.take(at, mode="clip")
+        return np.where(index < width, starts, ends), np.where(index < width - 1, ends_early, ends)
 
     def text(self, starts: Ints, ends: Ints) -> pa.Array:
         """Of ascending spans."""

@@ -147,7 +147,7 @@ class TextCopy:
         for index, numbers in self._risky.items():
             cells[index] = np.append(cells.get(index, _NO_ROWS), _among(numbers, rows))
         at, indexes, _ = _flattened(cells)
-        return rows.cells(at, indexes) if len(at) else (at, at)
+        return rows.cells(at, indexes)
 
     def _guards(self, rows: Rows) -> Edit | None:
         if not self._guard:
@@ -171,11 +171,14 @@ class TextCopy:
         separator = self._separator + " " * (self._dialect.padded and self._separator != " ")
         added, last, own = self._result.added, max(self._names), _span(self._kept, rows)
         data, named = _among(self._kept, rows), _among(self._header[:1], rows)
+        new = joined(*(part for name in added for part in (separator, self._new_cells(name, own))))
+        if len(data) == len(rows) and last + 1 == self._placement.width and rows.all_have(last + 1):
+            return [Edit(rows.ends, rows.ends, new)]
         blank = ~dropped & (rows.widths > 1)  # lower rows of the header, and rows of nothing but separators
         blank[data], blank[named] = False, False
         quote = self._dialect.quote or "" if self._is_quoted(rows, named) else ""
         groups = (
-            (data, last, joined(*(part for name in added for part in (separator, self._new_cells(name, own))))),
+            (data, last, new),
             (named, last - self._placement.row_labels, "".join(f"{separator}{quote}{name}{quote}" for name in added)),
             (np.flatnonzero(blank), last, separator * len(added)),
         )

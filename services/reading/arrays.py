@@ -30,13 +30,21 @@ def to_numpy(values: pa.Array | pa.ChunkedArray, dtype: type, blank: float = 0) 
     flat = values.combine_chunks() if isinstance(values, pa.ChunkedArray) else values
     if flat.null_count == len(flat):
         return np.full(len(flat), blank, dtype)
-    flat = flat.cast(pa.from_numpy_dtype(dtype), safe=False)
+    if flat.type != (wanted := pa.from_numpy_dtype(dtype)):
+        flat = flat.cast(wanted, safe=False)
     numbers: NDArray[Any] = np.frombuffer(flat.buffers()[1], dtype, flat.offset + len(flat))[flat.offset :]
     return np.where(present(flat), numbers, dtype(blank)) if flat.null_count else numbers
 
 
 def is_true(flags: pa.Array | pa.ChunkedArray) -> Mask:
-    return to_numpy(flags, np.uint8).view(bool)
+    flat = flags.combine_chunks() if isinstance(flags, pa.ChunkedArray) else flags
+    if flat.null_count == len(flat):
+        return np.zeros(len(flat), bool)
+    valid, bits = (buffer and np.frombuffer(buffer, np.uint8) for buffer in flat.buffers())
+    found = np.unpackbits(bits, count=flat.offset + len(flat), bitorder="little")
+    if flat.null_count:
+        found &= np.unpackbits(valid, count=len(found), bitorder="little")
+    return found[flat.offset :].view(bool)
 
 
 def present(cells: pa.Array | pa.ChunkedArray) -> Mask:
@@ -86,6 +94,14 @@ def with_bytes(cells: pa.Array, starts: Ints, content: NDArray[np.uint8] | bytes
     """New text in the cells that are not blank."""
     validity = _bits(present(cells)) if cells.null_count else None
     return pa.Array.from_buffers(pa.string(), len(cells), [validity, pa.py_buffer(starts), pa.py_buffer(content)])
+
+
+def without_empty(cells: pa.Array) -> pa.Array:
+    """Empty strings become nulls."""
+    starts, content = text_bytes(cells)
+    if (filled := (starts[1:] != starts[:-1]) & (present(cells) if cells.null_count else True)).all():
+        return cells
+    return pa.Array.from_buffers(pa.string(), len(cells), [_bits(filled), pa.py_buffer(starts), pa.py_buffer(content)])
 
 
 def try_cast(cells: pa.Array, kind: pa.DataType) -> pa.Array | None:

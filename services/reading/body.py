@@ -32,7 +32,7 @@ class Sightings:
     last_blocks: list[Block] = field(default_factory=list)
     ended_blank: bool = False
 
-    def tail(self, end: float) -> Excerpt:
+    def tail(self, end: int) -> Excerpt:
         """The last rows before `end`."""
         lines = {row: line for row, line in self.landmarks.items() if end + _ROWS_AROUND_GAP[0] <= row < end}
         for block in reversed(self.last_blocks):

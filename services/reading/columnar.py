@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from ..column import kind_of
 from ..errors import InputError
 from .account import Account
-from .arrays import from_numpy, only, present, to_numpy
+from .arrays import from_numpy, present, without_empty
 from .formats import Format, check_size, damaged
 from .grid import Block, Grid, check_width
 from .headers import unique_names
@@ -126,7 +126,7 @@ def _retyped(columns: dict[str, pa.ChunkedArray], options: ReadOptions, limits: 
     numeric = [index for index, cells in enumerate(columns.values()) if _type_of(cells.type) == "number"]
     blocks, done = [], 0
     for batch in pa.table(list(text.values()), names=list(text)).to_batches(65_536):
-        cells = [only(column, to_numpy(pc.binary_length(column), np.int32) > 0) for column in batch.columns]
+        cells = list(map(without_empty, batch.columns))
         blocks.append(
             Block(np.arange(batch.num_rows) + done + 1, cells, {index: present(cells[index]) for index in numeric})
         )

@@ -17,7 +17,7 @@ from ..values import Ints, Mask
 from .arrays import filled, from_numpy, matches, only, present, spaced, take, texts, to_numpy
 from .dates import parse_dates
 from .grid import Block
-from .losses import floats_lose, parsed
+from .losses import SIEVED, floats_lose, parsed
 from .numbers import parse_numbers, undress, with_point
 from .plans import TRUE_OR_FALSE, Decision, Plan, Survey
 
@@ -39,8 +39,10 @@ class Cells:
 
     @classmethod
     def join(cls, parts: list["Cells"], wanted: Callable[[Ints], Mask]) -> "Cells":
-        rows = np.concatenate([np.zeros(0, np.int64), *(part.rows for part in parts)])
-        text = pa.concat_arrays([_NONE, *(part.text for part in parts)])
+        if not parts:
+            return cls(np.zeros(0, np.int64), _NONE)
+        rows = np.concatenate([part.rows for part in parts])
+        text = pa.concat_arrays([part.text for part in parts])
         return cls(rows, text).where(wanted(rows))
 
     def where(self, wanted: Mask) -> "Cells":
@@ -98,12 +100,17 @@ class Columns:
     def loses_something(self, index: int, wanted: Callable[[Ints], Mask]) -> bool:
         """Whether the values of a settled column say less than its text."""
         column, found = self.columns[index], self.decisions[index].survey
-        if column.plan.kind == "number" and (column.plan.number.padded or len(found.signs) > 1):
+        if column.plan.number.padded or len(found.signs) > 1:
             return True
         suspects = Cells.join(column.suspects, wanted).text
-        if not len(suspects) or column.plan.kind == "date":
+        if column.plan.kind != "number" or column.plan.number.duration:
             return bool(len(suspects))
         sample = Cells.join(column.samples, wanted).text
+        if len(self.rows) > SIEVED and not column.plan.number.whole:
+            some = take(sample, spaced(np.arange(len(sample)), SIEVED))
+            suspects = pa.concat_arrays([suspects, take(some, convert(some, column.plan)[1])])
+        if not len(suspects):
+            return False
         cells = pa.concat_arrays([suspects, take(sample, spaced(np.arange(len(sample)), _COMPARED))])
         bare = undress(pc.utf8_trim_whitespace(with_point(cells, column.plan.number.decimal)))
         return floats_lose(bare.drop_null().to_pylist())
@@ -207,11 +214,8 @@ def _convert_all(block: Block, plans: dict[int, Plan]) -> Converted:
 
 def _sample(block: Block, index: int, size: int) -> Cells:
     cells = block.column(index)
-    if cells.null_count:
-        positions = spaced(np.flatnonzero(present(cells)), size)
-    else:
-        positions = np.arange(0, len(cells), -(-len(cells) // size))
-    return _pick(block, index, positions, as_evidence=True)
+    filled = np.flatnonzero(present(cells)) if cells.null_count else np.arange(len(cells))
+    return _pick(block, index, spaced(filled, size), as_evidence=True)
 
 
 def _pick(block: Block, index: int, positions: Ints, *, as_evidence: bool) -> Cells:

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.json
 
-from .arrays import only, present
+from .arrays import present, without_empty
 from .grid import Block
 
 LARGE_BYTES = 2**22
@@ -78,7 +78,7 @@ def _block(records: pa.Table, start: int) -> Block:
         text = column.combine_chunks().cast(pa.string())
         if pa.types.is_floating(column.type):  # Arrow writes 5.0 as 5, which would make the column one of integers
             text = pa.concat_arrays([pc.replace_substring_regex(text[:64], r"^-?\d+$", r"\0.0"), text[64:]])
-        cells.append(only(text, pc.binary_length(text).fill_null(0).to_numpy() > 0))
+        cells.append(without_empty(text))
         if pa.types.is_floating(column.type) or pa.types.is_integer(column.type):
             native[index] = present(text)
     return Block(np.arange(records.num_rows) + start + 1, cells, native)

@@ -8,10 +8,10 @@ import zipfile
 import zlib
 from collections.abc import Callable
 from functools import partial
-from itertools import filterfalse
 from pathlib import Path
 from typing import IO, Any, Literal, TypeAlias
 
+import numpy as np
 import pyarrow as pa
 
 from ..errors import InputError
@@ -134,8 +134,8 @@ def _encoding(path: Path) -> str:
     import chardet
 
     with path.open("rb") as file:
-        # Plain ASCII says nothing, and the first accent may come after a million rows.
-        sample = next(filterfalse(bytes.isascii, iter(partial(file.read, _PIECE), b"")), b"") + file.readline(4096)
+        file.seek(_first_accent(file))
+        sample = file.read(_PIECE) + file.readline(4096)
         if sample and b"\0" not in sample:  # among rows of digits, a few accents would pass for Chinese
             sample = b"".join(line for line in sample.splitlines(keepends=True) if not line.isascii())
         file.seek(0)
@@ -148,6 +148,14 @@ def _encoding(path: Path) -> str:
     if encoding is None:
         raise InputError(f"it holds neither text nor a known table format. {SAVE_AS}")
     return encoding
+
+
+def _first_accent(file: IO[bytes]) -> int:
+    """The start of the first piece that is not plain ASCII, which says nothing and may last a million rows."""
+    piece = np.zeros(_PIECE // 4, np.uint8)
+    while (size := file.readinto(piece)) and piece[:size].max() < 128:  # type: ignore[attr-defined]
+        pass
+    return file.tell() - size
 
 
 def _lookup(known: dict[bytes, Any], start: bytes) -> Any:

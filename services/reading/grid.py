@@ -120,7 +120,8 @@ def kinds_of(trimmed: pa.Array) -> NDArray[np.int8]:
     if (words := kinds == Kind.TEXT).any():
         rest = only(trimmed, words)
         kinds[is_marker(rest) | matches(rest, CENSORED)] = Kind.MARKER
-        kinds[is_date(rest)] = Kind.DATE
+        if matches(rest, r"\d\d").any():  # quicker to compile than the dates' own patterns
+            kinds[is_date(rest)] = Kind.DATE
     return kinds
 
 

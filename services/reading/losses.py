@@ -14,9 +14,16 @@ from numpy.typing import NDArray
 from ..values import Ints, Mask
 from .arrays import matches, present, spaced, take, text_bytes, to_numpy
 
+SIEVED = 2048
+"""Up to this many cells are always sieved in full."""
+
 _FEW = 8
+_GLANCE = 8
 _MANY = 64
-_SAFE_DIGITS, _FLOAT_DIGITS = 15, 17
+_SAFE_DIGITS = 15
+_LARGE = 1e11
+_RISKY_FROM = np.array([np.inf] * (_SAFE_DIGITS + 1) + [_LARGE] * 3 + [1, 0.1, 0.01, 0.001, 0])
+"""By a cell's length: the size from which it has more than a float's 17 digits, or a float may skip the last."""
 _ONLY_MISSING = "na n/a n.a. n.a nan -nan nat null (null) none <na> #n/a #na \\n missing blank (blank) empty".split()  # noqa: SIM905
 _SAYS_MORE = r"^(?i:n[./]?d\.?|nil|\*+|#[A-Z/0]+[!?])$"
 _ZERO, _POINT = ord("0"), ord(".")
@@ -27,33 +34,53 @@ def suspect_numbers(bare: pa.Array, values: pa.Array) -> Ints:
     bounds, content = text_bytes(bare)
     if len(content) < 2:
         return bounds[:0]
-    starts, ends = bounds[:-1].astype(np.intp), bounds[1:]
-    lengths, first = np.diff(bounds), content.take(starts, mode="clip")
-    padded = (first == _ZERO) & (content[1:].take(starts, mode="clip") != _POINT) & (lengths > 1)
-    found = [first_few(padded), _trailing_zeros(bare, content, starts, ends)]
-    return np.concatenate([*found, _too_long(lengths, first, values)] if lengths.max() > _SAFE_DIGITS else found)
+    numbers, found = to_numpy(values, np.float64), [bounds[:0]]
+    # Zeros mean something in codes, which repeat. For measurements, which seldom do, the column's sample is enough.
+    measured = len(numbers) > SIEVED and 2 * len(set(numbers[:SIEVED:16].tolist())) > SIEVED // 16
+    if not measured:
+        edges = bounds.astype(np.intp)
+        found += [first_few((content.take(edges[:-1], mode="clip") == _ZERO) & (numbers >= 1))]
+        found += [_trailing_zeros(bare, content, edges)]
+    computed = measured and len(content) > _SAFE_DIGITS * len(numbers) and max(numbers.max(), -numbers.min()) < _LARGE
+    if not computed and (lengths := bounds[1:] - bounds[:-1]).max() > _SAFE_DIGITS:
+        risky_from = _RISKY_FROM.take(np.subtract(lengths, numbers < 0, dtype=np.intp), mode="clip")
+        found.append(spaced(np.flatnonzero(np.abs(numbers) >= risky_from), _MANY))
+    return np.concatenate(found)
 
 
-def _trailing_zeros(bare: pa.Array, content: NDArray[np.uint8], starts: Ints, ends: Ints) -> Ints:
-    """Some of the cells that are filled furthest, and some that have another number of decimals."""
-    filled = np.flatnonzero(content.take(ends - 1, mode="clip") == _ZERO)
-    filled = filled[content.take(ends[filled] - 2, mode="clip") != _POINT]
-    if not len(filled):
-        return filled
-    point = to_numpy(pc.find_substring(take(bare, filled), "."), np.int32, -1)
-    places = np.where(point < 0, 0, ends[filled] - starts[filled] - point - 1)
-    if not (most := places.max()):
-        return filled[:0]
-    others = np.flatnonzero(content.take(ends - (most + 1), mode="clip") != _POINT)
-    others = others[to_numpy(pc.find_substring(take(bare, others), "."), np.int32, -1) >= 0] if len(others) else others
-    return np.append(filled[first_few(places == most)], spaced(others, _MANY))
+def leading_zeros(cells: pa.Array) -> Mask:
+    """Such as 007 and 01.5, but not 0 or 0.5."""
+    bounds, content = text_bytes(cells)
+    if len(content) < 2:
+        return np.zeros(len(cells), bool)
+    starts = bounds[:-1].astype(np.intp)
+    first, second = content.take(starts, mode="clip"), content[1:].take(starts, mode="clip")
+    return (first == _ZERO) & (second != _POINT) & (np.diff(bounds) > 1)
 
 
-def _too_long(lengths: Ints, first: NDArray[np.uint8], values: pa.Array) -> Ints:
-    """More digits than any float needs, or so large that a float skips the last of them."""
-    size = np.abs(to_numpy(values, np.float64))
-    digits = lengths - 1 - (first == ord("-")) - (size < 1) - (size < 0.1) - (size < 0.01) - (size < 0.001)
-    return spaced(np.flatnonzero((digits > _FLOAT_DIGITS) | ((size >= 1e11) & (lengths > _SAFE_DIGITS))), _MANY)
+def _trailing_zeros(bare: pa.Array, content: NDArray[np.uint8], edges: Ints) -> Ints:
+    """Some of the cells that are filled furthest, and some with other decimals. None if all have the same."""
+
+    def lacking(places: int) -> Ints:
+        others = np.flatnonzero(content.take(edges[1:] - (places + 1), mode="clip") != _POINT)
+        return others[_decimals(bare, edges, others) > 0]
+
+    glance = {len(cell.partition(".")[2]) for cell in bare[:_GLANCE].to_pylist() if cell} - {0}
+    if len(glance) == 1 and not len(lacking(*glance)):
+        return edges[:0]
+    filled = np.flatnonzero(content.take(edges[1:] - 1, mode="clip") == _ZERO)
+    filled = filled[content.take(edges[filled + 1] - 2, mode="clip") != _POINT]
+    places = _decimals(bare, edges, filled)
+    if not (most := places.max(initial=0)):
+        return edges[:0]
+    return np.append(filled[first_few(places == most)], spaced(lacking(most), _MANY))
+
+
+def _decimals(bare: pa.Array, edges: Ints, positions: Ints) -> Ints:
+    if not len(positions):
+        return positions
+    point = to_numpy(pc.find_substring(take(bare, positions), "."), np.int32, -1)
+    return np.where(point < 0, 0, edges[positions + 1] - edges[positions] - point - 1)
 
 
 def one_with_each_sign(cells: pa.Array) -> Ints:

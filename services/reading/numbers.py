@@ -7,9 +7,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..values import Ints, Mask
-from .arrays import first_bytes, from_numpy, is_true, matches, only, present, text_bytes, texts, try_cast, with_bytes
+from .arrays import from_numpy, is_true, matches, only, present, text_bytes, texts, try_cast, with_bytes
 from .durations import parse_durations
-from .losses import one_with_each_sign, suspect_numbers
+from .losses import leading_zeros, one_with_each_sign, suspect_numbers
 from .options import DecimalMark
 
 _WORDS = "na n/a n.a. n.a n/d n.d. nd nan null none nil missing unknown blank empty k.a. s/o <na> (null) (blank) nat"
@@ -131,10 +131,5 @@ def is_marker(cells: pa.Array) -> Mask:
 
 def _cast(cells: pa.Array, style: NumberStyle) -> pa.Array | None:
     if style.whole:
-        return None if _starts_with_zero(cells) else try_cast(cells, pa.int64())
+        return None if leading_zeros(cells).any() else try_cast(cells, pa.int64())  # Arrow takes 007 and 0x10
     return try_cast(cells, pa.float64())
-
-
-def _starts_with_zero(cells: pa.Array) -> bool:
-    """Arrow would read 007 as 7 and 0x10 as 16."""
-    return bool(((first_bytes(cells) == ord("0")) & (np.diff(text_bytes(cells)[0]) > 1)).any())

@@ -29,6 +29,8 @@ class FileRows(Value):
         return int(np.diff(self.runs).sum())
 
     def numbers(self) -> Ints:
+        if len(self.runs) == 1:
+            return np.arange(*self.runs[0])
         starts, sizes = self.runs[:, 0], np.diff(self.runs)[:, 0]
         return np.arange(sizes.sum()) + np.repeat(starts - sizes.cumsum() + sizes, sizes)
 
@@ -54,6 +56,8 @@ class Placement(Value):
     """Whether the header has no cell for the first column."""
     aside: tuple[SetAside, ...] = ()
     columns: dict[str, ColumnPlace] = Field(default_factory=dict)
+    width: int = 0
+    """No row of the table has more cells."""
     decimal: DecimalMark = "."
     """For a column that is added."""
     dialect: Dialect | None = None

@@ -12,6 +12,7 @@ from ..values import Ints, Mask
 from .arrays import from_numpy, matches, only, present, text_bytes, to_numpy, try_cast
 from .dates import DateStyle, moments
 from .durations import DURATION, NO_TIME_OF_DAY
+from .losses import leading_zeros
 from .numbers import CENSORED, CODE, CURRENCY, NumberStyle, is_marker, is_number, is_whole, undress, with_point
 from .options import ColumnType, PercentAs, ReadOptions
 from .roles import are_amounts
@@ -19,6 +20,7 @@ from .roles import are_amounts
 TRUE_OR_FALSE = "^(?i:true|false)$"
 _CLEAR_SHARE = 0.9
 _FEW_WORDS = 3
+_GLANCE = 48
 _SERIES = 6
 _RARE = 0.02
 
@@ -186,13 +188,15 @@ def _plain_numbers(cells: pa.Array) -> Survey | None:
     """The common case, settled cheaply, since a table may have thousands of columns."""
     if try_cast(cells, pa.float64()) is None:
         return None
-    if matches(cells, r"^-?(?:0|[1-9]\d{0,17})$").all():
-        return Survey(Plan("number"))
-    if matches(cells, r"^0\d").any():
+    if ord(".") not in text_bytes(cells)[1]:
+        return Survey(Plan("number")) if matches(cells, r"^-?(?:0|[1-9]\d{0,17})$").all() else None
+    if leading_zeros(cells).any():
         return None
-    pointed = int(matches(cells, r"\.(?:\d{1,2}|\d{4,})$|^-?0\.").sum())
-    votes = Votes(ayes=pointed, cells=len(cells))
-    return Survey(Plan("number"), votes, {True: True, False: True}) if votes.firm else None
+    for some in (cells[:_GLANCE], cells):
+        votes = Votes(ayes=int(matches(some, r"\.(?:\d\d?|\d\d\d\d+)$|^-?0\.").sum()), cells=len(cells))
+        if votes.firm:
+            return Survey(Plan("number"), votes, {True: True, False: True})
+    return None
 
 
 def _as_numbers(cells: pa.Array, sampled: Mask, stated: bool) -> Survey:

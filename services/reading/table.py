@@ -90,7 +90,7 @@ class _Table:
         self.notes = list(layout.notes)
         self.percent = percent
         self.aside = {"above the table": head.rows[head.rows < (layout.header_row or layout.first_row)]}
-        self.end: float = np.inf
+        self.end = int(np.iinfo(np.int64).max)
         self.totals: Ints = np.zeros(0, np.int64)
         self.given = [tidy_name(name) for name in layout.names]
         self.names = names = _Names(self.given)
@@ -130,8 +130,8 @@ class _Table:
         return Reading(
             pa.table(list(columns.values()), names=list(names.values())),
             {names[index]: as_typed[index] for index in sorted(as_typed)},
-            self._account(names),
-            self._placement(rows, names),
+            account := self._account(names),
+            self._placement(rows, names, account.used.decimal or "."),
         )
 
     def _set_aside(self, lines: dict[int, list[str]], reason: str) -> None:
@@ -260,8 +260,8 @@ class _Table:
         usual: DecimalMark = "," if self.grid.separator == ";" else "."
         return conventions.decimal or self.options.decimal or self.options.earlier.decimal or usual
 
-    def _placement(self, rows: Ints, names: dict[int, str]) -> Placement:
-        layout, decimal = self.layout, self._decimal(self._conventions())
+    def _placement(self, rows: Ints, names: dict[int, str], decimal: DecimalMark) -> Placement:
+        layout = self.layout
         styles = {index: self.typed.columns[index].plan.number for index in names}
         return Placement(
             rows=FileRows.of(rows),
@@ -274,6 +274,7 @@ class _Table:
                 names[index]: ColumnPlace(index=index, decimal=style.decimal or decimal, hundredths=style.hundredths)
                 for index, style in styles.items()
             },
+            width=len(self.typed.columns),
             decimal=decimal,
         )
 

@@ -86,6 +86,22 @@ def test_one_such_cell_among_thousands_is_enough(read_in_small_blocks, tmp_path,
 
 
 @pytest.mark.parametrize(
+    ("spell", "lossy"),
+    [
+        (lambda row, value: f"{value:.2f}", False),
+        (lambda row, value: repr(value), False),
+        (lambda row, value: f"{value:.{2 + row % 3}f}", True),
+        (lambda row, value: f"{value:09.2f}", True),
+        (lambda row, value: "9007199254740993" if row == 7777 else repr(value), True),
+        (lambda row, value: "0.1234567890123456789" if row == 7777 else f"{value:.2f}", True),
+    ],
+)
+def test_long_columns_of_measurements_are_judged_too(read, tmp_path, spell, lossy):
+    cells = [spell(*cell) for cell in enumerate(np.random.default_rng(0).lognormal(4, 1, 9000).tolist())]
+    assert ("v" in read(saved(tmp_path, cells).read_bytes()).as_typed) == lossy
+
+
+@pytest.mark.parametrize(
     ("name", "cells", "kind"),
     [
         ("amount", ["000125", "004300", "012000"], "int64"),
