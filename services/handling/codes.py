@@ -20,7 +20,7 @@ def codes_to_blank(column: Column, method: Method) -> tuple[float, ...]:
     if not isinstance(method, Auto):
         return tuple(sorted(code.value for code in found if code.count > 1 or code.value in _UNMISTAKABLE))
     low, median = sample.values[0], sample.quantile(0.5)[0]
-    unseen = [code for code in _UNMISTAKABLE if low >= 0 or low - code > 2 * (median - low)]
+    unseen = [code for code in _UNMISTAKABLE if low >= 0 or (low - code) / 2 > median - low]
     return tuple(sorted({*unseen, *(code.value for code in found)}))
 
 

@@ -13,7 +13,7 @@ _OPENING = (
     r"|last updated|end of|rows|records)\b"
 )
 _NOTE = re.compile(
-    r"^(?:[*†‡]+ |©|# |//|[-=_~#*]{3}|\(?\d+ (?:rows?|records?)(?: \w+)?\)?$|[(\[]\w[)\]] |https?://"
+    r"^(?:[*†‡]+ |©|# |//|[-=_~#*`]{3}|\(?\d+ (?:rows?|records?)(?: \w+)?\)?$|[(\[]\w[)\]] |https?://"
     rf"|{_OPENING}(?: \d|\(\w\))? ?:|(?:generated|exported|printed|created|last updated) (?:on|at|by|from) "
     r"|end of (?:report|file|data|table|list)$)|:$",
     re.IGNORECASE,
