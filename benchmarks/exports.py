@@ -16,12 +16,15 @@ from benchmarks.timing import report, seconds
 from outlierlab.services import pipeline
 from outlierlab.services.baseline import compare_models
 from outlierlab.services.exports.data import stream, write
+from outlierlab.services.exports.download import Download
 from outlierlab.services.exports.ledger import ledger
 from outlierlab.services.exports.parquet import arrow_of
+from outlierlab.services.files import open_table
 from outlierlab.services.parallel import no_progress
 from outlierlab.services.partitioned import apply_partitioned
+from outlierlab.services.reading.options import ReadOptions
 from outlierlab.services.recipe import Recipe, Split, Step
-from outlierlab.services.result import result_table
+from outlierlab.services.result import Result, result_table
 from outlierlab.services.runner import Runner
 from outlierlab.services.table import Table
 
@@ -56,6 +59,23 @@ def downloads() -> None:
             data = sales(rows)
             ours, theirs = seconds(partial(download, data, format)), seconds(partial(peer_write, data))
             report(f"{format}, {rows:,} x 10", f"{ours:.3f} s, {peer} {theirs:.3f} s", theirs / ours)
+
+
+def copies() -> None:
+    """A copy of the user's file, against writing every cell from its value."""
+    with tempfile.TemporaryDirectory() as name:
+        for format, rows in (("csv", 1_000_000), ("xlsx", 100_000)):
+            write(stream(Table.from_arrow(sales(rows)), format), path := Path(name) / f"sales.{format}")
+            table, _ = open_table(path, ReadOptions())
+            for method, handling in (("auto", "flag"), ("auto", "cap"), ("iqr", "trim"), ("iqr", "discretise")):
+                outcome = pipeline.fit(Recipe(steps=[Step(columns=NUMBERS, method=method, handling=handling)]), table)
+                ours, theirs = (seconds(partial(result_as, outcome, format, standard)) for standard in (False, True))
+                figures = f"{ours:.2f} s, standard form {theirs:.2f} s"
+                report(f"copy of a {format}, {rows:,} x 10, {method} {handling}", figures, theirs / ours, at_least=2)
+
+
+def result_as(outcome: pipeline.Outcome, format: str, standard: bool) -> int:
+    return drain(Download(Result.of(outcome), format, standard).pieces())
 
 
 def memory() -> None:
@@ -137,7 +157,7 @@ def partitions(files: int = 16, rows: int = 500_000) -> None:
     )
 
 
-PARTS = {part.__name__: part for part in (downloads, memory, ledgers, models, chance, partitions)}
+PARTS = {part.__name__: part for part in (downloads, copies, memory, ledgers, models, chance, partitions)}
 
 
 def main(names: Iterable[str] = PARTS) -> None:

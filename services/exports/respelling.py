@@ -114,13 +114,9 @@ class Spelling:
         outer, inner, closing, end = own if (value < 0) == was_negative else self.negative if value < 0 else ("",) * 4
         front, back = outer + like["before"] + inner, closing + like["after"] + end
         if self.zeros:
-            digits = digits.zfill(
-                len(old.strip())
-                - len(front + back)
-                + max(len(digits.partition(".")[2]) - len(like["fraction"] or ""), 0)
-                + ("." in digits)
-                - ("." in old)
-            )
+            before_point = len(old.strip()) - len(front + back) - len(like["fraction"] or "") - ("." in old)
+            whole, point, fraction = digits.partition(".")
+            digits = whole.zfill(before_point) + point + fraction
         text = front + digits + back + like["margin"]
         # Several spaces line the column up, and one only follows the separator.
         indent = like["indent"]

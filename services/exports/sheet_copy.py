@@ -32,6 +32,7 @@ def _pieces(result: Result) -> Iterator[bytes]:
     (source,) = result.source.sources
     with unpacked(source.original(), source.limits, source.name) as (path, kind, _):
         copy = _SheetCopy(result, open_sheet(path, kind, source.options, source.limits))
+    check_size(copy.shape[0] - 1, copy.shape[1])
     yield from copy.pieces()
 
 
@@ -42,12 +43,10 @@ class _SheetCopy:
         self.result, self.placement, self.left = result, result.source.sources[0].placement, sheet.start[1]
         every = np.arange(sheet.start[0] + len(sheet.lines)) + 1
         stays = ~result.left_out()(every)
-        self.kept, self.numbers = (
-            every[stays & (every > sheet.start[0])],
-            stays.cumsum()[stays & (every > sheet.start[0])],
-        )
+        filled = stays & (every > sheet.start[0])
+        self.kept, self.numbers = every[filled], stays.cumsum()[filled]
         width, own = max(place.index for place in self.placement.columns.values()) + 1, self.kept - sheet.start[0] - 1
-        check_size(int(stays.sum()) - 1, self.left + width + len(result.added))
+        self.shape = int(stays.sum()), self.left + width + len(result.added)
         self.cells = np.array(sheet.lines, object)[own, :width]
         shape, formats = (len(sheet.lines), width), sheet.formats
         self.styles = (formats.styles(sheet.start, shape) if formats else np.zeros(shape, np.int32))[own]
@@ -55,10 +54,10 @@ class _SheetCopy:
         self.header = self.kept.searchsorted(self.placement.header.numbers())
         self.data = self.kept.searchsorted(result.file_rows)
         looks = [Look(code, bold) for code in (*self.codes, *FORMATS.values()) for bold in (False, True)]
-        columns = range(self.left, self.left + width + len(result.added))
-        widths = [*((index, index, 18.0) for index in columns), *(formats.widths() if formats else ())]
+        widths = [(index, index, 18.0) for index in range(self.left, self.shape[1])]
+        widths += formats.widths() if formats else []
         frozen = int(self.numbers[self.header].max(initial=0))
-        self.book = Book(sheet.name, (int(stays.sum()), columns.stop), looks, widths, frozen)
+        self.book = Book(sheet.name, self.shape, looks, widths, frozen)
         self.attributes = pa.array(map(self.book.style, looks), TEXT)
         self.writers = [column_writer(self.book, result.table, name) for name in result.added]
 

@@ -4,6 +4,7 @@ import sys
 from decimal import Decimal
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -129,6 +130,17 @@ def test_hive_folders_become_columns_that_steps_can_group_by(tmp_path):
     )
     assert result.drop_columns("is_outlier").equals(data)
     assert np.flatnonzero(result["is_outlier"]).tolist() == [11, 23]
+
+
+def test_periods_and_a_named_index_are_kept(tmp_path):
+    months = pd.period_range("2020-01", periods=6, freq="M")
+    frame = pd.DataFrame({"month": months, "x": [1.5, 2, 3, 4, 5, 6]}, pd.RangeIndex(2001, 2007, name="year"))
+    (tmp_path / "in").mkdir()
+    frame[:4].to_parquet(tmp_path / "in" / "1.parquet")
+    frame[4:].to_parquet(tmp_path / "in" / "2.parquet")
+    fitted = fitted_on(pa.table({"x": frame["x"]}), Step(columns=["x"], method="iqr", handling="cap")).fitted()
+    applied(fitted, tmp_path / "in", tmp_path / "out")
+    pd.testing.assert_frame_equal(pd.read_parquet(tmp_path / "out"), frame.reset_index())
 
 
 def test_files_may_differ_in_width_of_type_and_in_columns_that_no_step_needs(tmp_path):

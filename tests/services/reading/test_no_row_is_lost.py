@@ -135,3 +135,7 @@ def test_a_cell_too_many_in_many_rows_moves_and_blanks_nothing(read, long_from):
 
 def test_a_pasted_column_of_thousands_is_one_column(read):
     assert read("1,200\n13,400\n2,950\n").data.to_pydict() == {"Column 1": [1200, 13400, 2950]}
+
+
+def test_the_fence_around_a_table_copied_from_a_chat_is_no_row(read):
+    assert read("```csv\nk,v\na,1\nb,2\nc,4\n```\n").data["k"].to_pylist() == ["a", "b", "c"]
