@@ -137,5 +137,7 @@ def _reading_options(parser: argparse.ArgumentParser) -> None:
     add("--day-first", action=either, help="read 03/04/2026 as 3 April")
     add("--percent", choices=("printed", "fraction"), help="read the text 28%% as 28, or as 0.28")
     add("--keep-all-rows", action=either, help="read totals and footnotes as data")
+    add("--keep-totals", action=either, help="the same for totals alone")
+    add("--keep-notes", action=either, help="the same for the notes below the table alone")
     add("--plain-quotes", action=either, help="read quotation marks as ordinary characters")
     add("--type", action="append", dest="types", metavar="NAME=TYPE", help="number, text, date or boolean")

@@ -43,6 +43,10 @@ def write_outputs(options: Namespace, outcome: Outcome, account: Account, frozen
             all_or_none.enter_context(explained("write", path))
             all_or_none.enter_context(writing(path)).writelines(pieces)
     told = [f"Wrote {counted(download.result.table.size, 'row')} to {options.out}."]
+    if options.script and not options.save_recipe and not frozen:
+        from outlierlab.services.exports.script import needs_recipe
+
+        told += ["The script needs its recipe in the same folder: add --save-recipe."] * needs_recipe(outcome)
     if download.is_sheet_copy:
         told.append(SHEET_COPY)
     if guarded := download.guarded_cells():

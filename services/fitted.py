@@ -40,7 +40,7 @@ class ColumnTreatment(Value):
     extent: tuple[float, float] | None = None
     """The smallest and largest finite training value."""
     codes: tuple[float, ...] = ()
-    """Missing-value codes, which a cap blanks."""
+    """Missing-value codes, which a cap or a binning blanks."""
     fill: float | None = None
     group_fill: tuple[float | None, ...] = ()
     edges: tuple[float, ...] = ()

@@ -24,8 +24,9 @@ def frame_from(table: Table) -> pd.DataFrame:
         "options": source.options.model_dump(mode="json", exclude_defaults=True),
         "conventions": account.conventions.model_dump(mode="json", exclude_defaults=True),
     }
-    if account.open_columns:
+    if account.open_columns or account.percent_formats:
         about |= {"open_columns": list(account.open_columns), "path": str(source.original())}
+        about |= {"percent_formats": account.percent_formats}
     frame.attrs = {"notes": [note.text for note in account.notes], _KEY: about}
     return frame
 
@@ -41,15 +42,18 @@ def reading_of(frame: pd.DataFrame) -> ReadOptions:
 def read_as_recipe_would(frame: pd.DataFrame, reading: ReadOptions) -> pd.DataFrame:
     """Columns that were read on a guess, such as 1.105 for 1105, are read again where the recipe knows better."""
     about = frame.attrs.get(_KEY, {}) if isinstance(frame, pd.DataFrame) else {}
-    names = [name for name in about.get("open_columns", ()) if name in frame.columns]
+    printed = reading.earlier.printed if about.get("percent_formats") else ()
+    names = [name for name in dict.fromkeys([*about.get("open_columns", ()), *printed]) if name in frame.columns]
     if not names:
         return frame
     own, used = checked(ReadOptions, about["options"]), checked(Conventions, about["conventions"])
     known = {key: getattr(reading, key) or getattr(reading.earlier, key) for key in ("decimal", "percent")}
     known["day_first"] = reading.earlier.day_first if reading.day_first is None else reading.day_first
-    if all(way is None or getattr(used, key) in (None, way) for key, way in known.items()):
+    if not reading.earlier.ways and all(way is None or getattr(used, key) in (None, way) for key, way in known.items()):
         return frame
-    earlier = own.earlier.model_copy(update=known | {"separator": reading.earlier.separator})
+    earlier = own.earlier.model_copy(
+        update=known | reading.earlier.model_dump(include={"separator", "ways", "printed"})
+    )
     cause = f"{listing(names)} may have been read differently from the recipe's own file"
     problem = InputError(f"{cause}, and cannot be read again. Open the file with the recipe's own `read`.")
     try:

@@ -8,6 +8,7 @@ import numpy as np
 
 from .detection.models.cutoff import share_cutoff
 from .detection.models.fitting import FittedModel
+from .detection.rules.holdable import without_noise
 from .detection.rules.rule import Advice, Fences, RollingRule, Rule
 from .fitted import ColumnFences, ColumnTreatment, Detection, FittedStep, Treatment
 from .groups import SMALLEST_GROUP, grouped_sample, groups_of
@@ -193,7 +194,7 @@ class FreshLesson(Lesson):
     def _rule_fences(self, sample: Sample, name: str) -> Fences:
         rule, tail = self.step.detector, self.step.tail
         assert isinstance(rule, Rule)
-        lower, upper = rule.fences(sample, self.step.params_for(name))
+        lower, upper = without_noise(rule.fences(sample, self.step.params_for(name)), sample)
         return Fences(
             np.full_like(lower, -np.inf) if tail == "upper" else lower,
             np.full_like(upper, np.inf) if tail == "lower" else upper,
@@ -206,7 +207,9 @@ class FreshLesson(Lesson):
             codes = codes_to_blank(self.training[name], step.detector)
             return ColumnTreatment(extent=(values[0], values[-1]) if len(values) else None, codes=codes)
         if step.handling == "discretise":
-            return ColumnTreatment(edges=tuple(learn_edges(verdict.inliers(name).group(0), step.options).tolist()))
+            edges = learn_edges(verdict.inliers(name).group(0), step.options).tolist()
+            codes = codes_to_blank(self.training[name], step.detector) if edges else ()
+            return ColumnTreatment(edges=tuple(edges), codes=tuple(c for c in codes if not edges[0] <= c <= edges[-1]))
         (fill,) = fill_values(verdict.inliers(name), step.options).tolist()
         if step.group_by is None:
             return ColumnTreatment(fill=_known(fill))

@@ -19,3 +19,11 @@ def decimal_places(values: Floats) -> Ints:
             break
         places += inexact
     return places
+
+
+@np.errstate(all="ignore")
+def tidied(values: Floats) -> Floats:
+    """Less the last digits that arithmetic on decimals leaves: 12.15 for 12.149999999999999."""
+    scale = 10.0 ** np.clip(FULL - 1 - np.floor(np.log10(np.abs(values))), 0, 22)
+    short = np.rint(values * scale) / scale
+    return np.where((np.abs(short - values) <= 1e-14 * np.abs(values)) & (scale > 1), short, values)

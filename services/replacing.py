@@ -25,7 +25,7 @@ def replacements(
     if step.handling == "cap":
         return cap(old, *verdict.fences(name, rows), learned.extent, learned.codes)
     if step.handling == "discretise":
-        return discretise(old, np.array(learned.edges))
+        return discretise(old, np.array(learned.edges), learned.codes)
     fills = np.full(len(old), np.nan if learned.fill is None else learned.fill)
     if learned.group_fill:
         fills = verdict.by_group(learned.group_fill, learned.fill)[verdict.codes[rows]]

@@ -114,10 +114,12 @@ class Stage:
         return step.treatment.changes_values and name in step.columns and name != self.overrides.untouched
 
     def blanked_codes(self, name: str) -> dict[float, int]:
-        """How many cells of each missing-value code a cap blanks."""
-        column = self.table[name]
-        codes = self.lesson.treatment_of(name).codes if self.step.handling == "cap" and self.changes(name) else ()
+        """How many cells of each missing-value code a cap or a binning blanks."""
+        column, moves = self.table[name], self.step.treatment.needs_fences and self.changes(name)
+        codes = self.lesson.treatment_of(name).codes if moves else ()
         held = {code: count for code in codes if (count := count_of(column.sample.values, code))}
+        if self.step.handling == "discretise":
+            return held
         if held and isinstance(self.verdict, RuleVerdict) and not (self.step.group_by or self.overrides.kept):
             return {code: count for code, count in held.items() if outside(code, *self.verdict.fences(name, slice(0)))}
         flagged = column.values[self.flagged_cells(name)] if held else np.empty(0)
@@ -164,7 +166,9 @@ class Stage:
             return before
         if self.step.handling == "discretise" and (edges := np.array(self.lesson.treatment_of(name).edges)).size:
             infinities = column.values[np.isinf(column.values)] if before.infinite else np.empty(0)
-            return Distribution(np.repeat(middles(edges), bin_counts(before, infinities, edges)), before.blank)
+            codes = self.blanked_codes(name)
+            counts = bin_counts(before, infinities, edges, codes)
+            return Distribution(np.repeat(middles(edges), counts), before.blank + sum(codes.values()))
         if self._by_value_alone(name):
             return self._with_ends_treated(name, before)
         _, old, new = self.difference(name)

@@ -97,7 +97,8 @@ class Table:
         def find() -> dict[str, Role]:
             names = self.names("number")
             roles = each(lambda name: _role(self[name]), names, worthwhile=self.size > 50_000)
-            return {name: role for name, role in zip(names, roles, strict=True) if role}
+            index = {name for source in self.sources for name in source.placement.index}
+            return {name: role or "id" for name, role in zip(names, roles, strict=True) if role or name in index}
 
         return self.shelf.keep("labels", find)
 

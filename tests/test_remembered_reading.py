@@ -107,3 +107,59 @@ def test_the_page_offers_the_sheets_to_pick_from(tmp_path):
     assert "no sheet “Jan”" in page.attempt("next_file", upload=upload)
     assert "Use “Mar”" in page.text(Id.ALERT)
     assert page.do("next_file", upload=upload, sheet="Mar").result["v"][0] == 1
+
+
+def test_columns_with_ways_of_their_own_each_keep_theirs(tmp_path):
+    (tmp_path / "1.csv").write_text(
+        "lat;sum;a;b\n51.5072;1.234,50;25/1/2024;1/25/2024\n48.8566;12,5;26/1/2024;1/26/2024\n"
+    )
+    (tmp_path / "2.csv").write_text("lat;sum;a;b\n51.507;1.105;2/1/2024;2/1/2024\n48.856;9.200;3/1/2024;3/1/2024\n")
+    recipe = outlierlab.fit(outlierlab.read("1.csv"), method="range", upper=5000)
+    for frame in (recipe.apply(recipe.read("2.csv")), recipe.apply(outlierlab.read("2.csv"))):
+        assert frame.iloc[1].tolist() == [48.856, 9200, pd.Timestamp("2024-01-03"), pd.Timestamp("2024-03-01"), True]
+
+
+def test_a_workbook_shows_its_percentages_to_a_recipe_from_a_csv(tmp_path):
+    (tmp_path / "1.csv").write_text("share,rate\n" + "".join(f"{n}%,0.{n}\n" for n in range(10, 30)))
+    book = openpyxl.Workbook()
+    for row in (["share", "rate"], [0.14, 0.14], [0.28, 0.28], [0.9, 0.2]):
+        book.active.append(row)
+    for cell in (cell for row in book.active["A2:B4"] for cell in row):
+        cell.number_format = "0%"
+    book.save("2.xlsx")
+    cap = ["--method", "range", "--lower", "0.1", "--upper", "35", "--handling", "cap"]
+    assert main(["clean", "1.csv", "-o", "out.csv", *cap, "--save-recipe", "r.json"]) == 0
+    assert main(["apply", "r.json", "2.xlsx", "-o", "out.xlsx"]) == 0
+    assert pd.read_excel("out.xlsx", engine="openpyxl").to_dict("list") == {
+        "share": [0.14, 0.28, 0.35],
+        "rate": [0.14, 0.28, 0.2],
+    }
+    assert outlierlab.load_recipe("r.json").apply(outlierlab.read("2.xlsx"))["share"].tolist() == [14, 28, 35]
+
+
+def run_script(*paths):
+    with mock.patch.object(sys, "argv", ["s.py", *paths]):
+        runpy.run_path("s.py", run_name="__main__")
+
+
+def test_a_pandas_script_takes_na_for_a_blank_and_names_any_other_word(tmp_path):
+    for name, cell in (("1", "2.5"), ("2", "NA"), ("3", "<0.1")):
+        (tmp_path / f"{name}.csv").write_text(f"k,v\nNA,1.5\nb,{cell}\nc,90.5\n")
+    cap = ["--method", "range", "--upper", "9.5", "--handling", "cap"]
+    assert main(["clean", "1.csv", "-o", "out.csv", *cap, "--script", "s.py"]) == 0
+    assert "outlierlab" not in (tmp_path / "s.py").read_text()
+    run_script("2.csv", "out.csv")
+    assert (tmp_path / "out.csv").read_text() == "k,v\nNA,1.5\nb,NA\nc,9.5\n"
+    with pytest.raises(SystemExit, match=r"v: .*<0\.1.*Apply the recipe"):
+        run_script("3.csv", "out.csv")
+
+
+def test_a_script_flags_durations_without_its_recipe(tmp_path, capsys):
+    (tmp_path / "1.csv").write_text("k,took\na,1:30:00\nb,2:00:00\nc,99:00:00\n")
+    command = ["clean", "1.csv", "-o", "out.csv", "--method", "range", "--upper", "2", "--script", "s.py"]
+    assert main(command) == 0
+    run_script("1.csv", "scripted.csv")
+    assert pd.read_csv("scripted.csv")["is_outlier"].tolist() == [False, False, True]
+    assert "needs its recipe" not in capsys.readouterr().err
+    assert main([*command, "--handling", "cap"]) == 0
+    assert "needs its recipe" in capsys.readouterr().err

@@ -94,7 +94,7 @@ def test_a_cap_blanks_a_likely_code_and_says_so(tmp_path, method):
     assert np.flatnonzero(result.isna()).tolist() == [5, 50, 120]
     assert result[80] < 40
     assert page.scene.focus.after.statistics.mean == pytest.approx(result.mean())
-    assert "3 became blank rather than capped, as -200 looks like a code" in page.text(Id.SUMMARY)
+    assert "3 cells with a code for “not measured” (-200) became blank" in page.text(Id.SUMMARY)
     assert frame_of(ledger(page.scene.outcome)).query("action == 'blanked'")["row"].tolist() == [6, 51, 121]
 
 
@@ -159,3 +159,48 @@ def test_a_refused_upload_stays_if_the_offer_to_look_at_it_is_taken(tmp_path):
 def test_a_refused_test_file_or_recipe_is_removed(page, use):
     assert page.attempt(use, upload=page.store("p,q\n1,2\n3,4\n", beside=page.session.analysis.upload))
     assert stored_files(page) == 1
+
+
+def graded(low, high, size=600):
+    return np.random.default_rng(2).triangular(low, (2 * low + high) / 3, high, size).round()
+
+
+@pytest.mark.parametrize("handling", ["cap", "discretise"])
+@pytest.mark.parametrize(
+    ("real", "codes"),
+    [
+        (graded(15, 45), [99] * 2),
+        (graded(60, 79), [99] * 400),
+        (graded(5, 42), [77] * 4 + [88] * 3 + [99] * 5),
+        (graded(-10, 340) / 10, [99.9] * 2),
+        (graded(1, 170), [-999] * 40),
+    ],
+    ids=["age", "height in inches", "years at school", "temperature", "ozone"],
+)
+def test_no_code_is_moved_to_a_plausible_reading(tmp_path, handling, real, codes):
+    page = Page(tmp_path).upload(pd.DataFrame({"x": [*real, *codes]})).do("handling", value=handling)
+    result = page.result["x"]
+    assert result.isna().tolist() == [False] * len(real) + [True] * len(codes)
+    assert page.scene.focus.after.statistics.mean == pytest.approx(result.mean())
+    assert (frame_of(ledger(page.scene.outcome))["action"] == "blanked").sum() == len(codes)
+    assert f"In all, {len(codes)} cells" in page.text(Id.SUMMARY)
+    assert "Treat" not in page.text(Id.REMARKS)
+
+
+def test_the_top_of_a_price_list_is_no_code():
+    prices = [5] * 40 + [10] * 30 + [25] * 20 + [99] * 2
+    assert outlierlab.clean(pd.DataFrame({"price": prices}), handling="cap")["price"].notna().all()
+
+
+@pytest.mark.parametrize(("later", "blank"), [(9999, True), (999, True), (-99, True), (998.5, False), (300, False)])
+def test_auto_expects_the_usual_codes_in_later_files(later, blank):
+    recipe = outlierlab.fit(pd.DataFrame({"t": graded(55, 98)}), handling="cap")
+    assert recipe.apply(pd.DataFrame({"t": [later, 70.0]}))["t"].isna().tolist() == [blank, False]
+
+
+@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("handling", ["cap", "discretise"])
+def test_new_values_have_no_digits_that_only_arithmetic_left(seed, handling):
+    values = np.random.default_rng(seed).lognormal(5, 0.6, 200).round(2)
+    new = outlierlab.clean(pd.DataFrame({"x": values}), method="iqr", handling=handling)["x"]
+    assert new.tolist() == [round(value, 5) for value in new]

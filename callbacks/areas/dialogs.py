@@ -47,6 +47,7 @@ def _export(turn: Turn) -> Children:
     download = Download(Result.of(outcome), "tsv" if own == "tsv" else "csv", session.standard)
     return export_dialog(
         own_format=own,
+        added=download.result.added,
         sheet_copy=replace(download, format="xlsx").is_sheet_copy,
         standard=session.standard,
         guarded=download.result.table.shelf.keep(("guarded cells", session.standard), download.guarded_cells),

@@ -8,11 +8,11 @@ from dash.development.base_component import Component
 
 from ...services.exports.data import FORMATS
 from ...services.exports.download import SHEET_COPY
-from ...services.wording import counted
+from ...services.wording import counted, listing
 from ..controls import Children, button, do, hint, select, switch
 
-_AS_TYPED = "Your file with the changes in the ledger. Every other cell is as you typed it."
-_STANDARD = "UTF-8 with commas, decimal points and ISO dates, and numbers without signs or padding"
+_AS_TYPED = "In the file's own format, every other cell is as you typed it."
+_STANDARD = "UTF-8 with commas, decimal points, ISO dates and bare numbers"
 
 
 def _offer(title: str, help: Any, *controls: Any) -> Component:
@@ -34,6 +34,7 @@ def _formats(what: str, primary: str | None = None) -> Children:
 def export_dialog(
     *,
     own_format: str,
+    added: Sequence[str],
     sheet_copy: bool,
     standard: bool,
     guarded: int,
@@ -45,7 +46,9 @@ def export_dialog(
     dialect: str,
     gaps: Sequence[str],
 ) -> Children:
-    form = "Your table with all steps applied, and every cell rewritten in one form." if standard else _AS_TYPED
+    gains = f", and the new {'column' if len(added) == 1 else 'columns'} {listing(added)}" if added else ""
+    cells = f"Every cell is rewritten: {_STANDARD}." if standard else _AS_TYPED
+    form = f"Your file with the changes in the ledger{gains}. {cells}"
     about: list[Any] = [
         f"{form} {SHEET_COPY}" if sheet_copy else form,
         html.Div(switch("Standard form", standard, do("export_option", name="standard"), _STANDARD)),
@@ -56,9 +59,8 @@ def export_dialog(
             f"{what}. " if exact else f"{what}, so CSV puts an apostrophe before each. ",
             switch("Exact copy", exact, do("export_option", name="exact")),
         ]
-    gone = ["Those that the steps remove"] * removes + [f"{counted(set_aside, 'row')} set aside on reading"] * bool(
-        set_aside
-    )
+    gone = ["Those that the steps remove"] * removes
+    gone += [f"{counted(set_aside, 'row')} set aside on reading"] * bool(set_aside)
     beside = " Download the recipe too, and keep it in the same folder." if needs_recipe else ""
     picker = select("dialect", "For", dialects, dialect, do("export_option", name="dialect"))
     data = [

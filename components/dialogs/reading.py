@@ -20,6 +20,8 @@ _CHOICES = {
     "percent": ("Percentages", {"printed": "28% is 28", "fraction": "28% is 0.28"}),
     "row_labels": ("First column", {"True": "Has no name", "False": "Has a name"}),
     "keep_all_rows": ("Totals and footnotes", {"True": "Read them as data", "False": "Set them aside"}),
+    "keep_totals": ("Totals", {"True": "Read them as data", "False": "Set them aside"}),
+    "keep_notes": ("Footnotes", {"True": "Read them as data", "False": "Set them aside"}),
     "plain_quotes": ("Quotation marks", {"True": "Ordinary characters", "False": "Enclose cells"}),
     "encoding": (
         "Encoding",

@@ -14,8 +14,8 @@ from ..handling.catalogue import can_interpolate
 from ..parameters import parse_number
 from ..recipe import Step
 from ..summaries.axis import Scale
+from ..summaries.remarks import columns_coded
 from ..table import Table
-from ..triage import triage
 from ..wording import listing
 from ..workbench import Scene
 
@@ -143,8 +143,8 @@ def enable_step(scene: Scene, value: bool) -> Analysis:
 
 def blank_code(scene: Scene, value: float) -> Analysis:
     """A first step that blanks the code in every column where it looks like one, so no later step learns from it."""
-    table, focus = scene.table, scene.focus
-    names = [name for name in table.measures if value in triage(table[name]).not_measured]
+    focus = scene.focus
+    names = columns_coded(focus.table, value)
     step = Step.checked(
         {"columns": [*names, focus.column], "method": "code", "params": {"codes": [value]}, "handling": "missing"}
     )

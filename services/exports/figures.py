@@ -36,8 +36,8 @@ class ColumnRule:
 def beyond_arithmetic(stage: Stage) -> str | None:
     """What keeps a step from being a few comparisons on each row, if anything."""
     step = stage.step
-    if any(stage.table[name].is_duration for name in (*step.columns, *filter(None, [step.group_by]))):
-        return "it works on durations"
+    if step.group_by and stage.table[step.group_by].is_duration:
+        return "it groups by durations"
     if step.is_model:
         return "it scores rows with a fitted model"
     if isinstance(step.detector, RollingRule):

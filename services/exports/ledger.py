@@ -128,9 +128,11 @@ def _changes(stage: Stage, name: str, decisions: Sequence[Decision]) -> Iterator
     marked = flagged & np.isin(
         rows, stage.table.positions(() if step.treatment.needs_fences else stage.overrides.marked)
     )
-    coded = flagged & np.isin(old, list(stage.blanked_codes(name)))
-    found, binned = flagged & ~marked & ~coded, ~flagged & (old != new)
-    why = Reasons.same(f"{name} holds a likely missing-value code, which is not capped", int(coded.sum()))
+    coded = np.isin(old, list(stage.blanked_codes(name)))
+    found, binned = flagged & ~marked & ~coded, ~flagged & ~coded & (old != new)
+    why = Reasons.same(
+        f"{name} holds a likely missing-value code, which is not {step.treatment.verb.lower()}", int(coded.sum())
+    )
     yield replace(
         _block(stage, name, rows[coded], why._replace(texts=signed(why.texts, step)), new[coded]), action="blanked"
     )

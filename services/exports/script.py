@@ -66,6 +66,7 @@ def python_script(outcome: Outcome, file_name: str, *, standard: bool = False) -
         if f"{part.__name__}(" in clean
     ]
     if reading:
+        called += [parts.with_numbers] * (reading.function == "read_csv")
         called += [*([] if reading.places is None else [parts.as_typed]), parts.guarded, parts.write]
     functions = [clean, *map(inspect.getsource, called)]
     code = "\n\n\n".join(block.strip() for block in [*functions, _main(outcome, reading, standard)]) + "\n"
@@ -142,7 +143,9 @@ def _main(outcome: Outcome, reading: _PandasReading | None, standard: bool) -> s
         options = [f"    {name}={literal(value)}," for name, value in reading.options.items()]
         lines += ["source, out = map(Path, sys.argv[1:])", "if out.exists() and out.samefile(source):"]
         lines += ['    sys.exit("OUTPUT would overwrite INPUT.")', f"table = pd.{reading.function}(", "    source,"]
-        lines += [*options, ")", "result = clean(table)"]
+        checked = list(dict.fromkeys(name for stage in outcome.parts[0].active for name in stage.step.columns))
+        numbers = [f"table = with_numbers(table, {literal(checked)})"] * (reading.function == "read_csv")
+        lines += [*options, ")", *numbers, "result = clean(table)"]
         if reading.places is not None:
             lines += [
                 'if out.suffix == ".csv":',

@@ -11,16 +11,27 @@ import pandas as pd
 from .formulas import FORMULA, HARMLESS
 
 
+def with_numbers(df: pd.DataFrame, names: list[str]) -> pd.DataFrame:
+    """Markers such as NA are blanks. Any other word among the numbers needs the full reader."""
+    for name in df[names].select_dtypes(exclude="number"):
+        cells = df[name].astype("string").str.strip()
+        try:
+            df[name] = pd.to_numeric(cells.mask(cells.str.fullmatch(r"(?i)n/?a|nan|null|none|#n/a|[-.?]?")))
+        except ValueError as error:
+            raise SystemExit(f"{name}: {error}. Apply the recipe in OutlierLab instead.") from None
+    return df
+
+
 def outside(column: pd.Series, lower: Any, upper: Any) -> pd.Series:
     """A value on a fence is inside, a blank is never outside, and an infinity always is."""
     values = column.astype(float)
     return (values < lower) | (values > upper) | np.isinf(values)
 
 
-def binned(column: pd.Series, edges: list[float]) -> pd.Series:
+def binned(column: pd.Series, edges: list[float], middles: list[float]) -> pd.Series:
     """The middle of each value's bin. A bin includes its lower edge, and the end bins take all beyond them."""
-    values, halves = column.astype(float), np.array(edges) / 2
-    return values.mask(values.notna(), (halves[:-1] + halves[1:])[np.searchsorted(edges[1:-1], values, "right")])
+    values = column.astype(float)
+    return values.mask(values.notna(), np.array(middles)[np.searchsorted(edges[1:-1], values, "right")])
 
 
 def by_group(column: pd.Series, overall: tuple, groups: dict[str, tuple]) -> np.ndarray:

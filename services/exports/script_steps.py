@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ..handling.bins import middles
 from ..pipeline import Outcome
 from ..result import free_name
 from ..stage import Stage
@@ -122,6 +124,7 @@ class CleanFunction:
         step = stage.step
         for count, name in enumerate(step.columns):
             rule, column = column_rule(stage, name), f"df[{literal(name)}]"
+            column = f"({column} / pd.Timedelta(hours=1))" if stage.table[name].is_duration else column
             wanted = 3 if step.handling == "impute" else 2
             figures = Figures._fields if rule.groups else tuple(map(literal, rule.overall))
             if rule.groups:
@@ -151,20 +154,22 @@ class CleanFunction:
         values, (lower, upper, fill) = f"{column}.astype(float)", figures
         spared = ["test"] if name == self.outcome.recipe.target else []
         if handling == "discretise":
-            new = f"binned({column}, {literal(list(rule.edges))})" if rule.edges else f"{values} * np.nan"
+            bins = f"{literal(list(rule.edges))}, {literal(middles(np.array(rule.edges)).tolist())}"
+            new = f"binned({column}, {bins})" if rule.edges else f"{values} * np.nan"
         elif handling == "cap":
             new, spared = f"{values}.clip({lower}, {upper})", [*spared, "keep"]
             if any(math.isinf(own.lower) or math.isinf(own.upper) for own in (rule.overall, *rule.groups.values())):
                 ends = literal(dict(zip((-math.inf, math.inf), rule.extent, strict=True)))
                 new += f".replace({ends}).clip({lower}, {upper})"
-            if rule.blanked:
-                yield f"codes = {values}.isin({literal(list(rule.blanked))}) & {flagged}  # not measured"
-                new += ".mask(codes)"
         else:
             if marked := self._also_marked():
                 marked += f" & {column}.notna()"
             yield f"flagged = {flagged}{self._except(['keep'])}{marked}"
             new = f"{values}.mask(flagged{f', {fill}' if handling == 'impute' else ''})"
+        if rule.blanked:
+            beyond = f" & {flagged}" * (handling == "cap")
+            yield f"codes = {values}.isin({literal(list(rule.blanked))}){beyond}  # not measured"
+            new += ".mask(codes)"
         restored = [f".mask(df.index.isin({rows}), {values})" for rows in spared if rows in self._row_lists]
         yield f"{column} = {new}{''.join(restored)}"
 

@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ..precision import tidied
 from ..reading.reader import unpacked
 from ..reading.sheets import Sheet, open_sheet
 from ..result import Result
@@ -70,7 +71,7 @@ class _SheetCopy:
     def _change(self, name: str, rows: Ints, new: np.ndarray) -> None:
         """A number that was typed as text stays text."""
         place, duration = self.placement.columns[name], self.result.source[name].is_duration
-        column = self.cells[:, place.index]
+        column, new = self.cells[:, place.index], tidied(new / 100) if place.as_shown else new
         values = np.array([None if v != v else timedelta(hours=v) if duration else v for v in new.tolist()], object)
         if (typed := np.array([isinstance(cell, str) for cell in column[rows]])).any():
             words = [cell for cell in column[self.data] if cell and isinstance(cell, str)]

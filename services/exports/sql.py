@@ -71,6 +71,8 @@ def sql_query(outcome: Outcome, dialect: str, table_name: str) -> str:
 def _inexpressible(stage: Stage) -> str | None:
     if why := beyond_arithmetic(stage):
         return why
+    if any(stage.table[name].is_duration for name in stage.step.columns):
+        return "it works on durations"
     if stage.step.group_by is None:
         return None
     by = stage.table[stage.step.group_by]

@@ -5,7 +5,7 @@ Every test is a positive comparison and every CASE ends in the cell itself, so a
 
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -88,15 +88,18 @@ class ColumnSql:
 
     def _capped(self, figures: Figures) -> exp.Expression:
         low, high = cap(np.array([-np.inf, np.inf]), figures.lower, figures.upper, self.rule.extent)
-        codes = [double(code) for code in self.rule.blanked if not figures.lower <= code <= figures.upper]
-        blanking = [(_as_double(self.column).isin(*codes), math.nan)] if codes else []
+        blanking = self._blanking([code for code in self.rule.blanked if not figures.lower <= code <= figures.upper])
         return self._case(*blanking, (self._below(figures.lower), low), (self._above(figures.upper), high))
 
     def _binned(self) -> exp.Expression:
         edges = np.array(self.rule.edges)
         inner, values = edges[1:-1], middles(edges) if len(edges) else [math.nan]
         last = _as_double(self.column) >= double(inner[-1]) if len(inner) else cell(self.name).eq(cell(self.name))
-        return self._case(*zip([*map(self._below, inner), last], values, strict=True))
+        bins = zip([*map(self._below, inner), last], values, strict=True)
+        return self._case(*self._blanking(self.rule.blanked), *bins)
+
+    def _blanking(self, codes: Sequence[float]) -> list[tuple[exp.Expression, float]]:
+        return [(_as_double(self.column).isin(*map(double, codes)), math.nan)] if codes else []
 
     def _below(self, fence: float) -> exp.Expression:
         return _as_double(self.column) < double(max(fence, -LARGEST))  # an open fence still flags infinity

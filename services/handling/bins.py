@@ -1,9 +1,12 @@
 """Discretising: every value becomes the middle of its bin, so the column keeps its units."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from ..distribution import Distribution
 from ..parameters import Params
+from ..precision import tidied
 from ..values import Floats, Ints
 
 
@@ -28,19 +31,24 @@ def learn_edges(inliers: Floats, options: Params) -> Floats:
 
 
 def middles(edges: Floats) -> Floats:
-    return edges[:-1] / 2 + edges[1:] / 2
+    exact = edges[:-1] / 2 + edges[1:] / 2
+    return np.clip(tidied(exact), edges[:-1], np.maximum(np.nextafter(edges[1:], -np.inf), exact))
 
 
-def discretise(values: Floats, edges: Floats) -> Floats:
-    """A bin includes its lower edge. Anything beyond the edges goes into the border bin on its side."""
+def discretise(values: Floats, edges: Floats, codes: tuple[float, ...] = ()) -> Floats:
+    """A bin includes its lower edge. Anything else but `codes` goes into the border bin on its side."""
     if not len(edges):
         return np.full(len(values), np.nan)
-    return middles(edges)[edges[1:-1].searchsorted(values, "right")]
+    binned = middles(edges)[edges[1:-1].searchsorted(values, "right")]
+    binned[np.isin(values, codes)] = np.nan
+    return binned
 
 
-def bin_counts(before: Distribution, infinities: Floats, edges: Floats) -> Ints:
+def bin_counts(before: Distribution, infinities: Floats, edges: Floats, codes: Mapping[float, int]) -> Ints:
     """How many values `discretise` puts in each bin, found without a pass over the rows."""
     counts = np.diff([0, *before.rank(edges[1:-1]), before.count])
     counts[0] += np.count_nonzero(infinities < 0)
     counts[-1] += np.count_nonzero(infinities > 0)
+    for code, count in codes.items():
+        counts[0 if code < edges[0] else -1] -= count
     return counts

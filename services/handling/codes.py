@@ -1,14 +1,16 @@
-"""Which values a cap blanks. A code for "not measured" that was moved to a fence would pass for a reading."""
+"""Which values a cap or a binning blanks. A code for "not measured" that was moved would pass for a reading."""
 
 import numpy as np
 
 from ..column import Column
 from ..detection.method import Method
 from ..detection.rules.auto import Auto
-from ..detection.rules.likely_codes import CODE_SHAPES, code_counts, codes_in
+from ..detection.rules.likely_codes import CODE_SHAPES, code_counts, codes_in, without_codes
+from ..sample import Sample
 from ..triage import triage
 
 _UNMISTAKABLE = (-9999.0, -999.0)
+_USUAL = (*_UNMISTAKABLE, -99.0, 999.0, 9999.0)
 
 
 def codes_to_blank(column: Column, method: Method) -> tuple[float, ...]:
@@ -19,9 +21,14 @@ def codes_to_blank(column: Column, method: Method) -> tuple[float, ...]:
     found = triage(column).codes if codes_in(sample) or _repeats_far_out(column) else ()
     if not isinstance(method, Auto):
         return tuple(sorted(code.value for code in found if code.count > 1 or code.value in _UNMISTAKABLE))
-    low, median = sample.values[0], sample.quantile(0.5)[0]
-    unseen = [code for code in _UNMISTAKABLE if low >= 0 or (low - code) / 2 > median - low]
-    return tuple(sorted({*unseen, *(code.value for code in found)}))
+    return tuple(sorted({*_out_of_reach(without_codes(sample)), *(code.value for code in found)}))
+
+
+def _out_of_reach(real: Sample) -> list[float]:
+    """The usual codes that no later reading of such values would come near."""
+    low, median, high = (float(real.quantile(share)[0]) for share in (0, 0.5, 1))
+    below = [code for code in _USUAL if code < 0 and (low >= 0 or low - code > 2 * (median - low))]
+    return below + [code for code in _USUAL if code > 0 and code > 5 * max(high, high - low)]
 
 
 def _repeats_far_out(column: Column) -> bool:

@@ -22,3 +22,5 @@ class Account(Value):
     conventions: Conventions = Conventions()
     open_columns: tuple[str, ...] = ()
     """Those that other conventions would read differently."""
+    percent_formats: bool = False
+    """Whether the file is a workbook that shows some numbers as percentages."""

@@ -26,6 +26,7 @@ STATISTICS: dict[str, tuple[Statistic, ...]] = {
 _LEVELS = 12
 """How many earlier subtotals a sum may reach back over, short of the whole table."""
 _STUDIED = 2000
+_RATIO_COLUMNS = 8
 _NOISE = 1e-11
 """Of adding floats, as a share of the sum."""
 
@@ -104,7 +105,10 @@ class Figures:
         exact = self._agrees(at, sums)
         rounded = self._agrees(at, sums, np.sqrt(counts) * self._rounding[at])
         averaged = self._agrees(at, sums / counts)  # a total row gives the mean of a rate or a price
-        return self._match(at, exact, exact | rounded | averaged, parts, self._towers[at] > 0)
+        fair = exact | rounded | averaged
+        if not fair.all() and exact.sum() > 1:
+            fair |= self._agrees(at, _ratios(self._stated[at, exact][:_RATIO_COLUMNS])).any(axis=0)
+        return self._match(at, exact, fair, parts, self._towers[at] > 0)
 
     def _statistic(self, at: int, ways: tuple[Statistic, ...], others: list[int]) -> Match | None:
         expected = np.full((len(ways), len(self._numbers)), np.nan)
@@ -126,6 +130,12 @@ class Figures:
             return None
         columns = int(np.count_nonzero(np.nan_to_num(stated)))
         return Match(float(self._chance[at, telling].prod()), parts, columns, bool((towers & telling).any()))
+
+
+def _ratios(sums: Floats) -> Floats:
+    """A column of what a total row may work out from two of its sums: a unit price, a share, a margin or a growth."""
+    quotients = (sums / sums[:, None])[~np.eye(len(sums), dtype=bool)]
+    return np.outer([quotients, quotients - 1, 1 - quotients], [1, 100]).reshape(-1, 1)
 
 
 def _statistics_named(title: str) -> tuple[Statistic, ...]:

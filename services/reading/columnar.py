@@ -16,7 +16,7 @@ from .grid import Block, Grid, check_width
 from .headers import unique_names
 from .layout import Layout
 from .options import ColumnType, ReadLimits, ReadOptions
-from .pandas_parts import from_periods, named_range, period_of
+from .pandas_parts import from_periods, index_names, named_range, period_of
 from .placement import Placement
 from .table import Reading, find_table
 from .wording import quoted
@@ -32,7 +32,10 @@ def read_columnar(path: Path, kind: Format, options: ReadOptions, limits: ReadLi
         }
         columns, as_typed = dict(zip(names, map(_plain, table.columns), strict=True)), {}
         for name, period in periods.items():
-            columns[name], as_typed[name] = from_periods(columns[name], period)
+            if name in options.earlier.numbers:  # a recipe of format 1 checks their ordinals
+                columns[name] = columns[name].cast(pa.int64())
+            else:
+                columns[name], as_typed[name] = from_periods(columns[name], period)
     except (InputError, MemoryError):
         raise
     except (pa.ArrowException, OSError, ValueError, KeyError) as error:
@@ -55,7 +58,7 @@ def read_columnar(path: Path, kind: Format, options: ReadOptions, limits: ReadLi
         data=pa.table(list(columns.values()), names=list(columns)),
         as_typed=as_typed | found.as_typed,
         account=found.account.model_copy(update={"format": kind, "used": ReadOptions(types=stated)}),
-        placement=Placement(periods={name: periods[name] for name in as_typed}),
+        placement=Placement(periods={name: periods[name] for name in as_typed}, index=index_names(table.schema)),
     )
 
 

@@ -100,7 +100,7 @@ class Columns:
     def loses_something(self, index: int, wanted: Callable[[Ints], Mask]) -> bool:
         """Whether the values of a settled column say less than its text."""
         column, found = self.columns[index], self.decisions[index].survey
-        if column.plan.number.padded or len(found.signs) > 1:
+        if column.plan.number.padded or len(found.signs) > 1 or found.percent == "printed":
             return True
         suspects = Cells.join(column.suspects, wanted).text
         if column.plan.kind != "number" or column.plan.number.duration:

@@ -36,4 +36,5 @@ def with_days(span: timedelta) -> str:
 def in_hours(span: timedelta) -> str:
     """As a spreadsheet shows it: 29:05:00."""
     hours, rest = divmod(abs(span), timedelta(hours=1))
-    return f"{'-' * (span < timedelta(0))}{hours}:{str(rest).partition(':')[2]}"
+    clock = str(rest).partition(":")[2]
+    return f"{'-' * (span < timedelta(0))}{hours}:{clock.rstrip('0') if rest.microseconds else clock}"

@@ -13,12 +13,12 @@ _OPENING = (
     r"|last updated|end of|rows|records)\b"
 )
 _NOTE = re.compile(
-    r"^(?:[*†‡]+ |©|# |//|[-=_~#*`]{3}|\(?\d+ (?:rows?|records?)(?: \w+)?\)?$|[(\[]\w[)\]] |https?://"
+    r"^(?:[*†‡]+ |©|# |//|[-=_~#*`]{3}|\(?\d+ (?:rows?|records?)(?: \w+)?\)?$|[(\[]\w[)\]] "
     rf"|{_OPENING}(?: \d|\(\w\))? ?:|(?:generated|exported|printed|created|last updated) (?:on|at|by|from) "
     r"|end of (?:report|file|data|table|list)$)|:$",
     re.IGNORECASE,
 )
-_MAYBE_NOTE = re.compile(rf"^(?:[*†‡]|{_OPENING} \S+ \S)", re.IGNORECASE)
+_MAYBE_NOTE = re.compile(rf"^(?:[*†‡]|https?://|{_OPENING} \S+ \S)", re.IGNORECASE)
 _SENTENCE_WORDS = 7
 _NOTE_ROWS = 8
 
@@ -31,7 +31,7 @@ class Footer(NamedTuple):
 
 
 def find_footer(tail: Excerpt, usual: NDArray[np.int8]) -> Footer:
-    """A row without figures is a note if its place or its opening says so. A long or odd label only raises a doubt."""
+    """A row without figures is a note if its opening says so, or its place and its wording do. One sign is a doubt."""
     kinds = np.zeros(tail.kinds.shape[1], np.int8)
     kinds[: len(usual)] = usual[: len(kinds)]
     start = _end_of_records(tail, kinds)
@@ -42,6 +42,7 @@ def find_footer(tail: Excerpt, usual: NDArray[np.int8]) -> Footer:
     label = int((kinds != Kind.EMPTY).argmax())
     always_labelled = (records.kinds[:, label] != Kind.EMPTY).all()
     unlabelled = (tail.kinds[:, label] == Kind.EMPTY) & always_labelled
+    astray = ((tail.kinds == Kind.TEXT) & (kinds != Kind.TEXT)).any(axis=1)
     for index in range(start, len(tail)):
         if _is_familiar(tail.cells[index], records):
             continue
@@ -49,7 +50,9 @@ def find_footer(tail: Excerpt, usual: NDArray[np.int8]) -> Footer:
         misplaced = several and kinds[label] >= Kind.NUMBER and tail.kinds[index, label] == Kind.TEXT
         # Where blank rows part the records too, one more says little.
         apart = several and gaps[index] and gaps[:start].sum() <= (start / 2 if worded or misplaced else 0)
-        scattered = unlabelled[index + 1 : index + 3].sum() == 2 and not gaps[index + 1 : index + 3].any()
+        after = slice(index + 1, index + 3)
+        scattered = unlabelled[after].sum() == 2 and not gaps[after].any() and astray[index:].any()
+        apart = apart and (astray[index:].any() or any(_is_unlike_labels(row, records) for row in tail.cells[index:]))
         if apart or scattered or (misplaced and worded) or _is_marked(tail.cells[index], records):
             return Footer(index, min(doubtful, index))
         if worded or misplaced or (several and gaps[index]):
@@ -72,9 +75,8 @@ def _end_of_records(tail: Excerpt, kinds: NDArray[np.int8]) -> int:
         # `Exported:,2024`, or a sentence cut at its commas, is a note although it looks like a record.
         if valued[end - 1]:
             text, apart = _first(cells)[1], (np.diff(tail.rows[max(0, end - _NOTE_ROWS) : end]) > 1).sum() == 1
-            labelled = text.endswith(":") and _is_marked(cells, ordinary)
-            worded = _is_marked(cells, ordinary) or re.fullmatch(rf"(?i){_OPENING}(?: on| at| by)?", text)
-            if width > 2 or not (labelled or (apart and worded)):
+            opening = re.fullmatch(rf"(?i){_OPENING}(?: on| at| by)? ?(:?)", text)
+            if width > 2 or not ((opening and opening[1]) or (apart and (opening or _is_marked(cells, ordinary)))):
                 break
         elif full[end - 1] and not _is_marked(cells, ordinary):
             break
@@ -98,6 +100,16 @@ def _is_marked(cells: NDArray[np.object_], records: Excerpt) -> bool:
 
 
 def _may_be_note(cells: NDArray[np.object_], records: Excerpt) -> bool:
+    words, longest = _words(cells, records)
+    return bool(_MAYBE_NOTE.match(_first(cells)[1])) or words >= max(_SENTENCE_WORDS, 2 * longest + 1)
+
+
+def _is_unlike_labels(cells: NDArray[np.object_], records: Excerpt) -> bool:
+    words, longest = _words(cells, records)
+    return words > max(longest, 2) or _may_be_note(cells, records) or _is_marked(cells, records)
+
+
+def _words(cells: NDArray[np.object_], records: Excerpt) -> tuple[int, int]:
+    """In the row's first cell, and in the longest of that column's records."""
     index, text = _first(cells)
-    longest = max(len(cell.split()) for cell in records.cells[:, index])
-    return bool(_MAYBE_NOTE.match(text)) or len(text.split()) >= max(_SENTENCE_WORDS, 2 * longest + 1)
+    return len(text.split()), max(len(cell.split()) for cell in records.cells[:, index])

@@ -81,9 +81,11 @@ class HeaderSearch:
     def layout(self) -> Layout:
         anchor = self._anchor()
         header = self._header(anchor)
+        top, bottom = (0, 0) if header is None else (self._top(header), self._bottom(header, anchor))
+        if top == bottom and (periods := self._periods_under_spans(anchor)):
+            top, header, bottom = periods - 1, periods - 1, periods
         if header is None:
             return self._without_header(anchor)
-        top, bottom = self._top(header), self._bottom(header, anchor)
         block = self.part[top : bottom + 1]
         named = block if len(block) <= _JOINED_ROWS else self.part[header : header + 1]
         first_row = int(block.rows[-1]) + 1
@@ -216,6 +218,26 @@ class HeaderSearch:
         unlabelled = bool((rows.kinds[1:, labels] != Kind.EMPTY).all(axis=0).any())
         spanned = self._lacks_names(header) if unlabelled else "" in names[self.used][1:]
         return unlabelled + spanned + is_unlike_rows_below(rows) >= 2
+
+    def _periods_under_spans(self, anchor: int) -> int | None:
+        """The row of quarter numbers under years, or a word, that each span several. Both can pass for records."""
+        part, numbers = self.part, self.kinds == Kind.NUMBER
+        for index in range(1, min(anchor + 2, len(part) - 2)):
+            rows, spans = part[index : index + 20], part.cells[index - 1, numbers].tolist()
+            labels = part.cells[index - 1 : index + 1, self.used & ~numbers]
+            years = all(re.fullmatch(_YEAR, cell) for cell in spans if cell)
+            if (
+                part.rows[index] - part.rows[index - 1] == 1
+                and any(spans)
+                and len(set(spans) - {""}) < len(spans)
+                and (years or not (self.fits[index - 1] or any(labels[1])))
+                and (labels == "").any(axis=0).all()
+                and self.fits[index] == numbers.sum()
+                and counts_periods(rows)
+                and is_unlike_rows_below(rows)
+            ):
+                return index
+        return None
 
     def _is_subheader(self, header: int, index: int) -> bool:
         if self.fits[index] or self._recurs(index):

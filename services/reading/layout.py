@@ -26,7 +26,8 @@ def find_layout(head: Excerpt, grid: Grid, options: ReadOptions) -> Layout:
     layout = HeaderSearch(part).layout()
     if not layout.header_row:
         layout = _after_preamble(layout, part, grid)
-    row = layout.header_row if options.header_row is None else options.header_row
+    found = layout.header_row or (layout.first_row if options.header_rows else 0)
+    row = found if options.header_row is None else options.header_row
     if row == layout.header_row and (not row or options.header_rows in (None, layout.header_rows)):
         above = head[head.rows < (layout.header_row or layout.first_row)]
         layout = replace(layout, notes=(*_title_notes(above, part, layout), *layout.notes))

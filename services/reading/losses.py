@@ -35,14 +35,13 @@ def suspect_numbers(bare: pa.Array, values: pa.Array) -> Ints:
     if len(content) < 2:
         return bounds[:0]
     numbers, found = to_numpy(values, np.float64), [bounds[:0]]
-    # Zeros mean something in codes, which repeat. For measurements, which seldom do, the column's sample is enough.
-    measured = len(numbers) > SIEVED and 2 * len(set(numbers[:SIEVED:16].tolist())) > SIEVED // 16
-    if not measured:
-        edges = bounds.astype(np.intp)
-        found += [first_few((content.take(edges[:-1], mode="clip") == _ZERO) & (numbers >= 1))]
-        found += [_trailing_zeros(bare, content, edges)]
-    computed = measured and len(content) > _SAFE_DIGITS * len(numbers) and max(numbers.max(), -numbers.min()) < _LARGE
-    if not computed and (lengths := bounds[1:] - bounds[:-1]).max() > _SAFE_DIGITS:
+    # Where cells average over 15 digits they were computed, not typed, and the column's sample says enough.
+    if len(numbers) > SIEVED and len(content) > _SAFE_DIGITS * len(numbers) and np.abs(numbers).max() < _LARGE:
+        return found[0]
+    edges = bounds.astype(np.intp)
+    found += [first_few((content.take(edges[:-1], mode="clip") == _ZERO) & (numbers >= 1))]
+    found += [_trailing_zeros(bare, content, edges)]
+    if (lengths := bounds[1:] - bounds[:-1]).max() > _SAFE_DIGITS:
         risky_from = _RISKY_FROM.take(np.subtract(lengths, numbers < 0, dtype=np.intp), mode="clip")
         found.append(spaced(np.flatnonzero(np.abs(numbers) >= risky_from), _MANY))
     return np.concatenate(found)

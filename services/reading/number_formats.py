@@ -49,6 +49,11 @@ class SheetFormats:
         found = (_SIGN.search("$" if code in _LOCAL_CURRENCY else str(code)) for code in self.codes)
         return [sign if (sign := one and (one[1] or one[2])) and re.fullmatch(CURRENCY, sign) else "" for one in found]
 
+    @property
+    def percents(self) -> Mask:
+        """By style: whether it shows 0.28 as 28%."""
+        return np.array([code in (9, 10) or "%" in re.sub(r'"[^"]*"|\\.', "", str(code)) for code in self.codes])
+
     def styles(self, start: tuple[int, int], shape: tuple[int, int]) -> Ints:
         """The style of each cell in a range."""
         styles, row = np.zeros(shape, np.int32), 0

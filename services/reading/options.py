@@ -34,6 +34,10 @@ class Conventions(Value):
     decimal: DecimalMark | None = None
     day_first: bool | None = None
     percent: PercentAs | None = None
+    ways: dict[str, bool] = Field(default_factory=dict)
+    """If the columns differed: whether each had a decimal point, or the day first."""
+    printed: tuple[str, ...] = ()
+    """The columns in which 28% was 28, as it then is where a workbook shows 0.28 so."""
     numbers: tuple[str, ...] = ()
     """The columns that were checked, and so hold amounts even if they look like codes."""
 
@@ -53,6 +57,8 @@ class ReadOptions(Value):
     keep_all_rows: bool | None = Field(
         default=None, description="True reads totals and footnotes as data; False also sets aside doubtful totals."
     )
+    keep_totals: bool | None = Field(default=None, description="As keep_all_rows, for totals alone.")
+    keep_notes: bool | None = Field(default=None, description="As keep_all_rows, for the notes below the table alone.")
     plain_quotes: bool | None = Field(default=None, description="Read quotation marks as ordinary characters.")
     types: dict[str, ColumnType] = Field(default_factory=dict, max_length=100_000)
     earlier: Conventions = Conventions()

@@ -22,6 +22,13 @@ def named_range(schema: pa.Schema, rows: int) -> tuple[str, range] | None:
     return None
 
 
+def index_names(schema: pa.Schema) -> tuple[str, ...]:
+    with suppress(TypeError, ValueError, KeyError):
+        parts = schema.pandas_metadata["index_columns"]
+        return tuple(str(part["name"] if isinstance(part, dict) else part) for part in parts)
+    return ()
+
+
 def period_of(field: pa.Field) -> str | None:
     """The frequency. Arrow knows the type itself only once pandas has used it."""
     if getattr(field.type, "extension_name", "") == "pandas.period":

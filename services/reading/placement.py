@@ -45,10 +45,13 @@ class ColumnPlace(Value):
     """Among the cells of a row, from 0."""
     decimal: DecimalMark = "."
     hundredths: bool = False
+    """Whether the text 28% is 0.28."""
+    as_shown: bool = False
+    """Whether a workbook's 0.28, shown as 28%, is 28."""
 
 
 class Placement(Value):
-    """Parquet and Feather have no rows to place, and fill in only `periods`."""
+    """Parquet and Feather have no rows to place, and fill in only `periods` and `index`."""
 
     rows: FileRows = Field(default_factory=FileRows)
     header: FileRows = Field(default_factory=FileRows)
@@ -63,6 +66,8 @@ class Placement(Value):
     dialect: Dialect | None = None
     periods: dict[str, str] = Field(default_factory=dict)
     """The frequency of each column that holds pandas' periods."""
+    index: tuple[str, ...] = ()
+    """The columns that were pandas' index."""
 
     @property
     def aside_count(self) -> int:

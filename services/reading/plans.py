@@ -70,6 +70,8 @@ class Survey:
     offset: bool = False
     centuryless: bool = False
     steadier_month_first: bool = False
+    remembered: bool | None = None
+    """Its own way in a recipe's file whose columns differed."""
 
 
 @dataclass(frozen=True)
@@ -107,8 +109,10 @@ def survey(sample: pa.Array, leftovers: pa.Array, name: str, options: ReadOption
         return Survey(Plan("number", NumberStyle(duration=True)))
     numbers = None if stated == "date" else _as_numbers(cells, sampled, stated is not None)
     if numbers and numbers.plan.kind == "number":
-        return numbers if measured or not _are_codes(cells, sampled, name) else Survey(Plan("text"), text_for="codes")
-    return _as_dates(cells, sampled, stated is not None) or numbers or Survey(Plan("text"))
+        found = numbers if measured or not _are_codes(cells, sampled, name) else Survey(Plan("text"), text_for="codes")
+    else:
+        found = _as_dates(cells, sampled, stated is not None) or numbers or Survey(Plan("text"))
+    return replace(found, remembered=options.earlier.ways.get(name))
 
 
 def decide(
@@ -149,7 +153,7 @@ def _preferring(earlier: bool | None, guess: Guess, alike: bool) -> Guess:
 def _settle(
     surveys: dict[int, Survey], kind: ColumnType, stated: bool | None, guess: Guess
 ) -> dict[int, tuple[bool | None, str | None]]:
-    """The user's word, then a column's own cells, then the other columns, and last a guess that is flagged."""
+    """The user's word, then a column's own cells or past, then the other columns, and last a guess that is flagged."""
     columns = {index: found for index, found in surveys.items() if found.plan.kind == kind}
     shown = {found.votes.leaning for found in columns.values() if found.votes.firm}
 
@@ -159,6 +163,8 @@ def _settle(
             return stated, None
         if votes.firm:
             return votes.leaning, None
+        if found.remembered is not None and votes.leaning in (None, found.remembered):
+            return found.remembered, None
         if len(shown) == 1 and not (votes.ayes and votes.noes):
             return next(iter(shown)), None
         guessed, safe = guess(found)

@@ -6,12 +6,16 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+import numpy as np
 import pyarrow as pa
 
 from ..errors import InputError
 from ..faults import is_disk_full
+from ..precision import tidied
 from .account import Note
+from .arrays import to_numpy
 from .columnar import read_columnar
 from .delimited import open_delimited
 from .dialect import NO_SEPARATOR, Dialect
@@ -22,6 +26,9 @@ from .options import PercentAs, ReadLimits, ReadOptions
 from .records import is_json, open_records
 from .table import Reading, find_table
 from .wording import shortened
+
+if TYPE_CHECKING:
+    from .sheets import Sheet
 
 _WORK_IT_OUT = ReadOptions()
 _USUAL_LIMITS = ReadLimits()
@@ -39,7 +46,7 @@ class _Opened:
     percent: PercentAs = "printed"
     layout: Layout | None = None
     dialect: Dialect | None = None
-    sheets: tuple[str, ...] = ()
+    sheet: "Sheet | None" = None
 
 
 def read_file(
@@ -52,16 +59,32 @@ def read_file(
             return read_columnar(path, kind, options, limits)
         opened = _open(path, kind, scratch, options, limits, name)
         found = find_table(opened.grid, options, limits, opened.percent, opened.layout)
+        if opened.sheet and opened.sheet.has_percents:
+            found = _with_percents_as_before(found, opened.sheet, options)
     remembered = {key: opened.used.get(key) for key in ("sheet", "encoding")}
     account = {
         "format": opened.format,
-        "sheets": opened.sheets,
+        "sheets": opened.sheet.names if opened.sheet else (),
         "used": found.account.used.model_copy(update=opened.used),
         "notes": tuple(sorted([*opened.notes(), *found.account.notes], key=lambda note: not note.doubt)),
         "conventions": found.account.conventions.model_copy(update=remembered),
     }
     placement = found.placement.model_copy(update={"dialect": opened.dialect})
     return replace(found, account=found.account.model_copy(update=account), placement=placement)
+
+
+def _with_percents_as_before(found: Reading, sheet: "Sheet", options: ReadOptions) -> Reading:
+    """Fences learned from the text 28% as 28 would otherwise meet 0.28."""
+    data, places = found.data, dict(found.placement.columns)
+    names = [name for name in options.earlier.printed if name in places and options.percent != "fraction"]
+    shown = sheet.in_percent(found.placement.rows.numbers()) if names else ()
+    for name in names:
+        if shown[places[name].index] and data[name].type in (pa.float64(), pa.int64()):
+            values = pa.array(tidied(100 * to_numpy(data[name], np.float64, np.nan)), from_pandas=True)
+            data = data.set_column(data.column_names.index(name), name, values)
+            places[name] = places[name].model_copy(update={"as_shown": True})
+    account = found.account.model_copy(update={"percent_formats": True})
+    return replace(found, data=data, account=account, placement=found.placement.model_copy(update={"columns": places}))
 
 
 def read_blocks(path: Path, options: ReadOptions, limits: ReadLimits, name: str) -> Iterator[Block]:
@@ -102,7 +125,7 @@ def _open(path: Path, kind: Format, scratch: Path, options: ReadOptions, limits:
 
         sheet = open_sheet(path, kind, options, limits)
         grid = sheet.grid(options.header_row)
-        return _Opened(kind, grid, sheet.notes.copy, {"sheet": sheet.name}, "fraction", sheets=sheet.names)
+        return _Opened(kind, grid, sheet.notes.copy, {"sheet": sheet.name}, "fraction", sheet=sheet)
     path, encoding = decode(path, scratch, options)
     guessed = [] if options.encoding else encoding_notes(encoding)
     with path.open(encoding="utf-8") as file:

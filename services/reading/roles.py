@@ -25,7 +25,7 @@ def _words(text: str) -> set[str]:
     return set(text.split())
 
 
-_ID_WORDS = _words("id uuid guid pid zip zipcode postcode plz isbn ean upc sku ssn fips idx")
+_ID_WORDS = _words("id uuid guid pid zip zipcode postcode plz isbn ean upc sku ssn fips idx idno idnum")
 _ID_ENDINGS = _words("code key ref phone telephone no nr num number #")
 _NUMBERED_THINGS = _words(
     "account card case customer employee invoice order part patient record reference row sample serial ticket"
@@ -50,6 +50,7 @@ _PARTS = (
     (_words("quarter qtr quartal"), 1, 4),
     (_words("doy yday dayofyear"), 1, 366),
 )
+_CALENDAR_WORDS = _words("of the year no nr num number").union(*(words for words, _, _ in _PARTS))
 _UNKNOWN = (-1, 0, 99, 9999)
 """What records put for a part of a date that is not known."""
 
@@ -124,7 +125,7 @@ class _WholeNumbers:
         return _AMOUNT_WORDS.isdisjoint(self.words) and self.within(1850, 2050) and bool(np.median(self.sample) <= 2030)
 
     def are_parts_of_dates(self) -> bool:
-        if any(self.named(words) and self.within(low, high, _UNKNOWN) for words, low, high in _PARTS):
+        if any(self._are_part(*part) for part in _PARTS):
             return True
         if self.named({"day"}) and "year" in self.words and self.within(1, 366):
             return True
@@ -132,6 +133,13 @@ class _WholeNumbers:
         evenly = counts.min() >= 3 and counts.max() <= 3 * counts.min()
         whole_cycles = ((1, 12), (1, 31), (0, 23), (0, 59))
         return evenly and any(len(counts) == high - low + 1 and self.within(low, high) for low, high in whole_cycles)
+
+    def _are_part(self, words: set[str], low: int, high: int) -> bool:
+        """Counts such as `coffees_a_day` fit the range too, but thin out long before its end."""
+        if not self.named(words) or not self.within(low, high, _UNKNOWN):
+            return False
+        late = (self.sample >= high - (high - low) / 4) & (self.sample <= high)
+        return set(self.words) <= _CALENDAR_WORDS or late.mean() >= 0.1 or self._are_even()
 
     def are_dates(self) -> bool:
         """Such as 20260413 and 202604, or seconds since 1970."""
@@ -180,7 +188,7 @@ class _WholeNumbers:
         if not self.named_as_id or lowest < 0:
             return False
         few = unique and len(self.sample) < _COUNTER_ROWS
-        if self._plainly_named() and (few or self._have_one_length(5) or self._are_even()):
+        if self._plainly_named() and (few or self._are_long() or self._are_even()):
             return True
         if (self._plainly_named() or set(self.words) <= _NUMBERED_THINGS) and self._are_scattered():
             return True
@@ -199,6 +207,11 @@ class _WholeNumbers:
     def _have_one_length(self, at_least: int) -> bool:
         digits = len(str(int(self.different[0])))
         return digits >= at_least and self.within(10 ** (digits - 1), 10**digits - 1)
+
+    def _are_long(self) -> bool:
+        """Of five digits or more: all as many, or else mostly different and unrounded."""
+        scattered = self.different[0] >= 10**4 and 2 * len(self.different) > len(self.sample)
+        return self._have_one_length(5) or (bool(scattered) and not self._are_rounded())
 
     def _are_even(self) -> bool:
         """Spread over their range with no hump and no tail."""

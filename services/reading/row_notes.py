@@ -70,11 +70,11 @@ def _among(some: Ints, rows: Ints) -> Ints:
     return some[rows.take(np.searchsorted(rows, some), mode="clip") == some]
 
 
-def kept_with_doubt(lines: dict[int, list[str]], what: str) -> Note:
+def kept_with_doubt(lines: dict[int, list[str]], what: str, switch: ReadOptions) -> Note:
     return Note(
         text=f"Kept {rows_phrase(sorted(lines))}, which may be {what} rather than data.",
         doubt=True,
-        switch=ReadOptions(keep_all_rows=False),
+        switch=switch,
         switch_label=f"Set aside as {what}",
         details=row_details(lines),
     )

@@ -16,7 +16,7 @@ import pyarrow.compute as pc
 import python_calamine as calamine
 
 from ..errors import InputError, SheetNeeded
-from ..values import Ints
+from ..values import Ints, Mask
 from .account import Note
 from .arrays import from_numpy, matches, only, take, texts
 from .formats import Format, damaged
@@ -57,6 +57,17 @@ class Sheet:
             mixed = [len(set(signs[np.unique(column)]) - {""}) > 1 for column in styles.T]
             blocks = [_as_shown(block, styles[block.rows - self.start[0] - 1], formats, mixed) for block in blocks]
         return stored_grid(blocks, header_row)
+
+    @property
+    def has_percents(self) -> bool:
+        return self.formats is not None and bool(self.formats.percents.any())
+
+    def in_percent(self, rows: Ints) -> Mask:
+        """For each column: whether most of its formatted cells in these rows are shown as percentages."""
+        assert self.formats is not None
+        with _named_faults(self.formats.path):
+            styles = self.formats.styles(self.start, (len(self.lines), len(self.lines[0])))[rows - self.start[0] - 1]
+        return 2 * self.formats.percents[styles].sum(axis=0) > np.count_nonzero(styles, axis=0)
 
 
 def open_sheet(path: Path, kind: Format, options: ReadOptions, limits: ReadLimits) -> Sheet:

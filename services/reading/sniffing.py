@@ -15,7 +15,8 @@ from .options import ReadOptions
 _SEPARATORS = ",;\t|"
 _ROWS_STUDIED = 20
 _CELLS_STUDIED = 50
-_THOUSANDS = re.compile(r"[^\d,]*[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?[^\d,]*")
+_THOUSANDS = re.compile(r"[^\d,]*[1-9]\d{0,2}(?:,\d\d)*(?:,\d{3})+(?:\.\d+)?[^\d,]*")
+_WRITE_TABLE = re.compile(r'"[^"\n]*" "')  # how R begins a table with spaces
 _DEBRIS = re.compile(r"""[;\t|]|,\S|^\s*"|"\s*$""")
 
 
@@ -29,6 +30,7 @@ def find_dialect(text: str, options: ReadOptions) -> tuple[Dialect, list[Note]]:
     if best == "," and (note := _one_column_of_numbers(text)):
         return Dialect(NO_SEPARATOR if note.switch and note.switch.separator == "," else ","), [note]
     doubtful = scores.get(best, 0) < 1 or (best == "\t" and re.search(r"\d {2,}\d", text))
+    doubtful = doubtful or _WRITE_TABLE.match(text)
     if doubtful and (columns := _aligned_columns(text)):
         return replace(_refined(text, " ", options), columns=columns), []
     splits = scores.get(best, 0) > 0 or not text.strip(_SEPARATORS + " \r\n")
@@ -86,6 +88,10 @@ def _one_column_of_numbers(text: str) -> Note | None:
     """Lines such as 12,5 are one column under a single name, and otherwise two. Lines such as 1,200 are always one."""
     lines = [line for line in map(str.strip, text.splitlines()[:HEAD_ROWS]) if line]
     split = [line for line in lines if "," in line]
+    # The comma of a heading such as "Revenue, USD" is prose, if the lines below lack its space or any comma at all.
+    prose = len(split) > 1 and "," in lines[0] and (", " in lines[0] or len(split) < len(lines))
+    if prose and not re.search(r"\d,\d", lines[0]) and all(map(_THOUSANDS.fullmatch, split[1:])):
+        split, lines[0] = split[1:], ""
     if not split or any('"' in line for line in split) or (kinds_of(texts(split[:1])) != Kind.NUMBER).any():
         return None
     if (kinds_of(texts(split)) != Kind.NUMBER).any():
@@ -95,7 +101,9 @@ def _one_column_of_numbers(text: str) -> Note | None:
         text = f"Lines such as {split[0]} were read as two columns, but each could be one number."
         return Note(text=text, doubt=True, switch=ReadOptions(separator=";"), switch_label="Read as one column")
     text = f"Lines such as {split[0]} were read as one number each."
-    return Note(text=text, doubt=nameless, switch=ReadOptions(separator=","), switch_label="Split at the commas")
+    return Note(
+        text=text, doubt=nameless or not lines[0], switch=ReadOptions(separator=","), switch_label="Split at the commas"
+    )
 
 
 def _aligned_columns(text: str) -> int:
@@ -110,5 +118,5 @@ def _aligned_columns(text: str) -> int:
     last = alike[-_ROWS_STUDIED:]
     as_one = kinds_of(texts(" ".join(row) for row in last)) >= Kind.NUMBER
     numbers = (kinds_of(texts(cell for row in last for cell in row)) == Kind.NUMBER).mean()
-    headed = alike[0] is rows[0] or numbers > 0.6
+    headed = alike[0] is rows[0] or numbers > 0.6 or (len(rows[0]) == usual - 1 and _WRITE_TABLE.match(text))
     return usual if numbers > 0.15 and headed and as_one.mean() < 0.5 else 0

@@ -1,10 +1,8 @@
 """From a grid of cells to the typed table: finds its edges, types its columns and accounts for every row."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from statistics import mode
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -25,7 +23,7 @@ from .losses import markers_differ
 from .numbers import is_marker
 from .options import Conventions, DecimalMark, PercentAs, ReadLimits, ReadOptions
 from .placement import ColumnPlace, FileRows, Placement, SetAside
-from .plans import Plan, decide, survey
+from .plans import decide, survey
 from .row_notes import blank_notes, kept_with_doubt, next_table, ragged_notes
 from .totals import find_totals
 from .wording import set_aside
@@ -55,7 +53,7 @@ def find_table(
     """
     head = Excerpt.of(grid.head)
     if layout is not None:
-        options = options.model_copy(update={"keep_all_rows": True})
+        options = options.model_copy(update={"keep_all_rows": True, "keep_totals": True})
     elif not len(head):
         raise InputError("it is empty.")
     found = layout or find_layout(head, grid, options)
@@ -89,6 +87,9 @@ class _Table:
         self.grid, self.head, self.layout, self.options = grid, head, layout, options
         self.notes = list(layout.notes)
         self.percent = percent
+        self.keep_totals, self.keep_notes = (
+            options.keep_all_rows if own is None else own for own in (options.keep_totals, options.keep_notes)
+        )
         self.aside = {"above the table": head.rows[head.rows < (layout.header_row or layout.first_row)]}
         self.end = int(np.iinfo(np.int64).max)
         self.totals: Ints = np.zeros(0, np.int64)
@@ -107,14 +108,14 @@ class _Table:
         if not self.framed:
             self._find_end()
         self.typed.settle(self._wanted)
-        if not self.options.keep_all_rows:
+        if not self.keep_totals:
             self._find_totals()
         rows, columns = self._assemble()
         if not len(rows) or not columns:
             raise InputError("it has a header but no rows of data.")
         seen = self.body.seen
-        self._set_aside(seen.repeated, "the header again")
-        self._set_aside(seen.comments, "a comment or a ruled line")
+        self._set_aside(seen.repeated, "the header again", "keep_all_rows")
+        self._set_aside(seen.comments, "a comment or a ruled line", "keep_all_rows")
         self.notes += blank_notes(seen, rows) + ragged_notes(self.grid.short_rows, seen.overlong, rows, self._extent())
         words = {index: self._leftovers(index) for index in columns}
         unparsed = {
@@ -134,9 +135,9 @@ class _Table:
             self._placement(rows, names, account.used.decimal or "."),
         )
 
-    def _set_aside(self, lines: dict[int, list[str]], reason: str) -> None:
+    def _set_aside(self, lines: dict[int, list[str]], reason: str, option: str) -> None:
         if lines:
-            self.notes.append(set_aside(lines, reason))
+            self.notes.append(set_aside(lines, reason, option))
             self.aside[reason] = np.array(sorted(lines))
 
     def _extent(self) -> int:
@@ -160,12 +161,12 @@ class _Table:
         tail = seen.tail(self.end)
         if not len(tail):
             return
-        start, doubtful = (len(tail),) * 2 if self.options.keep_all_rows else find_footer(tail, self.layout.kinds)
-        if self.options.keep_all_rows is False:
+        start, doubtful = (len(tail),) * 2 if self.keep_notes else find_footer(tail, self.layout.kinds)
+        if self.keep_notes is False:
             start = doubtful
         if doubtful < start:
-            self.notes.append(kept_with_doubt(tail[doubtful:start].lines(), "a note"))
-        self._set_aside(tail[start:].lines(), "notes below the table")
+            self.notes.append(kept_with_doubt(tail[doubtful:start].lines(), "a note", ReadOptions(keep_notes=False)))
+        self._set_aside(tail[start:].lines(), "notes below the table", "keep_notes")
         if start < len(tail) or not self.body.keeps_blank_rows:
             self.end = tail.rows[start - 1] + 1
 
@@ -181,7 +182,7 @@ class _Table:
         labels = dict(sorted(labels.items()))
         numbers = [cells for index, cells in columns.items() if kinds[index] == "number"]
         totals = find_totals(numbers, list(labels.values()), next(iter(columns.values())))
-        if self.options.keep_all_rows is False:
+        if self.keep_totals is False:
             totals = replace(totals, proven=np.union1d(totals.proven, totals.suspected), suspected=totals.proven[:0])
 
         def lines(positions: Ints) -> dict[int, list[str]]:
@@ -192,9 +193,9 @@ class _Table:
             shown = [index for index in columns if kinds[index] != "date" or index in labels][:12]
             return {int(rows[position]): [text(index, position) for index in shown] for position in positions.tolist()}
 
-        self._set_aside(lines(totals.proven), "a total or summary of other rows")
+        self._set_aside(lines(totals.proven), "a total or summary of other rows", "keep_totals")
         if len(totals.suspected):
-            self.notes.append(kept_with_doubt(lines(totals.suspected), "a total"))
+            self.notes.append(kept_with_doubt(lines(totals.suspected), "a total", ReadOptions(keep_totals=False)))
         if len(totals.proven):
             self.totals = rows[totals.proven]
             del columns, numbers, labels
@@ -218,24 +219,29 @@ class _Table:
             return cells.filter(from_numpy(wanted))
         return pa.chunked_array([chunk for start, stop in runs for chunk in cells[start:stop].chunks], cells.type)
 
-    def _conventions(self) -> Conventions:
+    def _conventions(self, names: dict[int, str]) -> Conventions:
         """Where columns differ, those that had to be guessed speak for the file, and otherwise most of them."""
-        decided = list(self.typed.decisions.values())
+        decided = {name: self.typed.decisions[index] for index, name in names.items()}
+        points = {name: one.plan.number.decimal == "." for name, one in decided.items() if one.plan.number.decimal}
+        orders = {name: way for name, one in decided.items() if (way := one.plan.date.day_first) is not None}
+        scales = {name: one.plan.number.hundredths for name, one in decided.items() if "%" in one.survey.signs}
 
-        def commonest(choice: Callable[[Plan], Any]) -> Any:
-            made = [(one.doubtful, choice(one.plan)) for one in decided if choice(one.plan) is not None]
-            return mode([way for doubtful, way in made if doubtful] or [way for _, way in made] or [None])
+        def commonest(ways: dict[str, bool]) -> bool | None:
+            guessed = [way for name, way in ways.items() if decided[name].doubtful]
+            return mode(guessed or ways.values()) if ways else None
 
-        percent = [("printed", "fraction")[one.plan.number.hundredths] for one in decided if "%" in one.survey.signs]
+        usual = self.percent if self.grid.separator is None else None
         return Conventions(
             separator=self.grid.separator,
-            decimal=commonest(lambda plan: plan.number.decimal),
-            day_first=commonest(lambda plan: plan.date.day_first),
-            percent=mode(percent or [self.percent if self.grid.separator is None else None]),
+            decimal=("." if commonest(points) else ",") if points else None,
+            day_first=commonest(orders),
+            percent=("fraction" if mode(scales.values()) else "printed") if scales else usual,
+            ways={name: way for own in (points, orders) if len(set(own.values())) > 1 for name, way in own.items()},
+            printed=tuple(name for name, hundredths in scales.items() if not hundredths),
         )
 
     def _account(self, names: dict[int, str]) -> Account:
-        conventions, layout, decided = self._conventions(), self.layout, self.typed.decisions
+        conventions, layout, decided = self._conventions(names), self.layout, self.typed.decisions
         percent = [index for index in names if "%" in decided[index].survey.signs]
         update = {
             "header_row": None if self.framed else layout.header_row,
@@ -244,7 +250,7 @@ class _Table:
             "decimal": self._decimal(conventions),
             "day_first": conventions.day_first,
             "percent": conventions.percent if percent else None,
-            "keep_all_rows": None if self.framed else self.options.keep_all_rows,
+            **({} if self.framed else self.options.model_dump(include={"keep_all_rows", "keep_totals", "keep_notes"})),
             "types": {name: kind for name, kind in self.options.types.items() if name in self.names.known},
         }
         return Account(

@@ -32,6 +32,7 @@ _CATEGORY_ROWS = 10
 _GLANCE = 1000
 _NO_ACCIDENT = 2e-5
 """The chance of matching that a row of data may have, for a match to count as proof."""
+_UNLIKELY = 1e-3
 _PARTS_UNDER_A_LABEL, _PARTS_WITHOUT = 3, 5
 """Among fewer rows than these, 1, 2, 3 adds up by accident."""
 
@@ -94,16 +95,20 @@ def _proven(titles: dict[int, str], found: dict[int, Match], size: int, unlabell
         else:  # such as "World"
             convincing = beyond_chance and match.columns > 1 and match.parts >= _PARTS_WITHOUT
     else:
-        convincing = _no_accident(ends) or any(
-            _ONLY_SUM.match(titles[row]) and match.towers and match.parts >= _PARTS_UNDER_A_LABEL
-            for row, match in ends.items()
-        )
+        convincing = _no_accident(ends) or any(_bears_out(titles[row], match) for row, match in ends.items())
     if convincing:  # it adds up only without the rows that were taken for subtotals, which proves those too
         return set(found)
     inner = {row: match for row, match in found.items() if titles[row] and not _is_statistic(titles[row])}
     # Among many names such as "Total fat" or "All Saints", one will add up by chance.
     labelled = len(inner) > 1 or any(_ONLY_SUM.match(titles[row]) for row in inner)
     return set(inner) if labelled and 2 * len(inner) > len(titles) and _no_accident(inner) else set()
+
+
+def _bears_out(title: str, match: Match) -> bool:
+    """Less will do under a plain label in a summary's place."""
+    if _is_statistic(title):
+        return match.columns > 1 and match.chance < _UNLIKELY and title.strip().lower() not in _ALSO_NAMES
+    return bool(_ONLY_SUM.match(title)) and match.towers and match.parts >= _PARTS_UNDER_A_LABEL
 
 
 def _no_accident(found: dict[int, Match]) -> bool:
@@ -134,10 +139,10 @@ def _named_rows(labels: list[pa.ChunkedArray], size: int) -> dict[int, str]:
         found = np.flatnonzero(matches(cells[start:], _SUM)) + start
         found = found if len(found) <= _MOST_SUBTOTALS else found[:0]
         sums = {row: cells[row].as_py() for row in found.tolist()} | sums
-        for row in (np.flatnonzero(matches(cells[last:], _STATISTIC)) + last).tolist():
-            # A word that labels earlier rows too, as the grade "Average" does, is a value of its column.
-            if position < _LABEL_COLUMNS and cells[:row].index(cells[row]).as_py() < 0:
-                statistics[row] = cells[row].as_py()
+        worded = (np.flatnonzero(matches(cells[last:], _STATISTIC)) + last).tolist() * (position < _LABEL_COLUMNS)
+        # Words that all label earlier rows too, as the grade "Average" does, are values of their column.
+        if any(cells[: worded[0]].index(cells[row]).as_py() < 0 for row in worded):
+            statistics |= {row: cells[row].as_py() for row in worded}
     if len(sums) == 1:  # "Total Wine" as the supplier of a row that has its own label
         sums = {row: title for row, title in sums.items() if _ONLY_SUM.match(title) or _label(labels, row) == title}
     rows = np.array(sorted(sums | statistics), np.int64)

@@ -7,7 +7,6 @@ from .account import Note
 from .options import ReadOptions
 
 DETAILS = 200
-KEEP_ALL_ROWS = ReadOptions(keep_all_rows=True)
 
 
 def quoted(text: str, longest: int = 60) -> str:
@@ -45,11 +44,11 @@ def row_details(lines: Mapping[int, Sequence[str]]) -> tuple[str, ...]:
     return tuple(f"Row {row}: {shortened(' | '.join(filter(str.strip, lines[row])), 200)}" for row in rows)
 
 
-def set_aside(lines: Mapping[int, Sequence[str]], reason: str) -> Note:
-    """The note for rows of the table's body that can be taken back in."""
+def set_aside(lines: Mapping[int, Sequence[str]], reason: str, option: str) -> Note:
+    """The note for rows of the table's body that can be taken back in, by turning `option` on."""
     return Note(
         text=f"Set aside {rows_phrase(sorted(lines))}: {reason}.",
-        switch=KEEP_ALL_ROWS,
-        switch_label="Keep as data",
+        switch=ReadOptions().model_copy(update={option: True}),
+        switch_label="Keep every row as data" if option == "keep_all_rows" else "Keep as data",
         details=row_details(lines),
     )

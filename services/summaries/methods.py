@@ -78,6 +78,8 @@ def _handling(stage: Stage) -> str:
     step, options = stage.step, stage.step.options
     rows = f"{counted(stage.flagged_count, 'row')} ({percent(stage.flagged_count, stage.table.size)})"
     values = f"{counted(sum(stage.counts.values()), 'value')} in {rows}"
+    codes = sum(sum(stage.blanked_codes(name).values()) for name in step.columns)
+    but = f", except that it set {codes:,} of them to missing as missing-value codes" if codes else ""
     match step.handling:
         case "flag":
             return f"This marked {rows}, and changed no value"
@@ -86,8 +88,6 @@ def _handling(stage: Stage) -> str:
         case "missing":
             return f"This set {values} to missing"
         case "cap":
-            codes = sum(sum(stage.blanked_codes(name).values()) for name in step.columns)
-            but = f", except that it set {codes:,} of them to missing as missing-value codes" if codes else ""
             return f"This capped {values} at the fence (winsorising){but}"
         case "discretise":
             bins = (
@@ -95,7 +95,7 @@ def _handling(stage: Stage) -> str:
                 if options["binning"] == "edges"
                 else f"up to {options['bins']} bins of equal {options['binning']}"
             )
-            return f"This flagged {values}; all values were then replaced by the middles of {bins}"
+            return f"This flagged {values}; all values were then replaced by the middles of {bins}{but}"
     fills = {
         "constant": exact(options["fill_value"]),
         "knn": "the mean of the five most similar rows",

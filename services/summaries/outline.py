@@ -48,7 +48,7 @@ def _columns(stage: Stage) -> Iterator[str]:
             f"{exact(code.value)} looks like a code for a missing value." for code in triage(stage.table[name]).codes
         ]
         if blanked := sum(stage.blanked_codes(name).values()):
-            said.append(f"Blanked {counted(blanked, 'such value')}, as a cap would make a code look like a reading.")
+            said.append(f"Blanked {counted(blanked, 'such value')}, so that no code passes for a reading.")
         yield " ".join([f"  {name}: {stage.counts[name]:,}{where}.", *said, *filter(None, [bins_note(stage, name)])])
     if len(names) > _COLUMNS_LISTED:
         yield f"  and {counted(len(names) - _COLUMNS_LISTED, 'more column')}"

@@ -63,6 +63,8 @@ def doubts(account: Account, view: View) -> Iterator[Remark]:
 def remarks(focus: Focus, frozen: FittedRecipe | None) -> Iterator[Remark]:
     if focus.step.enabled and frozen is not None:
         yield _then_and_now(focus, frozen)
+    if focus.table[focus.column].is_duration:
+        yield Remark(f"{focus.column} is a length of time, and its figures are in hours.")
     if not focus.whole:
         suspects = list(_suspects(focus, editable=frozen is None))
         yield from suspects
@@ -83,17 +85,34 @@ def _then_and_now(focus: Focus, frozen: FittedRecipe) -> Remark:
 
 def _suspects(focus: Focus, editable: bool) -> Iterator[Remark]:
     name, found = focus.column, triage(focus.table[focus.column])
-    seen = {code.value: f"{exact(code.value)} appears {counted(code.count, 'time')} in {name}" for code in found.codes}
-    if found.zeros:
-        seen[0] = f"{name} is 0 in {counted(found.zeros, 'row')}, far below its other values"
-    for value, text in seen.items():
-        if value not in focus.step.params.get("codes", ()):
-            offer = (f"Treat {exact(value)} as blank", {"do": "blank_code", "value": value})
-            yield Remark(f"{text}. That may be a code for “not measured”.", True, (offer,) if editable else ())
+    handled = {*focus.step.params.get("codes", ()), *focus.stage.blanked_codes(name)}
+    codes = {code.value: code.count for code in found.codes if code.value not in handled}
+    unknown = "" if editable else " The frozen recipe takes it for a reading; a refit would not."
+
+    def offers(values: Iterable[float]) -> tuple[tuple[str, dict[str, Any]], ...]:
+        return tuple(_blanking(focus, value) for value in values if editable)
+
+    if codes:
+        seen = listing(f"{exact(code)} appears {counted(count, 'time')}" for code, count in codes.items())
+        text = f"{seen.replace(' 1 time', ' once')} in {name}. {'That' if len(codes) == 1 else 'Each'} may be a code"
+        yield Remark(f"{text} for “not measured”.{unknown * focus.step.treatment.needs_fences}", True, offers(codes))
+    if found.zeros and 0 not in handled:
+        text = f"{name} is 0 in {counted(found.zeros, 'row')}, far below its other values"
+        yield Remark(f"{text}. That may be a code for “not measured”.", True, offers([0]))
     for slip in found.slips:
-        looks = "looks" if slip.count == 1 else "look"
-        values = f"{counted(slip.count, 'value')} in {name}, such as {number(slip.example)},"
-        yield Remark(f"{values} {looks} {slip.factor:,} times too large: perhaps another unit.", True)
+        some = f"{slip.count:,} values in {name}, such as {number(slip.example)}, look"
+        values = f"{number(slip.example)} in {name} looks" if slip.count == 1 else some
+        yield Remark(f"{values} {slip.factor:,} times too large: perhaps another unit.", True)
+
+
+def _blanking(focus: Focus, value: float) -> tuple[str, dict[str, Any]]:
+    count = len({*columns_coded(focus.table, value), focus.column})
+    where = f" in {count:,} columns" if count > 1 else ""
+    return f"Treat {exact(value)} as blank{where}", {"do": "blank_code", "value": value}
+
+
+def columns_coded(table: Table, value: float) -> list[str]:
+    return [name for name in table.measures if value in triage(table[name]).not_measured]
 
 
 def _method(focus: Focus) -> Iterator[Remark]:

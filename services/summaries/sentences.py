@@ -10,6 +10,7 @@ from ..detection.rules.rule import RollingRule
 from ..distribution import Statistics
 from ..recipe import Step
 from ..stage import Stage
+from ..triage import triage
 from ..wording import counted, exact, listing, number, pair, percent
 from .focus import Focus
 
@@ -17,7 +18,7 @@ LARGE_SHARE_OF_ROWS = 0.05
 LARGE_SHARE_OF_TOTAL = 0.10
 
 _DRAWN = 20_000
-_NAMED = 2
+_NAMED, _CODES_NAMED = 2, 4
 _KINDS = {"all": "", "train": "training ", "test": "test "}
 
 
@@ -34,9 +35,10 @@ def caution(focus: Focus) -> str:
     causes = []
     if any(map(_touches_many_rows, focus.stages)):
         causes.append(f"over {percent(LARGE_SHARE_OF_ROWS)} of rows are affected")
-    # A total that is near zero only because signs cancel has no meaningful share.
+    # A total has no meaningful share if it counts codes, or is near zero only because signs cancel.
     solid = abs(before) > 0.1 * focus.before.count * (focus.before.statistics.q3 - focus.before.statistics.q1)
-    if solid and abs(after - before) > LARGE_SHARE_OF_TOTAL * abs(before):
+    large = solid and abs(after - before) > LARGE_SHARE_OF_TOTAL * abs(before)
+    if large and not triage(focus.table[focus.column]).codes:
         way = "rises" if after > before else "falls"
         causes.append(f"the total {way} by {percent(abs(after - before), abs(before))}")
     return f"A large change: {', and '.join(causes)}." if causes else ""
@@ -53,7 +55,7 @@ def _rule(focus: Focus) -> str:
     if step.handling == "trim":
         return _trim(focus)
     others, treated = _elsewhere(stage, name), step.handling == "flag" or stage.changes(name)
-    verb = "Treated" if _blanked_codes([stage]) else step.treatment.verb
+    verb = "Treated" if step.handling == "cap" and _blanked_codes([stage]) else step.treatment.verb
     acted = f"{verb.lower()} {others}"
     if name not in step.columns:
         return f"This step does not check {name}. It {acted if others else 'finds no outliers'}."
@@ -64,15 +66,18 @@ def _rule(focus: Focus) -> str:
         found = f"Put all {among} into {bins}{f', {count:,} of them {_where(focus)}' if count else ''}"
         return f"{found}, and {acted}." if others else f"{found}."
     if not count:
-        return f"Found no outliers among the {among}{f', but {acted}' if others else ''}."
+        rest = [other for other in step.columns if other != name and not stage.counts[other]]
+        clean = f", or in {_columns(rest, 'other column')}" if 0 < len(rest) == len(step.columns) - 1 else ""
+        return f"Found no outliers among the {among}{f', but {acted}' if others else clean}."
     found = f"{verb if treated else 'Found'} {count:,} of {among} {_where(focus)}"
     return f"{found} ({percent(count, values)}){f', and {others if treated else acted}' if others else ''}."
 
 
 def _elsewhere(stage: Stage, name: str) -> str:
-    """What the step acts on in other columns, such as "40 in age and parch"."""
+    """What the step acts on in other columns, such as "40 values in age and parch"."""
     others = [other for other in _touched(stage) if other != name]
-    how_many = "every value" if stage.step.handling == "discretise" else f"{sum(stage.counts[n] for n in others):,}"
+    count = sum(stage.counts[other] for other in others)
+    how_many = "every value" if stage.step.handling == "discretise" else counted(count, "value")
     return f"{how_many} in {_columns(others, 'other column')}" if others else ""
 
 
@@ -88,15 +93,16 @@ def _columns(names: list[str], noun: str = "column") -> str:
 
 
 def _blanked_codes(stages: list[Stage]) -> Counter[float]:
-    capping = (stage for stage in stages if stage.step.handling == "cap")
-    return sum((Counter(stage.blanked_codes(name)) for stage in capping for name in _touched(stage)), Counter())
+    moving = (stage for stage in stages if stage.step.treatment.needs_fences)
+    return sum((Counter(stage.blanked_codes(name)) for stage in moving for name in _touched(stage)), Counter())
 
 
 def _codes(focus: Focus) -> str:
     if not (codes := _blanked_codes(focus.stages)):
         return ""
-    which = listing(map(exact, codes)).replace(" and ", " or ")
-    return f"{codes.total():,} became blank rather than capped, as {which} looks like a code for “not measured”."
+    which = "a code" if len(codes) == 1 else "codes"
+    some = ", ".join(exact(code) for code, _ in codes.most_common(_CODES_NAMED)) + ", …" * (len(codes) > _CODES_NAMED)
+    return f"In all, {counted(codes.total(), 'cell')} with {which} for “not measured” ({some}) became blank."
 
 
 def _trim(focus: Focus) -> str:

@@ -48,3 +48,9 @@ def test_a_script_and_its_recipe_go_on_reading_28_percent_as_28(tmp_path):
         runpy.run_path(str(tmp_path / "script.txt"), run_name="__main__")
     applied = outlierlab.load_recipe(FOLDER / "recipe.json").apply(outlierlab.read(source))
     assert pd.read_parquet(out)["v"].tolist()[:3] == applied["v"].tolist()[:3] == [10.5, 11.5, 100]
+
+
+def test_a_recipe_of_format_1_still_finds_the_ordinals_of_periods_that_it_checked(tmp_path):
+    pd.DataFrame({"v": pd.PeriodIndex(["1970-03", "1970-05", "2020-01"], freq="M")}).to_parquet(tmp_path / "in.parquet")
+    saved = outlierlab.load_recipe(FOLDER / "recipe.json")
+    assert saved.apply(saved.read(tmp_path / "in.parquet"))["v"].tolist() == [2, 4, 100]

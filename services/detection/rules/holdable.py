@@ -2,13 +2,14 @@
 
 import numpy as np
 
+from ...precision import tidied
 from ...sample import Sample
 from ...values import Floats
 from .ranks import value_at
 from .rule import Fences
 
-_PARTS = np.array([1, 10, 100, 1000, 3600, 10**4, 10**5, 10**6], float)
-"""That a unit may be counted in: whole, in tenths, in cents and so on, or an hour in seconds."""
+_PARTS = np.array([1, 2, 4, 10, 100, 1000, 3600, 10**4, 10**5, 10**6], float)
+"""That a unit may be counted in: whole, in quarters, in cents and so on, or an hour in seconds."""
 _PROBES = 64
 
 
@@ -25,6 +26,18 @@ def holdable(fences: Fences, sample: Sample) -> Fences:
     return Fences(
         np.where(moved, np.minimum(lower, least), fences.lower) + 0.0,
         np.where(moved, np.maximum(upper, most), fences.upper) + 0.0,
+    )
+
+
+def without_noise(fences: Fences, sample: Sample) -> Fences:
+    """A cap then writes 12.15 and not 12.149999999999999. No value of the sample changes sides."""
+    tidy = Fences(tidied(fences.lower), tidied(fences.upper))
+    if all(map(np.array_equal, fences, tidy)):
+        return fences
+    before, after = sample.between(*fences), sample.between(*tidy)
+    return Fences(
+        np.where(before.starts == after.starts, tidy.lower, fences.lower),
+        np.where(before.stops == after.stops, tidy.upper, fences.upper),
     )
 
 

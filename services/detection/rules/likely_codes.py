@@ -10,6 +10,7 @@ _MOST_AT_AN_END = 3
 _BEYOND_CHANCE = 10
 _TOP_OF_A_SCALE = 12
 """Beside ratings or months, 99 is a code. Beside 10 and 25 it may well be a price."""
+_GRADES, _GRADED_ROWS = 8, 20
 
 
 def _shapes() -> Floats:
@@ -88,18 +89,26 @@ def _stands_apart(code: Floats, whole: Sample, rest: Sample, top: bool) -> Mask:
     gap, span = np.abs(code - nearest), np.abs(nearest - rest.quantile(0.05 if top else 0.95))
     # Short numbers turn up by chance, so they must repeat.
     telling = ((np.abs(code) >= 99) | (coded >= 3)) & (span > 0)
-    far = (gap > 1.5 * span) & (rest.counts >= 3)
+    far, run = (gap > 1.5 * span) & (rest.counts >= 3), rest.between(nearest, nearest)
     if top:
-        prices = _price_like(nearest) & _price_like(rest.quantile(0.5))
-        return telling & far & (code > 0) & ((code > 100) | (nearest <= _TOP_OF_A_SCALE)) & ~prices
+        middle = rest.quantile(0.5)
+        prices = _price_like(nearest) & _price_like(middle)
+        # A price list leaps from 25 to 99. Ages and heights creep up, and do not pile up again beyond a gap.
+        graded = (coded >= 2) & (rest.counts >= _GRADED_ROWS) & (span >= _GRADES * _step_up(rest, middle))
+        far |= graded & (coded > 2 * run.counts) & (gap > 0.75 * span)
+        return telling & far & (code > 0) & ((code > 100) | (nearest <= _TOP_OF_A_SCALE) | graded) & ~prices
     # The only negative value needs no wide gap, unless it merely continues a scale such as -1, 0, 1.
-    run = rest.between(nearest, nearest)
-    skips = gap > 1.9 * (rest.values.take(run.stops, mode="clip") - nearest)
+    skips = gap > 1.9 * _step_up(rest, nearest)
     piled = (coded > 2 * run.counts) & (span > 10)
     # A few readings of -2 just below a range of 1 to 29 are cold days.
     off_scale = (gap > span / 4) | (span > -100 * code) | (coded >= _BEYOND_CHANCE)
     only_negative = (nearest >= 0) & (coded >= 2) & ((code <= -99) | ((skips | piled) & off_scale))
     return telling & (code < 0) & (far | only_negative)
+
+
+def _step_up(sample: Sample, values: Floats) -> Floats:
+    """From each group's value to the next larger one."""
+    return sample.values.take(sample.between(values, values).stops, mode="clip") - values
 
 
 def _price_like(values: Floats) -> Mask:

@@ -122,7 +122,7 @@ def test_the_worked_example_is_short_and_shows_its_fences(shared_data, tmp_path)
     outcome = opened(source, Step(columns=["age", "fare"], method="iqr", handling="cap"), split=Split())
     script = export(tmp_path, outcome, source)
     assert 'df["fare"] = df["fare"].astype(float).clip(-35.0, 79.8' in script.read_text(encoding="utf-8")
-    assert len(script.read_text(encoding="utf-8").splitlines()) < 100
+    assert len(script.read_text(encoding="utf-8").splitlines()) < 110
     assert as_text(run(script, source, out="out.csv")) == as_text(csv_download(outcome))
 
 

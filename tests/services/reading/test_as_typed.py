@@ -13,6 +13,8 @@ import pytest
 
 import outlierlab
 from outlierlab.cli import main
+from outlierlab.services.files import open_table
+from outlierlab.services.reading.options import ReadOptions
 
 LOSSY = {
     "trailing zeros": ["1.1", "1.10", "1.2"],
@@ -22,6 +24,7 @@ LOSSY = {
     "long id": ["9007199254740993", "9007199254740997.0", "9007199254740995"],
     "long fraction": ["0.1234567890123456789", "0.5", "0.25"],
     "currencies": ["$12.50", "€11.00", "£9.75"],
+    "percent or not": ["5%", "5", "7%"],
     "not detected": ["ND", "29.44", "24.13"],
     "two kinds of blank": ["-", "3", ".."],
     "century": ["25/03/47", "14/11/62", "01/02/03"],
@@ -92,6 +95,8 @@ def test_one_such_cell_among_thousands_is_enough(read_in_small_blocks, tmp_path,
         (lambda row, value: repr(value), False),
         (lambda row, value: f"{value:.{2 + row % 3}f}", True),
         (lambda row, value: f"{value:09.2f}", True),
+        (lambda row, value: "038.9" if row == 7777 else f"{value:.1f}", True),
+        (lambda row, value: "1.10" if row == 7777 else f"{value:.1f}", True),
         (lambda row, value: "9007199254740993" if row == 7777 else repr(value), True),
         (lambda row, value: "0.1234567890123456789" if row == 7777 else f"{value:.2f}", True),
     ],
@@ -131,7 +136,7 @@ def workbook(path, cells):
         ([(1.1, "General"), ("1.10", "@"), (1.2, "General")], ["1.1", "1.10", "1.2"]),
         ([(5, '"$"0.00'), (6.5, "[$€-407]0.00"), (7, '"$"0.00')], ["$ 5", "€ 6.5", "$ 7"]),
         ([(0.1, "0%"), ("14%", "@"), (0.155, "0.0%")], [0.1, 0.14, 0.155]),
-        ([(10, "General"), ("14%", "@"), (15, "General")], [10, 14, 15]),
+        ([(10, "General"), ("14%", "@"), (15, "General")], ["10", "14%", "15"]),
         ([(timedelta(hours=h), "[h]:mm:ss") for h in (1, 2.5, 3)], [timedelta(hours=h) for h in (1, 2.5, 3)]),
     ],
 )
@@ -165,6 +170,11 @@ def test_periods_and_a_named_index_are_kept(tmp_path, format):
         subprocess.run([sys.executable, "-m", "outlierlab", "clean", source, "-o", tmp_path / name], check=True)
     pd.testing.assert_frame_equal(pd.read_parquet(tmp_path / "out.parquet").iloc[:, :3], frame.reset_index())
     assert (tmp_path / "out.csv").read_text().splitlines()[1:3] == ["2001,2020-01,1.5,False", "2002,,2.0,False"]
+
+
+def test_a_named_index_of_numbers_is_not_checked_by_default(tmp_path):
+    pd.DataFrame({"x": [1.5, 2, 3]}, pd.Index([0.5, 2.25, 900], name="depth")).to_parquet(tmp_path / "in.parquet")
+    assert list(open_table(tmp_path / "in.parquet", ReadOptions())[0].measures) == ["x"]
 
 
 @pytest.mark.parametrize("header", ["Datum;Größe;Höhe", "Fecha;Año;Tamaño", "Date;Côte;Durée", "Dato;Måling;Prix £"])

@@ -43,7 +43,7 @@ def test_titles_are_set_aside_and_listed(read, above):
     "below",
     [
         "Source: the ledger\n",
-        ",,\nProvisional,,\n",
+        ",,\nFigures are provisional,,\n",
         "(4 rows)\n",
         "* rounded, where needed, to cents\n",
         "\nRows:,4\nExported,2024-01-01\n",
@@ -58,10 +58,11 @@ def test_notes_and_totals_below_are_set_aside_with_a_way_back(read, below):
     reading = read(HEADER + BODY + below)
     assert reading.data.to_pydict() == TABLE
     assert reading.as_typed == {}
-    assert reading.account.notes[0].switch == ReadOptions(keep_all_rows=True)
+    switches = {key: True for note in reading.account.notes for key in note.switch.model_dump(exclude_defaults=True)}
     lines = sum(bool(line.strip(",")) for line in below.splitlines())
     assert sum(len(note.details) for note in reading.account.notes) == lines
     assert read(HEADER + BODY + below, keep_all_rows=True).data.num_rows == 4 + lines
+    assert read(HEADER + BODY + below, **switches).data.num_rows == 4 + lines
 
 
 @pytest.mark.parametrize(

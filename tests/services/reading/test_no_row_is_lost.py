@@ -1,5 +1,6 @@
 import random
 
+import numpy as np
 import pytest
 
 LABELS = ["Total", "Average", "Max", "All", "SD", "Min", "Mean", "Sum", "Count", "All Saints", "Total Wine", "Median"]
@@ -133,9 +134,82 @@ def test_a_cell_too_many_in_many_rows_moves_and_blanks_nothing(read, long_from):
     assert read(text).data["price"].to_pylist() == [row * 100 + 7 for row in range(10)]
 
 
+@pytest.mark.parametrize(
+    "text", ["Revenue, USD\n1,200\n1,350\n2,100\n", "Revenue,USD\n1,200\n950\n2,100\n", "1,20,000\n1,35,000\n2,100\n"]
+)
+def test_a_comma_in_its_heading_or_lakhs_do_not_split_a_column(read, text):
+    assert (read(text).data.num_columns, read(text).data[0][-1].as_py()) == (1, 2100)
+
+
+def test_two_columns_that_look_like_thousands_stay_two(read):
+    assert read("id,n\n1,200\n2,350\n3,100\n").data.to_pydict() == {"id": [1, 2, 3], "n": [200, 350, 100]}
+
+
 def test_a_pasted_column_of_thousands_is_one_column(read):
     assert read("1,200\n13,400\n2,950\n").data.to_pydict() == {"Column 1": [1200, 13400, 2950]}
 
 
 def test_the_fence_around_a_table_copied_from_a_chat_is_no_row(read):
     assert read("```csv\nk,v\na,1\nb,2\nc,4\n```\n").data["k"].to_pylist() == ["a", "b", "c"]
+
+
+TOWNS = "region,town,people,area\n" + "".join(f"R{row},c{row},{row}2,{row}5\n" for row in range(1, 9))
+
+
+@pytest.mark.parametrize(
+    "below",
+    ["Other (please specify):,,4,\n", "North,Leeds,,\n,York,,\n,Hull,,\n", "\nWest,,,\n", "https://a.org/x,,,\n"],
+)
+def test_last_rows_that_could_be_records_stay(read, below):
+    assert read(TOWNS + below).data.num_rows == 8 + len(below.strip().splitlines())
+
+
+def test_each_kind_of_row_comes_back_by_itself(read):
+    text = TOWNS + "Total,,376,400\n\nSource: the census\n"
+    notes, totals = (note.switch.model_dump() for note in read(text).account.notes if note.switch)
+    assert read(text, **notes).data["region"].to_pylist()[8:] == ["Source: the census"]
+    assert read(text, **totals).data["region"].to_pylist()[8:] == ["Total"]
+
+
+@pytest.mark.parametrize(
+    "derived", [lambda a, b: f"{b / a:.3f}", lambda a, b: f"{100 * (a - b) / a:.1f}%", lambda a, b: f"{a / b - 1:.2f}"]
+)
+@pytest.mark.parametrize(("last", "rows"), [((3010, 1290), 4), ((3010, 1000), 5)])
+def test_a_total_may_work_out_a_ratio_from_its_sums(read, derived, last, rows):
+    parts = {"a": (2000, 400), "b": (310, 290), "c": (250, 200), "d": (450, 400)}
+    body = "".join(f"{name},{a},{b},{derived(a, b)}\n" for name, (a, b) in parts.items())
+    assert read(f"k,sales,cost,rate\n{body}Total,3010,1290,{derived(*last)}\n").data.num_rows == rows
+
+
+def test_statistics_are_found_although_one_is_also_a_state(read):
+    values = np.random.default_rng(0).normal(200, 40, (6, 2)).round()
+    lines = dict(zip(["ND", "SD", "NE", "KS", "OK", "TX"], values, strict=True)).items()
+    figures = {"Mean": values.mean(0), "SD": values.std(0, ddof=1), "Min": values.min(0), "Max": values.max(0)}
+    text = "".join(f"{name},{a:.2f},{b:.2f}\n" for name, (a, b) in (*lines, *figures.items()))
+    assert read("state,a,b\n" + text).data.num_rows == 6
+
+
+@pytest.mark.parametrize(
+    ("top", "second"),
+    [
+        ("Store,2023,,2024,\n,1,2,1,2\n", "2023 1"),
+        (",2023,,2024,\nStore,1,2,1,2\n", "2023 1"),
+        (",2023,2023,2024,2024\nStore,3,4,1,2\n", "2023 3"),
+        ("Store,Quarter,,,\n,1,2,3,4\n", "Quarter 1"),
+    ],
+)
+@pytest.mark.parametrize("options", [{}, {"header_rows": 2}])
+def test_quarter_numbers_under_spanning_cells_are_a_header(read, top, second, options):
+    data = read(
+        top + "".join(f"R{i},{100 + 7 * i},{140 + i * i},{90 - i},{70 + i}\n" for i in range(6)), **options
+    ).data
+    assert (data.num_rows, data.column_names[:2]) == (6, ["Store", second])
+
+
+def test_a_stated_number_of_header_rows_counts_where_no_header_is_seen(read):
+    assert read("7,19\n3,2\n5,8\n4,11\n", header_rows=2).data.to_pydict() == {"7 3": [5, 4], "19 2": [8, 11]}
+
+
+def test_a_table_from_r_may_have_commas_in_its_text(read):
+    rows = "".join(f'"{i}" "road" "1990, July" {i * i} "7 to {i}"\n' for i in range(1, 9))
+    assert read('"type" "date" "cars" "place"\n' + rows).data["cars"].to_pylist() == [i * i for i in range(1, 9)]
