@@ -73,7 +73,12 @@ def take(cells: Any, positions: Ints) -> Any:
 
 def spaced(positions: Ints, count: int) -> Ints:
     """At most `count` of them, evenly spread from the first to the last."""
-    return positions if len(positions) <= count else positions[np.linspace(0, len(positions) - 1, count).astype(int)]
+    return positions if len(positions) <= count else positions[spread(len(positions), count)]
+
+
+def spread(size: int, count: int) -> Ints:
+    """As `spaced`, among all positions up to `size`."""
+    return np.arange(size) if size <= count else np.arange(count) * (size - 1) // max(count - 1, 1)
 
 
 def text_bytes(cells: pa.Array) -> tuple[Ints, NDArray[np.uint8]]:
@@ -87,7 +92,14 @@ def text_bytes(cells: pa.Array) -> tuple[Ints, NDArray[np.uint8]]:
 def first_bytes(cells: pa.Array) -> NDArray[np.uint8]:
     """A cheap first sieve. A blank cell shows the byte of the next one."""
     starts, content = text_bytes(cells)
-    return content.take(starts[:-1], mode="clip") if len(content) else np.zeros(len(cells), np.uint8)
+    return bytes_at(content, starts[:-1]) if len(content) else np.zeros(len(cells), np.uint8)
+
+
+def bytes_at(content: NDArray[np.uint8], places: Ints) -> NDArray[np.uint8]:
+    """`places` never fall. Those outside, as of blank cells at either end, give the nearest byte."""
+    if len(places) and not 0 <= places[0] <= places[-1] < len(content):
+        places = places.clip(0, len(content) - 1)
+    return to_numpy(pc.take(from_numpy(content), from_numpy(places), boundscheck=False), np.uint8)
 
 
 def with_bytes(cells: pa.Array, starts: Ints, content: NDArray[np.uint8] | bytes) -> pa.Array:

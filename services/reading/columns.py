@@ -14,10 +14,10 @@ import pyarrow.compute as pc
 
 from ..parallel import CORES
 from ..values import Ints, Mask
-from .arrays import filled, from_numpy, matches, only, present, spaced, take, texts, to_numpy
+from .arrays import filled, from_numpy, matches, only, present, spaced, spread, take, texts, to_numpy
 from .dates import parse_dates
 from .grid import Block
-from .losses import SIEVED, floats_lose, parsed
+from .losses import SIEVED, floats_lose, has_long_cells, parsed
 from .numbers import parse_numbers, undress, with_point
 from .plans import TRUE_OR_FALSE, Decision, Plan, Survey
 
@@ -106,12 +106,12 @@ class Columns:
         if column.plan.kind != "number" or column.plan.number.duration:
             return bool(len(suspects))
         sample = Cells.join(column.samples, wanted).text
-        if len(self.rows) > SIEVED and not column.plan.number.whole:
-            some = take(sample, spaced(np.arange(len(sample)), SIEVED))
+        if len(self.rows) > SIEVED and has_long_cells(sample):
+            some = take(sample, spread(len(sample), SIEVED))
             suspects = pa.concat_arrays([suspects, take(some, convert(some, column.plan)[1])])
         if not len(suspects):
             return False
-        cells = pa.concat_arrays([suspects, take(sample, spaced(np.arange(len(sample)), _COMPARED))])
+        cells = pa.concat_arrays([suspects, take(sample, spread(len(sample), _COMPARED))])
         bare = undress(pc.utf8_trim_whitespace(with_point(cells, column.plan.number.decimal)))
         return floats_lose(bare.drop_null().to_pylist())
 
@@ -137,7 +137,7 @@ class Columns:
 
         def work(block: Block) -> tuple[Ints, Converted, list[Cells]]:
             indexes = range(max(len(block.columns), len(plans)))
-            size = min(SAMPLE, 16 + len(block.rows) // 64)
+            size = min(SAMPLE, 16 + len(block.rows) // 128)
             samples = [] if block is first else [_sample(block, index, size) for index in indexes]
             return block.rows, _convert_all(block, {index: plans.get(index, Plan()) for index in indexes}), samples
 
@@ -166,7 +166,7 @@ class Columns:
             odd = pc.unique(Cells.join(column.oddities + column.leftovers + column.suspects, wanted).text)
             evidence = (len(sample), len(odd))
             if index not in self._surveys or self._surveys[index][0] != evidence:
-                thinned = take(sample, spaced(np.arange(len(sample)), SAMPLE))
+                thinned = take(sample, spread(len(sample), SAMPLE))
                 self._surveys[index] = evidence, self._survey(index, thinned, odd)
             surveys[index] = self._surveys[index][1]
             if whole_file and surveys[index].plan.kind is None and len(odd):
@@ -214,8 +214,8 @@ def _convert_all(block: Block, plans: dict[int, Plan]) -> Converted:
 
 def _sample(block: Block, index: int, size: int) -> Cells:
     cells = block.column(index)
-    filled = np.flatnonzero(present(cells)) if cells.null_count else np.arange(len(cells))
-    return _pick(block, index, spaced(filled, size), as_evidence=True)
+    positions = spaced(np.flatnonzero(present(cells)), size) if cells.null_count else spread(len(cells), size)
+    return _pick(block, index, positions, as_evidence=True)
 
 
 def _pick(block: Block, index: int, positions: Ints, *, as_evidence: bool) -> Cells:

@@ -12,13 +12,13 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ..values import Ints, Mask
-from .arrays import matches, present, spaced, take, text_bytes, to_numpy
+from .arrays import bytes_at, matches, present, spaced, take, text_bytes, to_numpy
 
 SIEVED = 2048
 """Up to this many cells are always sieved in full."""
 
 _FEW = 8
-_GLANCE = 8
+_GLANCE = 48
 _MANY = 64
 _SAFE_DIGITS = 15
 _LARGE = 1e11
@@ -38,13 +38,17 @@ def suspect_numbers(bare: pa.Array, values: pa.Array) -> Ints:
     # Where cells average over 15 digits they were computed, not typed, and the column's sample says enough.
     if len(numbers) > SIEVED and len(content) > _SAFE_DIGITS * len(numbers) and np.abs(numbers).max() < _LARGE:
         return found[0]
-    edges = bounds.astype(np.intp)
-    found += [first_few((content.take(edges[:-1], mode="clip") == _ZERO) & (numbers >= 1))]
-    found += [_trailing_zeros(bare, content, edges)]
+    if (zero := bytes_at(content, bounds[:-1]) == _ZERO).any():
+        found += [first_few(zero & (numbers >= 1))]
+    found += [_trailing_zeros(bare, content, bounds)]
     if (lengths := bounds[1:] - bounds[:-1]).max() > _SAFE_DIGITS:
         risky_from = _RISKY_FROM.take(np.subtract(lengths, numbers < 0, dtype=np.intp), mode="clip")
         found.append(spaced(np.flatnonzero(np.abs(numbers) >= risky_from), _MANY))
     return np.concatenate(found)
+
+
+def has_long_cells(cells: pa.Array) -> bool:
+    return bool(np.diff(text_bytes(cells)[0]).max(initial=0) > _SAFE_DIGITS)
 
 
 def leading_zeros(cells: pa.Array) -> Mask:
@@ -52,23 +56,22 @@ def leading_zeros(cells: pa.Array) -> Mask:
     bounds, content = text_bytes(cells)
     if len(content) < 2:
         return np.zeros(len(cells), bool)
-    starts = bounds[:-1].astype(np.intp)
-    first, second = content.take(starts, mode="clip"), content[1:].take(starts, mode="clip")
-    return (first == _ZERO) & (second != _POINT) & (np.diff(bounds) > 1)
+    zero = (bytes_at(content, bounds[:-1]) == _ZERO) & (bounds[1:] - bounds[:-1] > 1)
+    return zero & (bytes_at(content[1:], bounds[:-1]) != _POINT) if zero.any() else zero
 
 
 def _trailing_zeros(bare: pa.Array, content: NDArray[np.uint8], edges: Ints) -> Ints:
     """Some of the cells that are filled furthest, and some with other decimals. None if all have the same."""
 
     def lacking(places: int) -> Ints:
-        others = np.flatnonzero(content.take(edges[1:] - (places + 1), mode="clip") != _POINT)
+        others = np.flatnonzero(bytes_at(content, edges[1:] - (places + 1)) != _POINT)
         return others[_decimals(bare, edges, others) > 0]
 
     glance = {len(cell.partition(".")[2]) for cell in bare[:_GLANCE].to_pylist() if cell} - {0}
     if len(glance) == 1 and not len(lacking(*glance)):
         return edges[:0]
-    filled = np.flatnonzero(content.take(edges[1:] - 1, mode="clip") == _ZERO)
-    filled = filled[content.take(edges[filled + 1] - 2, mode="clip") != _POINT]
+    filled = np.flatnonzero(bytes_at(content, edges[1:] - 1) == _ZERO)
+    filled = filled[bytes_at(content, edges[filled + 1] - 2) != _POINT]
     places = _decimals(bare, edges, filled)
     if not (most := places.max(initial=0)):
         return edges[:0]

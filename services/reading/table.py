@@ -204,13 +204,15 @@ class _Table:
     def _assemble(self) -> tuple[Ints, dict[int, pa.ChunkedArray]]:
         """The wanted rows, of the columns that have a name or a cell."""
         wanted = self._wanted(self.typed.rows)
-        self._kept = wanted, np.flatnonzero(np.diff(wanted, prepend=False, append=False)).reshape(-1, 2)
+        everything = bool(wanted.all())
+        ends = [0, len(wanted)] if everything else np.flatnonzero(np.diff(wanted, prepend=False, append=False))
+        self._kept = wanted, np.reshape(ends, (-1, 2))
         columns = {}
         for index, column in enumerate(self.typed.columns):
             cells, named = self._cut(column.chunks), index < len(self.given) and self.given[index]
             if named or cells.null_count < len(cells) or len(self._leftovers(index).rows):
                 columns[index] = cells
-        return self.typed.rows if wanted.all() else self.typed.rows[wanted], columns
+        return self.typed.rows if everything else self.typed.rows[wanted], columns
 
     def _cut(self, chunks: list[pa.Array]) -> pa.ChunkedArray:
         """The rows that were last assembled."""

@@ -89,7 +89,7 @@ def test_a_choice_is_adopted_from_compare_and_its_impact_shown(working):
 
 
 def test_the_air_quality_code_becomes_blanks_in_one_click(analyst, shared_data):
-    analyst.upload(shared_data / "real/air_quality_uci.csv").click("Treat -200 as blank")
+    analyst.upload(shared_data / "real/air_quality_uci.csv").click("Treat -200 as blank in 13 columns")
     result = pd.read_csv(analyst.download(), sep=";", decimal=",")
     assert not (result == -200).any().any()
     assert result["NMHC(GT)"].count() == 914
