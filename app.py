@@ -15,11 +15,11 @@ from outlierlab.callbacks.web.responses import finish_responses
 from outlierlab.callbacks.web.routes import add_routes
 from outlierlab.callbacks.web.sign_in import keep_sessions
 from outlierlab.components.layout import index, page
-from outlierlab.services.files import explained
-from outlierlab.services.pooled import reuse_freed_memory
-from outlierlab.services.settings import Settings
-from outlierlab.services.storage.space import SCRATCH
-from outlierlab.services.workbench import Workbench
+from outlierlab.services.base.files import explained
+from outlierlab.services.base.memory import reuse_freed_memory
+from outlierlab.services.hosting.settings import Settings
+from outlierlab.services.hosting.storage.space import SCRATCH
+from outlierlab.services.workspace.workspace import Workbench
 
 
 def create_app(settings: Settings | None = None, start_file: Path | None = None) -> Dash:

@@ -13,20 +13,20 @@ import pyarrow.csv
 import pyarrow.parquet
 
 from benchmarks.timing import report, seconds
-from outlierlab.services import pipeline
+from outlierlab.services.base.parallel import no_progress
+from outlierlab.services.base.runner import Runner
 from outlierlab.services.baseline import compare_models
+from outlierlab.services.engine import pipeline
+from outlierlab.services.engine.result import Result, result_table
 from outlierlab.services.exports.data import stream, write
 from outlierlab.services.exports.download import Download
 from outlierlab.services.exports.ledger import ledger
 from outlierlab.services.exports.parquet import arrow_of
-from outlierlab.services.files import open_table
-from outlierlab.services.parallel import no_progress
 from outlierlab.services.partitioned import apply_partitioned
 from outlierlab.services.reading.options import ReadOptions
-from outlierlab.services.recipe import Recipe, Split, Step
-from outlierlab.services.result import Result, result_table
-from outlierlab.services.runner import Runner
-from outlierlab.services.table import Table
+from outlierlab.services.recipes.recipe import Recipe, Split, Step
+from outlierlab.services.tables.files import open_table
+from outlierlab.services.tables.table import Table
 
 NUMBERS = [f"x{number}" for number in range(7)]
 

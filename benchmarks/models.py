@@ -18,9 +18,9 @@ from sklearn import covariance, ensemble, metrics, neighbors, svm
 
 import outlierlab
 from benchmarks.timing import report, seconds
+from outlierlab.services.base.parallel import CORES, no_progress
 from outlierlab.services.detection.models import MODELS
 from outlierlab.services.detection.models.covariance import tightest
-from outlierlab.services.parallel import CORES, no_progress
 
 LABELLED = Path(__file__).resolve().parents[2] / "shared" / "data" / "labelled"
 

@@ -8,10 +8,10 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
+from outlierlab.services.base.parameters import resolve
+from outlierlab.services.base.values import Floats, Mask
 from outlierlab.services.detection.rules import Auto, Hampel, Iqr, Rule, ZScore
-from outlierlab.services.parameters import resolve
-from outlierlab.services.sample import Sample
-from outlierlab.services.values import Floats, Mask
+from outlierlab.services.stats.sorted_values import Sample
 
 Draw: TypeAlias = Callable[[np.random.Generator, int], np.ndarray]
 

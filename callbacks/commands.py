@@ -6,13 +6,13 @@ from typing import Any, Literal
 from urllib.parse import urlencode
 
 from ..components.controls import Action, do
-from ..services import opening
-from ..services.analysis import Analysis, Token, new_token
-from ..services.editing.catalogue import call_checked, edited
-from ..services.errors import InputError, SheetNeeded
+from ..services.base.errors import InputError, SheetNeeded
 from ..services.exports.sql import DIALECTS
-from ..services.jobs import Pending
-from ..services.storage.refused import Refused
+from ..services.hosting.jobs import Pending
+from ..services.hosting.storage.refused import Refused
+from ..services.recipes.analysis import Analysis, Token, new_token
+from ..services.workspace import opening
+from ..services.workspace.editing.catalogue import call_checked, edited
 from .session import Dialog, Session, Turn
 from .web.downloads import Export, What, prepare
 

@@ -6,10 +6,10 @@ from dash import ClientsideFunction, Dash, Input, Output, State
 from pydantic import BaseModel, ValidationError
 
 from ..components.ids import Id
-from ..services.errors import InputError
-from ..services.jobs import Pending
+from ..services.base.errors import InputError
+from ..services.hosting.jobs import Pending
 from ..services.summaries.rows import flagged_page
-from ..services.workbench import Workbench
+from ..services.workspace.workspace import Workbench
 from .session import Session
 from .web.access import desk_for
 

@@ -13,11 +13,11 @@ from dash import ClientsideFunction, Dash, Input, Output, set_props
 from ..components.headline import alert, progress
 from ..components.ids import Id
 from ..components.serialising import to_json
-from ..services.cache import digest
-from ..services.faults import describe_fault
-from ..services.jobs import Pending
-from ..services.warming import Warming
-from ..services.workbench import Workbench
+from ..services.base.cache import digest
+from ..services.base.faults import describe_fault
+from ..services.hosting.jobs import Pending
+from ..services.hosting.warming import Warming
+from ..services.workspace.workspace import Workbench
 from .areas.drawing import Drawing, draw
 from .commands import home, perform
 from .session import Request, Turn

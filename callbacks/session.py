@@ -7,10 +7,10 @@ from pydantic import Field
 
 from ..components.controls import Action
 from ..components.figures.look import Look
-from ..services.analysis import Analysis, Token
-from ..services.errors import InputError
-from ..services.recipe import Editable
-from ..services.workbench import Desk, Scene
+from ..services.base.errors import InputError
+from ..services.base.values import Editable
+from ..services.recipes.analysis import Analysis, Token
+from ..services.workspace.workspace import Desk, Scene
 
 Dialog: TypeAlias = Literal["reading", "export", "share", "delete"]
 

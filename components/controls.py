@@ -8,7 +8,7 @@ import dash_bootstrap_components as dbc
 from dash import html
 from dash.development.base_component import Component
 
-from ..services.parameters import Parameter
+from ..services.base.parameters import Parameter
 
 Action: TypeAlias = Mapping[str, Any]
 Children: TypeAlias = list[Any]

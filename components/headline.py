@@ -5,13 +5,13 @@ from collections.abc import Iterable, Sequence
 from dash import html
 from dash.development.base_component import Component
 
-from ..services.analysis import Tab
-from ..services.jobs import Pending
+from ..services.base.wording import counted
+from ..services.hosting.jobs import Pending
+from ..services.recipes.analysis import Tab
 from ..services.summaries.focus import Focus
 from ..services.summaries.remarks import Remark
 from ..services.summaries.sentences import step_title
-from ..services.wording import counted
-from ..services.workbench import Scene
+from ..services.workspace.workspace import Scene
 from .controls import Action, Children, attributes, button, columns_as_choices, do, hint, segmented, select, switch
 
 _TABS: dict[Tab, str] = {

@@ -1,7 +1,7 @@
 """The impact of a recipe as text and rows, for the page and the report alike."""
 
+from ..services.base.wording import counted, listing
 from ..services.summaries.impact import CORRELATION_ROWS, Impact
-from ..services.wording import counted, listing
 from .statistics import IMPACT_HEADINGS, impact_cells, shift
 
 

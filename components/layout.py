@@ -7,7 +7,7 @@ import dash_bootstrap_components as dbc
 from dash import dcc, html
 from dash.development.base_component import Component
 
-from ..services.settings import MB, Settings
+from ..services.hosting.settings import MB, Settings
 from .controls import attributes, button, do
 from .ids import Id
 

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from datetime import date
 from typing import TypeAlias
 
+from ..services.base.wording import number
 from ..services.summaries.by_group import Grouped
 from ..services.summaries.report import ColumnFacts, Report, StepFacts
 from ..services.summaries.scatter import ScoreHistogram
 from ..services.summaries.sentences import step_title
-from ..services.wording import number
 from . import impact as impact_words
 from .figures.distribution import distribution_figure
 from .figures.groups import groups_figure

@@ -5,9 +5,9 @@ import math
 from dash import html
 from dash.development.base_component import Component
 
-from ..services.recipe import LONGEST_NOTE
+from ..services.base.wording import counted, number, percent
+from ..services.recipes.recipe import LONGEST_NOTE
 from ..services.summaries.selection import Driver, Selection
-from ..services.wording import counted, number, percent
 from .controls import Children, attributes, button, do, hint, text_box
 from .ids import Id
 

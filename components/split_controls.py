@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from dash import html
 
-from ..services.recipe import Recipe
+from ..services.recipes.recipe import Recipe
 from .controls import Children, button, columns_as_choices, do, field, hint, number_box, select, switch
 
 _KINDS = {

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dash import html
 from dash.development.base_component import Component
 
-from ..services.samples import SAMPLES
-from ..services.settings import Settings
-from ..services.wording import ago, counted, number
-from ..services.workbench import Earlier
+from ..services.base.wording import ago, counted, number
+from ..services.hosting.settings import Settings
+from ..services.workspace.examples import SAMPLES
+from ..services.workspace.workspace import Earlier
 from .controls import Children, button, do, hint
 
 _LISTED = 50

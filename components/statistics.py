@@ -1,8 +1,8 @@
 """Before and after statistics as rows of text, for the page and the report alike."""
 
-from ..services.distribution import Statistics
-from ..services.summaries.shapes import BeforeAfter
-from ..services.wording import number, pair
+from ..services.base.wording import number, pair
+from ..services.stats.distribution import Statistics
+from ..services.summaries.boxes import BeforeAfter
 
 _FIGURES = {
     "Mean": "mean",

@@ -11,7 +11,7 @@ from ..services.detection.models.model import Model
 from ..services.detection.registry import METHODS, SCORE_CUTOFF, SHARE_CUTOFF
 from ..services.detection.rules.rule import Rule
 from ..services.handling.catalogue import HANDLINGS, can_interpolate
-from ..services.recipe import LONGEST_NOTE, Step
+from ..services.recipes.recipe import LONGEST_NOTE, Step
 from .controls import (
     Children,
     attributes,

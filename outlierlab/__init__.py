@@ -11,7 +11,7 @@ if not (Path(__file__).parent / "services").is_dir():
 if TYPE_CHECKING:
     from outlierlab.api import SavedRecipe, clean, fit, load_recipe, read
     from outlierlab.estimator import OutlierTransformer, trim_aligned
-    from outlierlab.services.errors import InputError
+    from outlierlab.services.base.errors import InputError
 
 __all__ = ["InputError", "OutlierTransformer", "SavedRecipe", "clean", "fit", "load_recipe", "read", "trim_aligned"]
 

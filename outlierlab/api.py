@@ -7,15 +7,16 @@ from typing import Any
 
 import pandas as pd
 
-from outlierlab.services import pipeline
-from outlierlab.services.choices import recipe_from_options
-from outlierlab.services.files import load_fitted, open_table, save_fitted
-from outlierlab.services.fitted import FittedRecipe
-from outlierlab.services.frame_reading import frame_from, read_as_recipe_would, reading_of
-from outlierlab.services.frames import result_frame, table_of
+from outlierlab.services.base.values import checked
+from outlierlab.services.engine import pipeline
+from outlierlab.services.frames.conversion import result_frame, table_of
+from outlierlab.services.frames.reading import frame_from, read_as_recipe_would, reading_of
 from outlierlab.services.reading.options import ReadOptions
-from outlierlab.services.upgrading import with_its_columns
-from outlierlab.services.values import checked
+from outlierlab.services.recipes.files import load_fitted, save_fitted
+from outlierlab.services.recipes.fitted import FittedRecipe
+from outlierlab.services.recipes.options import recipe_from_options
+from outlierlab.services.recipes.upgrading import with_its_columns
+from outlierlab.services.tables.files import open_table
 
 
 @dataclass(frozen=True)

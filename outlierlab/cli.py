@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
-from outlierlab.services.errors import InputError
+from outlierlab.services.base.errors import InputError
 
 _COMMANDS = ("serve", "inspect", "clean", "apply")
 

@@ -9,18 +9,19 @@ from typing import Any
 import numpy as np
 
 from outlierlab.outputs import check_outputs, write_outputs
-from outlierlab.services import pipeline
-from outlierlab.services.choices import recipe_from_options
-from outlierlab.services.column import Column
-from outlierlab.services.errors import InputError
-from outlierlab.services.files import load_fitted, open_table
-from outlierlab.services.fitted import FittedRecipe
+from outlierlab.services.base.errors import InputError
+from outlierlab.services.base.values import checked
+from outlierlab.services.base.wording import counted, exact
+from outlierlab.services.engine import pipeline
 from outlierlab.services.reading.account import Account
 from outlierlab.services.reading.options import ReadOptions
+from outlierlab.services.recipes.files import load_fitted
+from outlierlab.services.recipes.fitted import FittedRecipe
+from outlierlab.services.recipes.options import recipe_from_options
+from outlierlab.services.recipes.upgrading import with_its_columns
 from outlierlab.services.summaries.outline import outline
-from outlierlab.services.upgrading import with_its_columns
-from outlierlab.services.values import checked
-from outlierlab.services.wording import counted, exact
+from outlierlab.services.tables.column import Column
+from outlierlab.services.tables.files import open_table
 
 _STEP_OPTIONS = (
     *("method", "columns", "handling", "threshold", "lower", "upper", "share", "tail", "no_scale", "group_by"),

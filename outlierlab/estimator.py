@@ -11,15 +11,15 @@ from sklearn.utils import Tags, _safe_indexing, check_array
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from outlierlab.api import SavedRecipe, load_recipe
-from outlierlab.services import pipeline
-from outlierlab.services.choices import recipe_from_options
+from outlierlab.services.base.errors import InputError
+from outlierlab.services.base.wording import listing
 from outlierlab.services.detection.registry import DEFAULT_METHOD
-from outlierlab.services.errors import InputError
-from outlierlab.services.frames import result_frame, table_of
-from outlierlab.services.recipe import Recipe
-from outlierlab.services.result import result_table
-from outlierlab.services.table import Table
-from outlierlab.services.wording import listing
+from outlierlab.services.engine import pipeline
+from outlierlab.services.engine.result import result_table
+from outlierlab.services.frames.conversion import result_frame, table_of
+from outlierlab.services.recipes.options import recipe_from_options
+from outlierlab.services.recipes.recipe import Recipe
+from outlierlab.services.tables.table import Table
 
 _NUMBERS: dict[str, Any] = {"dtype": np.float64, "ensure_all_finite": False}
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
+from outlierlab.services.base.parameters import Parameter
 from outlierlab.services.detection.registry import METHODS, parameters_of
 from outlierlab.services.handling.catalogue import HANDLINGS
-from outlierlab.services.parameters import Parameter
 
 
 def methods_and_handlings() -> str:

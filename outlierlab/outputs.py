@@ -7,15 +7,15 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
 
-from outlierlab.services.errors import InputError
+from outlierlab.services.base.errors import InputError
+from outlierlab.services.base.files import check_not_among, explained, writing
+from outlierlab.services.base.wording import counted
+from outlierlab.services.engine.pipeline import Outcome
+from outlierlab.services.engine.result import Result
 from outlierlab.services.exports.data import format_of, stream
 from outlierlab.services.exports.download import SHEET_COPY, Download
-from outlierlab.services.files import check_not_among, explained, writing
-from outlierlab.services.fitted import FittedRecipe
-from outlierlab.services.pipeline import Outcome
 from outlierlab.services.reading.account import Account
-from outlierlab.services.result import Result
-from outlierlab.services.wording import counted
+from outlierlab.services.recipes.fitted import FittedRecipe
 
 _TABLES = ("out", "ledger", "removed")
 _TEXTS = ("save_recipe", "report", "script", "sql")

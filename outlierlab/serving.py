@@ -8,9 +8,9 @@ import waitress.server
 
 from outlierlab.app import create_server
 from outlierlab.callbacks.web.streaming import StreamingChannel
-from outlierlab.services.errors import InputError
-from outlierlab.services.files import explained
-from outlierlab.services.settings import MB, Settings
+from outlierlab.services.base.errors import InputError
+from outlierlab.services.base.files import explained
+from outlierlab.services.hosting.settings import MB, Settings
 
 
 def serve(file: Path | None, host: str, port: int) -> None:

@@ -5,10 +5,10 @@ import json
 from outlierlab.callbacks.screen import take_turn
 from outlierlab.callbacks.session import Request, Session, Turn
 from outlierlab.components.serialising import to_json
-from outlierlab.services.frames import frame_of
-from outlierlab.services.result import result_table
-from outlierlab.services.settings import Settings
-from outlierlab.services.workbench import Desk, Workbench
+from outlierlab.services.engine.result import result_table
+from outlierlab.services.frames.conversion import frame_of
+from outlierlab.services.hosting.settings import Settings
+from outlierlab.services.workspace.workspace import Desk, Workbench
 
 
 class Page:

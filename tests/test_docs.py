@@ -21,7 +21,7 @@ def blocks(page):
 
 
 def commands(page):
-    """Those that need a cluster are run in tests/services/test_partitioned.py."""
+    """Those that need a cluster are run in tests/services/partitioned."""
     lines = [line for _, code in blocks(page) for line in code.splitlines()]
     return [
         line for line in lines if re.match(r"outlierlab (inspect|clean|apply) ", line) and "--scheduler" not in line

@@ -13,7 +13,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import outlierlab
 from outlierlab import InputError, OutlierTransformer, SavedRecipe, trim_aligned
-from outlierlab.services.recipe import Decision, Recipe, Split, Step
+from outlierlab.services.recipes.recipe import Decision, Recipe, Split, Step
 from tests.services.exports.cases import KIND, NUMBERS, STEPS, fitted_on, trips
 
 TRIPS = trips()

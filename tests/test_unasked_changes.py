@@ -14,7 +14,7 @@ import outlierlab
 from outlierlab.cli import main
 from outlierlab.components.ids import Id
 from outlierlab.services.exports.ledger import ledger
-from outlierlab.services.frames import frame_of
+from outlierlab.services.frames.conversion import frame_of
 from outlierlab.services.reading import formats
 from tests.page import Page
 

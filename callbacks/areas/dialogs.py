@@ -7,11 +7,11 @@ from ...components.controls import Children
 from ...components.dialogs.export import export_dialog
 from ...components.dialogs.reading import reading_dialog
 from ...components.dialogs.share import LinkEntry, delete_dialog, share_dialog
+from ...services.engine.result import Result
 from ...services.exports.download import Download, own_format
 from ...services.exports.script import needs_recipe
 from ...services.exports.sql import DIALECTS, sql_gaps
-from ...services.result import Result
-from ...services.workbench import Scene
+from ...services.workspace.workspace import Scene
 from ..session import Dialog, Turn
 from ..web.access import is_loopback
 

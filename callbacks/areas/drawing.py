@@ -9,10 +9,11 @@ from ...components.figures.look import Look
 from ...components.headline import title
 from ...components.ids import Id
 from ...components.start import start_page, without_numbers
-from ...services.jobs import Pending
-from ...services.workbench import Scene
+from ...services.hosting.jobs import Pending
+from ...services.workspace.workspace import Scene
 from ..session import Turn
-from . import dialogs, panels, sidebar, stage
+from . import dialogs, panels, sidebar
+from . import headline as stage
 
 _AREAS: dict[Id, Callable[[Scene, Look], Children]] = sidebar.AREAS | stage.AREAS
 

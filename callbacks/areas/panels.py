@@ -11,22 +11,22 @@ from ...components.panels.distribution import distribution_panel
 from ...components.panels.impact import impact_panel, model_check
 from ...components.panels.methods import groups_panel, scores_panel, time_panel
 from ...components.panels.rows import rows_panel
-from ...services.analysis import Tab
+from ...services.base.errors import InputError
+from ...services.base.faults import describe_fault
 from ...services.baseline import Comparison, compare_models
 from ...services.detection.rules.rule import Rule
-from ...services.errors import InputError
-from ...services.faults import describe_fault
-from ...services.groups import groups_of
-from ...services.jobs import Pending
+from ...services.hosting.jobs import Pending
+from ...services.recipes.analysis import Tab
 from ...services.summaries import compare, overview
+from ...services.summaries.boxes import before_after
 from ...services.summaries.by_group import grouped
 from ...services.summaries.impact import impact, impact_choices
 from ...services.summaries.remarks import Remark
 from ...services.summaries.rows import headings
 from ...services.summaries.scatter import scatter, scatter_axes, score_histogram
 from ...services.summaries.series import series
-from ...services.summaries.shapes import before_after
-from ...services.workbench import Scene
+from ...services.tables.groups import groups_of
+from ...services.workspace.workspace import Scene
 
 
 def panel(scene: Scene, look: Look) -> Children:

@@ -7,13 +7,13 @@ from ...components.controls import Children
 from ...components.figures.look import Look
 from ...components.ids import Id
 from ...components.split_controls import split_controls
-from ...services.editing.data import split_choices
-from ...services.groups import MOST_GROUPS, groups_of
 from ...services.summaries.by_group import may_group
 from ...services.summaries.overview import column_entries
 from ...services.summaries.remarks import left_out
 from ...services.summaries.scatter import score_span
-from ...services.workbench import Scene
+from ...services.tables.groups import MOST_GROUPS, groups_of
+from ...services.workspace.editing.data import split_choices
+from ...services.workspace.workspace import Scene
 
 
 def _steps(scene: Scene, look: Look) -> Children:

@@ -7,8 +7,8 @@ import secrets
 
 from flask import Flask, Response, abort, g, request
 
-from ...services.settings import MB, Settings
-from ...services.workbench import Desk, Workbench
+from ...services.hosting.settings import MB, Settings
+from ...services.workspace.workspace import Desk, Workbench
 from .sign_in import require_password
 
 HEALTH = "/healthz"

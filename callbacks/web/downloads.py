@@ -7,15 +7,15 @@ from functools import partial
 from pathlib import PurePath
 from typing import Literal, TypeAlias
 
-from ...services.errors import InputError
+from ...services.base.errors import InputError
+from ...services.base.values import Value
+from ...services.engine.result import Result
 from ...services.exports.data import FORMATS, stream
 from ...services.exports.download import Download
 from ...services.exports.ledger import ledger, removed_rows
 from ...services.exports.script import python_script
 from ...services.exports.sql import sql_query
-from ...services.result import Result
-from ...services.values import Value
-from ...services.workbench import Scene
+from ...services.workspace.workspace import Scene
 
 What: TypeAlias = Literal["result", "removed", "ledger", "report", "recipe", "script", "query"]
 

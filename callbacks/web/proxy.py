@@ -5,7 +5,7 @@ from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from werkzeug.middleware.proxy_fix import ProxyFix
 
-from ...services.settings import Settings
+from ...services.hosting.settings import Settings
 
 
 def behind_proxy(application: WSGIApplication, settings: Settings) -> WSGIApplication:

@@ -11,11 +11,11 @@ from flask import Flask, Response, request
 from werkzeug.exceptions import HTTPException
 
 from ...components.pages import message_page
-from ...services.errors import InputError
-from ...services.faults import describe_fault, is_disk_full
-from ...services.settings import Settings
-from ...services.storage.records import NotAvailable
-from ...services.storage.space import NoRoom
+from ...services.base.errors import InputError
+from ...services.base.faults import describe_fault, is_disk_full
+from ...services.hosting.settings import Settings
+from ...services.hosting.storage.records import NotAvailable
+from ...services.hosting.storage.space import NoRoom
 
 _LINGER = 1.0
 _HEADERS = {

@@ -7,12 +7,12 @@ from urllib.parse import quote, unquote
 from dash import Dash
 from flask import Response, abort, request
 
-from ...services.errors import InputError
-from ...services.faults import describe_fault
-from ...services.jobs import Pending
-from ...services.settings import MB
-from ...services.values import checked
-from ...services.workbench import Workbench
+from ...services.base.errors import InputError
+from ...services.base.faults import describe_fault
+from ...services.base.values import checked
+from ...services.hosting.jobs import Pending
+from ...services.hosting.settings import MB
+from ...services.workspace.workspace import Workbench
 from .access import desk_for
 from .downloads import Export, prepare
 

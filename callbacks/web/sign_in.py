@@ -7,8 +7,8 @@ from flask import Flask, Response, abort, redirect, request, session
 from flask.sessions import SecureCookieSessionInterface
 
 from ...components.pages import sign_in_page
-from ...services.settings import Settings
-from ...services.storage.attempts import WINDOW_MINUTES, Attempts, cookie_key
+from ...services.hosting.settings import Settings
+from ...services.hosting.storage.attempts import WINDOW_MINUTES, Attempts, cookie_key
 
 _FORM = "application/x-www-form-urlencoded"
 

@@ -6,9 +6,9 @@ from typing import Any
 from dash import html
 from dash.development.base_component import Component
 
+from ...services.base.wording import counted, listing
 from ...services.exports.data import FORMATS
 from ...services.exports.download import SHEET_COPY
-from ...services.wording import counted, listing
 from ..controls import Children, button, do, hint, select, switch
 
 _AS_TYPED = "In the file's own format, every other cell is as you typed it."

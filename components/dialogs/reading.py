@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from dash import html
 from dash.development.base_component import Component
 
-from ...services.column import Kind
+from ...services.base.kinds import Kind
+from ...services.base.wording import counted
 from ...services.reading.account import Account, Note
 from ...services.reading.options import ReadOptions
-from ...services.wording import counted
 from ..controls import Children, button, columns_as_choices, do, field, hint, number_box, select
 
 _TYPES = {"number": "Number", "text": "Text", "date": "Date", "boolean": "True or false"}

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 from dash import html
 
-from ...services.wording import ago, counted
+from ...services.base.wording import ago, counted
 from ..controls import Children, button, do, hint, text_box
 from ..ids import Id
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from ...services.base.values import Ints
+from ...services.base.wording import number
 from ...services.summaries.axis import Axis
 from ...services.summaries.compare import RuleResult, Sensitivity
-from ...services.values import Ints
-from ...services.wording import number
 from .look import Figure, Look, Part, axis_style, figure, placed, tint, value_axis
 from .marks import bars
 

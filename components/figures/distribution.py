@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from ...services.summaries.shapes import BeforeAfter
-from ...services.wording import number
+from ...services.base.wording import number
+from ...services.summaries.boxes import BeforeAfter
 from .look import Figure, Look, Part, axis_style, ends, fence_line, figure, placed, tint, value_axis
 from .marks import bars, box_traces, overflow_labels
 

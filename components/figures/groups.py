@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from ...services.base.wording import number, percent
 from ...services.summaries.by_group import Grouped
-from ...services.wording import number, percent
 from .look import Figure, Look, axis_style, figure, legend, placed, plain, value_axis
 from .marks import box_traces
 

@@ -6,9 +6,9 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ...services.base.values import Floats, Value
+from ...services.base.wording import number
 from ...services.summaries.axis import Axis
-from ...services.values import Floats, Value
-from ...services.wording import number
 
 Figure: TypeAlias = dict[str, Any]
 Part: TypeAlias = dict[str, Any]

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from ...services.base.values import Ints
+from ...services.base.wording import number
 from ...services.summaries.axis import Axis
-from ...services.summaries.shapes import Box
-from ...services.values import Ints
-from ...services.wording import number
+from ...services.summaries.boxes import Box
 from .look import Look, Part, ends, placed, tint
 
 

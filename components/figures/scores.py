@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from ...services.base.wording import number
 from ...services.summaries.scatter import Points, Scatter, ScoreHistogram
-from ...services.wording import number
 from .look import Figure, Look, Part, axis_style, fence_line, figure, legend, placed, tint, value_axis
 from .marks import bars, overflow_labels
 

@@ -4,10 +4,10 @@ from urllib.parse import quote
 
 import numpy as np
 
+from ...services.base.values import Ints
 from ...services.summaries.axis import Axis
+from ...services.summaries.boxes import Box
 from ...services.summaries.overview import ColumnCard
-from ...services.summaries.shapes import Box
-from ...services.values import Ints
 from .look import Look, ends, placed
 
 _WIDTH = 200

@@ -6,8 +6,8 @@ from typing import Any
 from dash import html
 from dash.development.base_component import Component
 
+from ...services.base.wording import number
 from ...services.summaries.compare import Alternatives, HandlingResult, RuleResult
-from ...services.wording import number
 from ..controls import Action, Children, button, do, hint
 from ..figures.compare import fences_figure, sensitivity_figure
 from ..figures.look import Look

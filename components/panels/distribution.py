@@ -1,6 +1,6 @@
 """The Distribution tab."""
 
-from ...services.summaries.shapes import BeforeAfter
+from ...services.summaries.boxes import BeforeAfter
 from ..controls import Children, hint
 from ..figures.distribution import distribution_figure
 from ..figures.look import Look

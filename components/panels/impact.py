@@ -6,9 +6,9 @@ from typing import Any
 from dash import html
 from dash.development.base_component import Component
 
+from ...services.base.wording import number
 from ...services.baseline import Comparison
 from ...services.summaries.impact import Impact
-from ...services.wording import number
 from ..controls import Children, button, columns_as_choices, do, hint, select
 from ..impact import correlation_note, correlation_rows, impact_table, rank_note, traits_note
 from ..statistics import both

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import dash_ag_grid as dag
 from dash import html
 
-from ...services.recipe import Decision
+from ...services.recipes.recipe import Decision
 from ..controls import Children, button, do, hint
 from ..ids import Id
 from ..tables import figures_table

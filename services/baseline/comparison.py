@@ -7,15 +7,15 @@ from typing import Literal
 import numpy as np
 import pyarrow as pa
 
-from ..column import Cells
-from ..errors import InputError
-from ..parallel import Progress
-from ..pipeline import Outcome
-from ..runner import Runner
-from ..stage import Overrides
-from ..table import Table
-from ..values import Floats, Value
-from ..wording import number, pair, percent
+from ..base.errors import InputError
+from ..base.parallel import Progress
+from ..base.runner import Runner
+from ..base.values import Floats, Value
+from ..base.wording import number, pair, percent
+from ..engine.pipeline import Outcome
+from ..engine.stage import Overrides
+from ..tables.column import Cells
+from ..tables.table import Table
 from .inputs import Contest, contest_of
 
 CONFIDENCE = 0.95

@@ -6,15 +6,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..column import Column
-from ..errors import InputError
-from ..groups import few_groups, groups_of
-from ..lazy import lazy
-from ..pipeline import Outcome
-from ..result import changed_columns
-from ..table import Table
-from ..values import Floats, Ints
-from ..wording import counted, listing
+from ..base.errors import InputError
+from ..base.lazy import lazy
+from ..base.values import Floats, Ints
+from ..base.wording import counted, listing
+from ..engine.pipeline import Outcome
+from ..engine.result import changed_columns
+from ..tables.column import Column
+from ..tables.groups import few_groups, groups_of
+from ..tables.table import Table
 
 MOST_ROWS = 30_000
 """Of training rows. A wide table, or one with many classes, gets fewer."""

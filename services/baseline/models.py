@@ -11,7 +11,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from threadpoolctl import threadpool_limits
 
-from ..values import Floats, Mask
+from ..base.values import Floats, Mask
 from .inputs import Arm, Contest
 
 Maker: TypeAlias = Callable[[int], Any]

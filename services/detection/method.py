@@ -2,7 +2,7 @@
 
 from typing import ClassVar
 
-from ..parameters import Parameter, Params
+from ..base.parameters import Parameter, Params
 
 
 class Method:

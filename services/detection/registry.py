@@ -1,7 +1,7 @@
 """Every method, by name."""
 
-from ..errors import InputError
-from ..parameters import Parameter
+from ..base.errors import InputError
+from ..base.parameters import Parameter
 from .method import Method
 from .models import MODELS
 from .models.model import Model

@@ -7,10 +7,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..joining import joined as one_under_the_other
-from ..source import Source
-from ..table import Table
-from ..values import Ints
+from ..base.values import Ints
+from ..tables.joining import joined as one_under_the_other
+from ..tables.source import Source
+from ..tables.table import Table
 from .spelling import TEXT, joined
 
 

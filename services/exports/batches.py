@@ -7,9 +7,9 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from ..column import Column
-from ..parallel import CORES, each
-from ..table import Table
+from ..base.parallel import CORES, each
+from ..tables.column import Column
+from ..tables.table import Table
 
 Run = TypeVar("Run")
 Made = TypeVar("Made")

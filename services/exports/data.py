@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from ..errors import InputError
-from ..files import explained, writing
-from ..table import Table
+from ..base.errors import InputError
+from ..base.files import explained, writing
+from ..tables.table import Table
 from .delimited import delimited
 from .parquet import parquet
 from .workbook import workbook

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..table import Table
+from ..tables.table import Table
 from .batches import in_order, loaded, runs
 from .formulas import formula_rows, formulas, guarded, words_of
 from .spelling import TEXT, Speller, as_bytes, cells_in, free_text, joined, speller, spelt, text

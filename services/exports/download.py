@@ -9,14 +9,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..cache import Shelf
-from ..column import Cells, Column
+from ..base.cache import Shelf
+from ..base.values import Mask
+from ..engine.result import Result, with_companions, with_periods
 from ..reading.arrays import present, spaced
 from ..reading.numbers import is_marker
-from ..result import Result, with_companions, with_periods
-from ..source import Source
-from ..table import Table
-from ..values import Mask
+from ..tables.column import Cells, Column
+from ..tables.source import Source
+from ..tables.table import Table
 from .data import stream
 from .delimited import delimited, guarded_cells
 from .respelling import Spelling

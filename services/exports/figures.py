@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from ..detection.rules.codes import Codes
 from ..detection.rules.rule import RollingRule
-from ..fitted import ColumnFences, ColumnTreatment
-from ..stage import Stage
+from ..engine.stage import Stage
+from ..recipes.fitted import ColumnFences, ColumnTreatment
 
 
 class Figures(NamedTuple):

@@ -7,10 +7,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ..base.values import Ints
 from ..reading.arrays import is_true
 from ..reading.numbers import BLANK_MARKERS
-from ..table import Table
-from ..values import Ints
+from ..tables.table import Table
 from .batches import runs
 from .spelling import TEXT, cells_in, joined, spelt
 

@@ -7,12 +7,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..pipeline import Outcome
-from ..recipe import Decision
-from ..result import free_name
-from ..stage import Stage
-from ..table import Table
-from ..values import Floats, Ints
+from ..base.values import Floats, Ints
+from ..engine.pipeline import Outcome
+from ..engine.result import free_name
+from ..engine.stage import Stage
+from ..recipes.recipe import Decision
+from ..tables.table import Table
 from .aside import aside_reasons, with_rows_set_aside
 from .reasons import Reasons, decided_because, flagged_because, signed
 from .spelling import TEXT, spelt, text

@@ -5,8 +5,8 @@ from typing import Any
 
 import pyarrow as pa
 
-from ..result import with_companions
-from ..table import Table
+from ..engine.result import with_companions
+from ..tables.table import Table
 from .batches import Outlet, in_order, loaded, runs
 
 _ROW_GROUP_BYTES = 2**26

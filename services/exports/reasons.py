@@ -7,11 +7,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..groups import groups_of
-from ..recipe import Decision, Step
-from ..stage import Stage
-from ..values import Floats, Ints, Mask
-from ..verdicts import Fenced, ModelVerdict
+from ..base.values import Floats, Ints, Mask
+from ..detection.verdicts import Fenced, ModelVerdict
+from ..engine.stage import Stage
+from ..recipes.recipe import Decision, Step
+from ..tables.groups import groups_of
 from .spelling import TEXT, joined
 
 _FENCE_DIGITS = 6

@@ -10,20 +10,22 @@ from typing import Any, NamedTuple
 import pandas as pd
 import pyarrow as pa
 
-from .. import pipeline
-from ..cache import digest
-from ..errors import InputError
-from ..files import check_not_among, load_fitted, open_table
-from ..fitted import FittedRecipe
-from ..frames import frame_of, table_of
-from ..joining import joined
-from ..migrations import migrated_reading
+from ..base.cache import digest
+from ..base.errors import InputError
+from ..base.files import check_not_among
+from ..base.values import checked
+from ..detection.verdicts import ModelVerdict
+from ..engine import pipeline
+from ..engine.result import Result
+from ..engine.stage import Overrides, Stage
+from ..frames.conversion import frame_of, table_of
 from ..reading.options import ReadOptions
-from ..result import Result
-from ..stage import Overrides, Stage
-from ..table import Table
-from ..values import checked
-from ..verdicts import ModelVerdict
+from ..recipes.files import load_fitted
+from ..recipes.fitted import FittedRecipe
+from ..recipes.migrations import migrated_reading
+from ..tables.files import open_table
+from ..tables.joining import joined
+from ..tables.table import Table
 from .data import format_of, write
 from .download import Download
 

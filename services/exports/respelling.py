@@ -13,10 +13,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ..base.values import Floats, Ints
 from ..reading.arrays import text_bytes, to_numpy, with_bytes
 from ..reading.durations import in_hours
 from ..reading.placement import ColumnPlace
-from ..values import Floats, Ints
 from .spelling import TEXT
 
 _STUDIED = 40

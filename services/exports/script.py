@@ -4,8 +4,8 @@ import inspect
 from importlib.metadata import version
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ..pipeline import Outcome
-from ..result import Result
+from ..engine.pipeline import Outcome
+from ..engine.result import Result
 from .figures import comment
 from .formulas import FORMULA, HARMLESS
 from .script_steps import CleanFunction, literal, needs_package
@@ -76,7 +76,7 @@ def python_script(outcome: Outcome, file_name: str, *, standard: bool = False) -
 def _pandas_reading(outcome: Outcome, standard: bool) -> _PandasReading | None:
     import pandas as pd
 
-    from ..frames import table_of
+    from ..frames.conversion import table_of
     from .text_copy import TextCopy
 
     table = outcome.source

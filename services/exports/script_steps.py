@@ -9,10 +9,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ..engine.pipeline import Outcome
+from ..engine.result import free_name
+from ..engine.stage import Stage
 from ..handling.bins import middles
-from ..pipeline import Outcome
-from ..result import free_name
-from ..stage import Stage
 from .figures import ColumnRule, Figures, beyond_arithmetic, column_rule, comment, heading
 
 

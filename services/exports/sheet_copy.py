@@ -8,11 +8,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..precision import tidied
+from ..base.values import Ints
+from ..engine.result import Result
 from ..reading.reader import unpacked
 from ..reading.sheets import Sheet, open_sheet
-from ..result import Result
-from ..values import Ints
+from ..stats.precision import tidied
 from .respelling import Spelling
 from .spelling import TEXT, joined, spelt
 from .workbook import column_writer

@@ -9,9 +9,9 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from ..lazy import lazy
+from ..base.lazy import lazy
+from ..base.values import Ints
 from ..reading.dialect import Dialect
-from ..values import Ints
 from .spelling import TEXT, as_bytes
 
 _CR, _LF, _SPACE = b"\r\n "

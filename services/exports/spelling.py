@@ -11,9 +11,9 @@ import orjson
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..column import Column
 from ..reading.durations import in_hours
-from ..table import Table
+from ..tables.column import Column
+from ..tables.table import Table
 
 Speller: TypeAlias = Callable[[slice], pa.Array]
 

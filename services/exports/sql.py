@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
-from ..errors import InputError
-from ..pipeline import Outcome
-from ..stage import Stage
-from ..wording import counted, listing
+from ..base.errors import InputError
+from ..base.wording import counted, listing
+from ..engine.pipeline import Outcome
+from ..engine.stage import Stage
 from .figures import beyond_arithmetic, comment, heading, title
 
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 import pyarrow as pa
 from sqlglot import exp
 
-from ..result import free_name
-from ..stage import Stage
+from ..engine.result import free_name
+from ..engine.stage import Stage
 from .sql_steps import ROW, ColumnSql, cell
 
 

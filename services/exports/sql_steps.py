@@ -13,11 +13,11 @@ import numpy as np
 import pyarrow as pa
 from sqlglot import exp
 
-from ..column import Column
+from ..engine.stage import Stage
 from ..handling.bins import middles
 from ..handling.cap import cap
-from ..sample import LARGEST
-from ..stage import Stage
+from ..stats.sorted_values import LARGEST
+from ..tables.column import Column
 from .figures import ColumnRule, Figures, column_rule
 
 ROW = "t"

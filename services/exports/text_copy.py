@@ -11,12 +11,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..lazy import lazy
+from ..base.lazy import lazy
+from ..base.values import Ints, Mask
+from ..engine.result import Result
 from ..reading.arrays import matches, spaced
 from ..reading.dialect import NO_SEPARATOR
 from ..reading.reader import unpacked
-from ..result import Result
-from ..values import Ints, Mask
 from .batches import in_order
 from .formulas import formula_rows, is_formula
 from .quoting import Cell

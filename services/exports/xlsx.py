@@ -15,8 +15,8 @@ from typing import NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..errors import InputError
-from ..values import Ints
+from ..base.errors import InputError
+from ..base.values import Ints
 from .batches import Outlet, Run, in_order
 from .spelling import TEXT, as_bytes, joined, text
 

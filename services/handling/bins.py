@@ -4,10 +4,10 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ..distribution import Distribution
-from ..parameters import Params
-from ..precision import tidied
-from ..values import Floats, Ints
+from ..base.parameters import Params
+from ..base.values import Floats, Ints
+from ..stats.distribution import Distribution
+from ..stats.precision import tidied
 
 
 def learn_edges(inliers: Floats, options: Params) -> Floats:

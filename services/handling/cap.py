@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..pooled import pooled
-from ..values import Floats
+from ..base.memory import pooled
+from ..base.values import Floats
 
 
 def cap(

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from itertools import pairwise
 
+from ..base.errors import InputError
+from ..base.parameters import Parameter, Params
 from ..detection.method import Method
 from ..detection.models.model import Model
 from ..detection.rules.codes import Codes
 from ..detection.rules.rule import RollingRule
-from ..errors import InputError
-from ..parameters import Parameter, Params
 
 MOST_BINS = 1000
 

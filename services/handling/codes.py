@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from ..column import Column
 from ..detection.method import Method
 from ..detection.rules.auto import Auto
 from ..detection.rules.likely_codes import CODE_SHAPES, code_counts, codes_in, without_codes
-from ..sample import Sample
-from ..triage import triage
+from ..detection.triage import triage
+from ..stats.sorted_values import Sample
+from ..tables.column import Column
 
 _UNMISTAKABLE = (-9999.0, -999.0)
 _USUAL = (*_UNMISTAKABLE, -99.0, 999.0, 9999.0)

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..parameters import Params
-from ..sample import Sample
-from ..values import Floats, Ints
+from ..base.parameters import Params
+from ..base.values import Floats, Ints
+from ..stats.sorted_values import Sample
 
 
 def fill_values(inliers: Sample, options: Params) -> Floats:

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..timeline import Timeline
-from ..values import Floats, Ints
+from ..base.values import Floats, Ints
+from ..tables.timeline import Timeline
 
 
 def interpolate(values: Floats, rows: Ints, timeline: Timeline) -> Floats:

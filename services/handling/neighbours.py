@@ -6,9 +6,9 @@ from typing import Self
 import numpy as np
 from pydantic import model_validator
 
-from ..errors import InputError
-from ..parallel import CORES
-from ..values import Floats, Ints, StoredArray, Value
+from ..base.errors import InputError
+from ..base.parallel import CORES
+from ..base.values import Floats, Ints, StoredArray, Value
 
 NEIGHBOURS = 5
 MOST_DONORS = 5000

@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from ..errors import InputError
-from ..files import explained
-from ..fitted import FittedRecipe
-from ..parallel import Progress
+from ..base.errors import InputError
+from ..base.files import explained
+from ..base.parallel import Progress
+from ..recipes.fitted import FittedRecipe
 from .checks import for_pieces
 from .dataset import open_dataset
 from .parts import Part, shared_schema, treat, widen

@@ -5,12 +5,12 @@ import math
 
 import pyarrow as pa
 
-from .. import pipeline
-from ..column import kind_of
+from ..base.errors import InputError
+from ..base.kinds import kind_of
 from ..detection.rules.rule import RollingRule
-from ..errors import InputError
-from ..fitted import FittedRecipe
-from ..table import Table, content_of
+from ..engine import pipeline
+from ..recipes.fitted import FittedRecipe
+from ..tables.table import Table, content_of
 from .dataset import Dataset
 
 

@@ -11,8 +11,8 @@ from urllib.parse import unquote
 
 import pyarrow as pa
 
-from ..errors import InputError
-from ..parallel import each
+from ..base.errors import InputError
+from ..base.parallel import each
 from ..reading.formats import refuse_table_formats
 from ..reading.pandas_parts import named_range, period_of, to_periods
 

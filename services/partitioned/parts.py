@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from .. import pipeline
+from ..engine import pipeline
+from ..engine.result import result_table
 from ..exports.parquet import arrow_of, parquet_writer
-from ..fitted import FittedRecipe
-from ..result import result_table
-from ..table import Table
+from ..recipes.fitted import FittedRecipe
+from ..tables.table import Table
 from .dataset import Piece
 
 

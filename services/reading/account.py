@@ -1,6 +1,6 @@
 """How a file was read, in a form that the page and the command line can show."""
 
-from ..values import Value
+from ..base.values import Value
 from .options import Conventions, ReadOptions
 
 

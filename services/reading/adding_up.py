@@ -9,8 +9,8 @@ from typing import Any, TypeAlias
 import numpy as np
 import pyarrow as pa
 
-from ..precision import FULL, decimal_places
-from ..values import Floats, Ints, Mask
+from ..base.values import Floats, Ints, Mask
+from ..stats.precision import FULL, decimal_places
 from .arrays import spaced, to_numpy
 
 Statistic: TypeAlias = Callable[[Floats], Any]

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from ..values import Ints, Mask
+from ..base.values import Ints, Mask
 
 
 def texts(values: Iterable[str]) -> pa.Array:

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..values import Ints, Mask
+from ..base.values import Ints, Mask
 from .arrays import filled, first_bytes, is_true, matches, present, take, texts
 from .grid import Block, Excerpt, Grid, Kind, check_cell_lengths, check_width, excerpt_rows, kinds_of
 from .layout import Layout

@@ -7,8 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..column import kind_of
-from ..errors import InputError
+from ..base.errors import InputError
+from ..base.kinds import kind_of
 from .account import Account
 from .arrays import from_numpy, present, without_empty
 from .formats import Format, check_size, damaged

@@ -12,8 +12,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..parallel import CORES
-from ..values import Ints, Mask
+from ..base.parallel import CORES
+from ..base.values import Ints, Mask
 from .arrays import filled, from_numpy, matches, only, present, spaced, spread, take, texts, to_numpy
 from .dates import parse_dates
 from .grid import Block

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..values import Ints, Mask
+from ..base.values import Ints, Mask
 from .arrays import from_numpy, is_true, matches, only, present, texts, to_numpy, try_cast
 from .losses import first_few
 

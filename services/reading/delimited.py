@@ -13,8 +13,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from ..errors import InputError
-from ..values import Ints
+from ..base.errors import InputError
+from ..base.values import Ints
 from .account import Note
 from .arrays import is_true, text_bytes, texts, to_numpy
 from .dialect import NO_SEPARATOR, Dialect

@@ -14,8 +14,8 @@ from typing import IO, Any, Literal, TypeAlias
 import numpy as np
 import pyarrow as pa
 
-from ..errors import InputError
-from ..faults import is_disk_full
+from ..base.errors import InputError
+from ..base.faults import is_disk_full
 from .account import Note
 from .options import ReadLimits, ReadOptions
 

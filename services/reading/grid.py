@@ -12,8 +12,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from ..errors import InputError
-from ..values import Ints, Mask
+from ..base.errors import InputError
+from ..base.values import Ints, Mask
 from .arrays import filled, matches, only, take, text_bytes, texts, to_numpy, try_cast
 from .dates import is_date
 from .durations import with_days

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from ..values import Mask
+from ..base.values import Mask
 from .account import Note
 from .grid import Excerpt, Kind
 from .headers import counts_periods, is_numbered, is_unlike_rows_below, joined_names

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..errors import InputError
+from ..base.errors import InputError
 from .account import Note
 from .grid import HEAD_ROWS, Excerpt, Grid
 from .header_search import HeaderSearch, Layout, is_setting, usual_kinds, usual_width

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from ..values import Ints, Mask
+from ..base.values import Ints, Mask
 from .arrays import bytes_at, matches, present, spaced, take, text_bytes, to_numpy
 
 SIEVED = 2048

@@ -13,7 +13,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..values import Ints, Mask
+from ..base.values import Ints, Mask
 from .arrays import is_true, text_bytes, texts, to_numpy
 from .numbers import CURRENCY
 

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..values import Ints, Mask
+from ..base.values import Ints, Mask
 from .arrays import from_numpy, is_true, matches, only, present, text_bytes, texts, try_cast, with_bytes
 from .durations import parse_durations
 from .losses import leading_zeros, one_with_each_sign, suspect_numbers

@@ -4,8 +4,8 @@ from typing import Annotated, Literal, TypeAlias
 
 from pydantic import AfterValidator, Field, field_validator
 
-from ..errors import InputError
-from ..values import Value
+from ..base.errors import InputError
+from ..base.values import Value
 
 ColumnType: TypeAlias = Literal["number", "text", "date", "boolean"]
 DecimalMark: TypeAlias = Literal[".", ","]

@@ -5,7 +5,7 @@ from typing import Self
 import numpy as np
 from pydantic import Field
 
-from ..values import Ints, StoredArray, Value
+from ..base.values import Ints, StoredArray, Value
 from .dialect import Dialect
 from .options import DecimalMark
 

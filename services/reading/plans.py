@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..values import Ints, Mask
+from ..base.values import Ints, Mask
 from .arrays import from_numpy, matches, only, present, text_bytes, to_numpy, try_cast
 from .dates import DateStyle, moments
 from .durations import DURATION, NO_TIME_OF_DAY

@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pyarrow as pa
 
-from ..errors import InputError
-from ..faults import is_disk_full
-from ..precision import tidied
+from ..base.errors import InputError
+from ..base.faults import is_disk_full
+from ..stats.precision import tidied
 from .account import Note
 from .arrays import to_numpy
 from .columnar import read_columnar

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import InputError
+from ..base.errors import InputError
 from .account import Note
 from .arrays import texts
 from .flat_records import flat_records

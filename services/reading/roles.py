@@ -11,7 +11,7 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from ..values import Floats, Mask
+from ..base.values import Floats, Mask
 
 Role: TypeAlias = Literal["id", "flag", "clock", "year", "date", "empty"]
 

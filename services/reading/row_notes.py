@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..values import Ints
+from ..base.values import Ints
 from .account import Note
 from .body import Sightings
 from .grid import Excerpt

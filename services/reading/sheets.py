@@ -15,8 +15,8 @@ import numpy as np
 import pyarrow.compute as pc
 import python_calamine as calamine
 
-from ..errors import InputError, SheetNeeded
-from ..values import Ints, Mask
+from ..base.errors import InputError, SheetNeeded
+from ..base.values import Ints, Mask
 from .account import Note
 from .arrays import from_numpy, matches, only, take, texts
 from .formats import Format, damaged

@@ -8,8 +8,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..errors import InputError
-from ..values import Ints, Mask
+from ..base.errors import InputError
+from ..base.values import Ints, Mask
 from .account import Account
 from .arrays import from_numpy
 from .body import Body

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from ..values import Ints, Mask
+from ..base.values import Ints, Mask
 from .adding_up import STATISTICS, Figures, Match, as_floats
 from .arrays import matches
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from ..values import Ints
+from ..base.values import Ints
 from .account import Note
 from .options import ReadOptions
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..distribution import Distribution
-from ..values import Floats
+from ..base.values import Floats
+from ..stats.distribution import Distribution
 
 _FURTHEST = 1e300
 _STRETCHES = (0.0, 0.02, 0.1, 0.25, 0.5, 1.0, 1.5)

@@ -7,13 +7,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..distribution import Distribution
-from ..groups import few_groups, grouped_sample, groups_of
-from ..table import Table
-from ..verdicts import RuleVerdict
+from ..detection.verdicts import RuleVerdict
+from ..stats.distribution import Distribution
+from ..tables.groups import few_groups, grouped_sample, groups_of
+from ..tables.table import Table
 from .axis import Axis
+from .boxes import Box, box_of, column_axis
 from .focus import Focus
-from .shapes import Box, box_of, column_axis
 
 MOST_SHOWN = 12
 

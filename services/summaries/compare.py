@@ -5,17 +5,17 @@ from typing import Any
 
 import numpy as np
 
+from ..base.parallel import each
+from ..base.parameters import Parameter
+from ..base.values import Ints
 from ..detection.registry import METHODS, SHARE_CUTOFF
 from ..detection.rules.rule import Rule
-from ..distribution import Statistics
+from ..engine.stage import Stage
 from ..handling.catalogue import HANDLINGS, Handling
-from ..parallel import each
-from ..parameters import Parameter
-from ..stage import Stage
-from ..values import Ints
+from ..stats.distribution import Statistics
 from .axis import Axis
+from .boxes import column_axis
 from .focus import Focus
-from .shapes import column_axis
 
 _POINTS = 16
 

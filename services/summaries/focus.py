@@ -3,17 +3,17 @@
 import math
 from dataclasses import dataclass, replace
 
-from ..analysis import Tab, View
-from ..column import Column
+from ..base.lazy import lazy
+from ..base.parallel import each
 from ..detection.rules.rule import RollingRule, Rule
-from ..distribution import Distribution
-from ..lazy import lazy
-from ..parallel import each
-from ..pipeline import Outcome, Part
-from ..recipe import Step
-from ..stage import Stage
-from ..table import Table
-from ..triage import triage
+from ..detection.triage import triage
+from ..engine.pipeline import Outcome, Part
+from ..engine.stage import Stage
+from ..recipes.analysis import Tab, View
+from ..recipes.recipe import Step
+from ..stats.distribution import Distribution
+from ..tables.column import Column
+from ..tables.table import Table
 
 
 def _weight(column: Column) -> float:

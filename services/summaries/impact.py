@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..distribution import Statistics
-from ..groups import groups_of
-from ..values import Floats, Ints
+from ..base.values import Floats, Ints
+from ..stats.distribution import Statistics
+from ..tables.groups import groups_of
 from .by_group import grouping_columns, within_groups
 from .focus import Focus
 from .traits import Trait, common_traits

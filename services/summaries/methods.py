@@ -2,14 +2,14 @@
 
 from importlib.metadata import version
 
+from ..base.wording import counted, exact, listing, number, percent
 from ..detection.rules.codes import Codes
 from ..detection.rules.rule import RollingRule, Rule
-from ..groups import SMALLEST_GROUP
+from ..engine.pipeline import Outcome
+from ..engine.stage import Stage
 from ..handling.catalogue import FILL
-from ..pipeline import Outcome
-from ..recipe import Split
-from ..stage import Stage
-from ..wording import counted, exact, listing, number, percent
+from ..recipes.recipe import Split
+from ..tables.groups import SMALLEST_GROUP
 
 
 def methods_paragraph(outcome: Outcome, learned_from: str | None = None) -> str:

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from ..fitted import FittedRecipe
-from ..pipeline import Outcome
-from ..stage import Stage
-from ..triage import triage
-from ..wording import counted, exact, number, percent
+from ..base.wording import counted, exact, number, percent
+from ..detection.triage import triage
+from ..engine.pipeline import Outcome
+from ..engine.stage import Stage
+from ..recipes.fitted import FittedRecipe
 from .remarks import bins_note, left_out, model_notes
 from .sentences import step_title
 

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from ..parallel import each
-from ..triage import triage
-from ..values import Ints
+from ..base.parallel import each
+from ..base.values import Ints
+from ..detection.triage import triage
 from .axis import Axis, axis_for
+from .boxes import Box, box_of, thumbnail
 from .focus import Focus, ranked_columns
-from .shapes import Box, box_of, thumbnail
 
 LISTED = 40
 PAGE = 96

@@ -6,20 +6,20 @@ from typing import Any
 
 import numpy as np
 
-from ..analysis import View
+from ..base.wording import counted, exact, listing, number, percent
 from ..detection.models.cutoff import tie_note
 from ..detection.registry import METHODS
-from ..fitted import FittedRecipe
-from ..groups import SMALLEST_GROUP, groups_of
-from ..learning import FreshLesson
+from ..detection.triage import triage
+from ..detection.verdicts import ModelVerdict
+from ..engine.learning import FreshLesson
+from ..engine.stage import Stage
 from ..reading.account import Account
 from ..reading.roles import Role
-from ..recipe import Step
-from ..stage import Stage
-from ..table import Table
-from ..triage import triage
-from ..verdicts import ModelVerdict
-from ..wording import counted, exact, listing, number, percent
+from ..recipes.analysis import View
+from ..recipes.fitted import FittedRecipe
+from ..recipes.recipe import Step
+from ..tables.groups import SMALLEST_GROUP, groups_of
+from ..tables.table import Table
 from .focus import Focus
 
 

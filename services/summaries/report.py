@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass
 
-from ..analysis import View
-from ..distribution import Statistics
-from ..fitted import ColumnFences, FittedRecipe
-from ..pipeline import Outcome
+from ..engine.pipeline import Outcome
+from ..engine.result import result_table
 from ..reading.account import Account
-from ..recipe import Decision, Step
-from ..result import result_table
+from ..recipes.analysis import View
+from ..recipes.fitted import ColumnFences, FittedRecipe
+from ..recipes.recipe import Decision, Step
+from ..stats.distribution import Statistics
+from .boxes import BeforeAfter, before_after
 from .by_group import Grouped, grouped
 from .focus import Focus
 from .impact import Impact, impact
@@ -17,7 +18,6 @@ from .remarks import remarks
 from .scatter import ScoreHistogram, score_histogram
 from .sentences import caution, summary
 from .series import Series, series
-from .shapes import BeforeAfter, before_after
 
 MOST_PLOTTED = 4
 """Columns with plots in each step; the step's table lists them all."""

@@ -7,13 +7,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..column import Column
-from ..errors import InputError
-from ..scoring import numbers_of
-from ..stage import Stage
-from ..values import Floats, Ints
-from ..verdicts import ModelVerdict
-from ..wording import exact, number
+from ..base.errors import InputError
+from ..base.values import Floats, Ints
+from ..base.wording import exact, number
+from ..detection.scoring import numbers_of
+from ..detection.verdicts import ModelVerdict
+from ..engine.stage import Stage
+from ..tables.column import Column
 from .focus import Focus
 
 MOST_CONTEXT_COLUMNS = 60

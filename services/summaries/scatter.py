@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..distribution import Distribution
-from ..sample import Sample
-from ..scoring import numbers_of
-from ..values import Floats, Ints
-from ..verdicts import ModelVerdict
+from ..base.values import Floats, Ints
+from ..detection.scoring import numbers_of
+from ..detection.verdicts import ModelVerdict
+from ..stats.distribution import Distribution
+from ..stats.sorted_values import Sample
 from .axis import Axis, axis_for, round_step
 from .focus import Focus
 

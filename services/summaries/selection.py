@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..base.values import Ints
+from ..base.wording import listing, number
 from ..detection.models.explain import contributions
-from ..recipe import Decision
-from ..scoring import numbers_of
-from ..stage import Stage
-from ..values import Ints
-from ..verdicts import ModelVerdict
-from ..wording import listing, number
+from ..detection.scoring import numbers_of
+from ..detection.verdicts import ModelVerdict
+from ..engine.stage import Stage
+from ..recipes.recipe import Decision
 from .focus import Focus
 from .rows import shown
 

@@ -5,13 +5,13 @@ from collections import Counter
 
 import numpy as np
 
+from ..base.wording import counted, exact, listing, number, pair, percent
 from ..detection.rules.codes import Codes
 from ..detection.rules.rule import RollingRule
-from ..distribution import Statistics
-from ..recipe import Step
-from ..stage import Stage
-from ..triage import triage
-from ..wording import counted, exact, listing, number, pair, percent
+from ..detection.triage import triage
+from ..engine.stage import Stage
+from ..recipes.recipe import Step
+from ..stats.distribution import Statistics
 from .focus import Focus
 
 LARGE_SHARE_OF_ROWS = 0.05

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..groups import groups_of
-from ..timeline import timeline_key, timeline_of
-from ..values import Floats
+from ..base.values import Floats
+from ..tables.groups import groups_of
+from ..tables.timeline import timeline_key, timeline_of
 from .focus import Focus
 from .scatter import MOST_POINTS, Points
 

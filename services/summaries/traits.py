@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..column import Column
-from ..groups import groups_of
-from ..values import Ints
-from ..wording import number, percent
+from ..base.values import Ints
+from ..base.wording import number, percent
+from ..tables.column import Column
+from ..tables.groups import groups_of
 from .by_group import grouping_columns
 from .focus import Focus
 

@@ -1,7 +1,7 @@
 import pytest
 
 from outlierlab.app import create_app
-from outlierlab.services.settings import Settings
+from outlierlab.services.hosting.settings import Settings
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 
 from outlierlab import app
-from outlierlab.services import scoring
+from outlierlab.services.detection import scoring
 
 
 def held_while(switch, fit=scoring._fit):

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from outlierlab.callbacks import commands
 from outlierlab.callbacks.web import downloads
-from outlierlab.services.editing.catalogue import EDITS
+from outlierlab.services.workspace.editing.catalogue import EDITS
 from tests.hosting.cases import PAY, SECRET, files_in, working
 from tests.hosting.visiting import CALLBACK, Tab, envelope
 

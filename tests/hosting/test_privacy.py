@@ -6,8 +6,8 @@ import time
 import pytest
 
 from outlierlab.callbacks.commands import COMMANDS
-from outlierlab.services import scoring
-from outlierlab.services.editing.catalogue import EDITS
+from outlierlab.services.detection import scoring
+from outlierlab.services.workspace.editing.catalogue import EDITS
 from tests.hosting.cases import NOT_AVAILABLE, OTHER, PAY, SECRET, SECRET_NAME, files_in, until, working
 from tests.hosting.rigged import held_while
 from tests.hosting.visiting import Tab, csv_of

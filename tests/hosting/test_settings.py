@@ -3,8 +3,8 @@ import tomllib
 
 import pytest
 
-from outlierlab.services.errors import InputError
-from outlierlab.services.settings import Settings
+from outlierlab.services.base.errors import InputError
+from outlierlab.services.hosting.settings import Settings
 from tests.browser.driving import ROOT
 
 

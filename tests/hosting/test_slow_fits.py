@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from outlierlab.services import scoring
-from outlierlab.services.jobs import Jobs
+from outlierlab.services.detection import scoring
+from outlierlab.services.hosting.jobs import Jobs
 from tests.hosting.cases import OTHER, until, working
 from tests.hosting.rigged import held_while
 

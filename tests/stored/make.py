@@ -16,7 +16,7 @@ from statsmodels.stats.stattools import medcouple
 
 import outlierlab
 from outlierlab.app import create_app
-from outlierlab.services.settings import Settings
+from outlierlab.services.hosting.settings import Settings
 from tests.hosting.visiting import Tab
 
 

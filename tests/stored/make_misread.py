@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 
 from outlierlab.app import create_app
-from outlierlab.services.settings import Settings
+from outlierlab.services.hosting.settings import Settings
 from tests.hosting.visiting import Tab
 
 VALUES = [10.5, 11.5, 900.5, 12.5, 10.5, 800.5, 11.5, 12.5]

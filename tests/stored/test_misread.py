@@ -12,7 +12,7 @@ import pytest
 
 import outlierlab
 from outlierlab.app import create_app
-from outlierlab.services.settings import Settings
+from outlierlab.services.hosting.settings import Settings
 from tests.hosting.visiting import Tab
 
 FOLDER = Path(__file__).parent / "0.1.0-misread"

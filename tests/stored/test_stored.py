@@ -11,7 +11,7 @@ import outlierlab
 from outlierlab.app import create_app
 from outlierlab.services.detection.registry import METHODS
 from outlierlab.services.handling.catalogue import HANDLINGS
-from outlierlab.services.settings import Settings
+from outlierlab.services.hosting.settings import Settings
 from tests.hosting.visiting import Tab
 
 VERSIONS = sorted(path.parent for path in Path(__file__).parent.glob("*/analyses.json"))

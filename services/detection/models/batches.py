@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from threading import Lock
 
-from ...parallel import CORES, Progress, each
+from ...base.parallel import CORES, Progress, each
 
 _WORK_PER_BATCH = 400_000_000
 _CELLS_PER_BATCH = 250_000

@@ -5,8 +5,8 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from ...parameters import Parameter, Params
-from ...values import Floats, StoredArray
+from ...base.parameters import Parameter, Params
+from ...base.values import Floats, StoredArray
 from .cutoff import score_fence
 from .model import Scorer
 from .stored import require_array

@@ -7,8 +7,8 @@ from typing import Self
 
 import numpy as np
 
-from ...parallel import Progress
-from ...values import Floats, StoredArray, Value
+from ...base.parallel import Progress
+from ...base.values import Floats, StoredArray, Value
 from .cutoff import score_fence
 from .stored import require, require_array
 

@@ -6,8 +6,8 @@ from typing import Self
 
 import numpy as np
 
-from ...parallel import Progress
-from ...values import Floats
+from ...base.parallel import Progress
+from ...base.values import Floats
 
 FLAT = 1e-10
 """The least variance in any direction, in scaled units. It keeps rows that lie exactly on a plane measurable."""

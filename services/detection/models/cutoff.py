@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ...values import Floats
+from ...base.values import Floats
 
 
 def share_cutoff(ascending_scores: Floats, share: float) -> float:

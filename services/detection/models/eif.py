@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ...errors import InputError
-from ...parameters import Parameter, Params
-from ...values import Floats, StoredArray
+from ...base.errors import InputError
+from ...base.parameters import Parameter, Params
+from ...base.values import Floats, StoredArray
 from .forest import FOREST_PARAMETERS, Forest, average_path, depth_for, forest_cutoff, seen_range
 from .model import Fit, Model
 from .stored import require, require_array

@@ -5,8 +5,8 @@ An average would dilute the one member that can see a given outlier, and ranks w
 
 import numpy as np
 
-from ...parameters import Params
-from ...values import Floats, Ints, StoredArray
+from ...base.parameters import Params
+from ...base.values import Floats, Ints, StoredArray
 from .batches import stage
 from .cutoff import automatic_cutoff
 from .iforest import StraightForest, grow_forest

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...parallel import no_progress
-from ...values import Floats, Ints, Mask
+from ...base.parallel import no_progress
+from ...base.values import Floats, Ints, Mask
 from .batches import in_batches
 from .bulk import Bulk
 from .fitting import FittedModel

@@ -6,10 +6,10 @@ from typing import Any, Self
 import numpy as np
 from pydantic import FiniteFloat, SerializeAsAny, ValidationInfo, field_validator, model_validator
 
-from ...errors import InputError
-from ...parallel import Progress, each, no_progress
-from ...parameters import Params
-from ...values import Floats, Ints, Mask, Value
+from ...base.errors import InputError
+from ...base.parallel import Progress, each, no_progress
+from ...base.parameters import Params
+from ...base.values import Floats, Ints, Mask, Value
 from . import MODELS
 from .batches import in_batches, stage
 from .bulk import Bulk

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
-from ...parameters import Parameter
-from ...values import Floats, StoredArray
+from ...base.parameters import Parameter
+from ...base.values import Floats, StoredArray
 from .cutoff import automatic_cutoff
 from .model import Scorer
 from .stored import require, require_array

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...parallel import Progress
-from ...parameters import Params
-from ...values import Floats, StoredArray
+from ...base.parallel import Progress
+from ...base.parameters import Params
+from ...base.values import Floats, StoredArray
 from .batches import stage
 from .forest import FOREST_PARAMETERS, Forest, average_path, depth_for, forest_cutoff, seen_range
 from .model import Fit, Model

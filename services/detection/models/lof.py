@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from ...parameters import Parameter, Params
-from ...values import Floats, StoredArray
+from ...base.parameters import Parameter, Params
+from ...base.values import Floats, StoredArray
 from .batches import in_batches, stage
 from .cutoff import score_fence
 from .model import Fit, Model, Scorer

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...parallel import Progress
-from ...parameters import Parameter, Params
-from ...values import Floats, Mask, StoredArray
+from ...base.parallel import Progress
+from ...base.parameters import Parameter, Params
+from ...base.values import Floats, Mask, StoredArray
 from .batches import stage
 from .covariance import Shape, tightest
 from .model import Fit, Model, Scorer

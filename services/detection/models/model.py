@@ -4,8 +4,8 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import ClassVar
 
-from ...parameters import Params
-from ...values import Floats, Ints, Value
+from ...base.parameters import Params
+from ...base.values import Floats, Ints, Value
 from ..method import Method
 from .training import Training
 

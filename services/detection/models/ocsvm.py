@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ...errors import InputError
-from ...parameters import Parameter, Params
-from ...values import Floats
+from ...base.errors import InputError
+from ...base.parameters import Parameter, Params
+from ...base.values import Floats
 from .boundary import GAMMA, MOST_CENTRES, NU, Boundary, gamma_for
 from .model import Fit, Model
 from .training import Training

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 from pydantic import Field, FiniteFloat
 
-from ...values import Floats, Ints, Value
+from ...base.values import Floats, Ints, Value
 
 FARTHEST = 1e15
 """Scaled values stop here, so that their squares fit in single precision."""

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ...parameters import Parameter, Params
-from ...values import Floats
+from ...base.parameters import Parameter, Params
+from ...base.values import Floats
 from .boundary import GAMMA, NU, Boundary, gamma_for
 from .model import Fit, Model
 from .training import Training

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ...lazy import lazy
-from ...parallel import Progress
-from ...values import Floats, Ints
+from ...base.lazy import lazy
+from ...base.parallel import Progress
+from ...base.values import Floats, Ints
 from .batches import in_batches, stage
 from .bulk import Bulk
 from .scaling import Scaling

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ...parameters import Params
-from ...sample import Sample
-from ...wording import exact
+from ...base.parameters import Params
+from ...base.wording import exact
+from ...stats.sorted_values import Sample
 from .iqr import Iqr
 from .medcouple import medcouples
 from .rule import Fences, Rule

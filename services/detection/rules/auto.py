@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ...parameters import Params
-from ...sample import Sample
-from ...wording import exact, listing, percent
+from ...base.parameters import Params
+from ...base.wording import exact, listing, percent
+from ...stats.sorted_values import Sample
 from .holdable import holdable
 from .likely_codes import codes_in
 from .ranks import no_fences

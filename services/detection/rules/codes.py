@@ -1,7 +1,7 @@
 """The code rule: values such as -999 that stand for "not measured"."""
 
-from ...parameters import Parameter, Params
-from ...wording import exact, listing
+from ...base.parameters import Parameter, Params
+from ...base.wording import exact, listing
 from ..method import Method
 
 

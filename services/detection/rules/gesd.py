@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...parameters import Parameter, Params
-from ...sample import Sample, first_where
-from ...values import Floats, Ints
-from ...wording import counted, exact
+from ...base.parameters import Parameter, Params
+from ...base.values import Floats, Ints
+from ...base.wording import counted, exact
+from ...stats.sorted_values import Sample, first_where
 from .ranks import no_fences, value_at
 from .rule import Advice, Fences, Rule
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from ...errors import InputError
-from ...parallel import each
-from ...parameters import Parameter, Params
-from ...values import Floats, Ints
-from ...wording import exact
+from ...base.errors import InputError
+from ...base.parallel import each
+from ...base.parameters import Parameter, Params
+from ...base.values import Floats, Ints
+from ...base.wording import exact
 from .mad import MAD_TO_SD, Mad
 from .rule import RollingRule
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ...precision import tidied
-from ...sample import Sample
-from ...values import Floats
+from ...base.values import Floats
+from ...stats.precision import tidied
+from ...stats.sorted_values import Sample
 from .ranks import value_at
 from .rule import Fences
 

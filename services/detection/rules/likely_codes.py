@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ...sample import Sample
-from ...values import Floats, Ints, Mask
+from ...base.values import Floats, Ints, Mask
+from ...stats.sorted_values import Sample
 
 _MOST_AT_AN_END = 3
 """Surveys stack their codes: 97 refused, 98 unknown, 99 not asked."""

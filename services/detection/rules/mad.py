@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ...parameters import Params
-from ...sample import Sample, first_where
-from ...values import Floats, Ints
-from ...wording import exact
+from ...base.parameters import Params
+from ...base.values import Floats, Ints
+from ...base.wording import exact
+from ...stats.sorted_values import Sample, first_where
 from .ranks import no_fences, value_at
 from .rule import Fences, Rule, multiplier
 

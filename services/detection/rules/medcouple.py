@@ -9,8 +9,8 @@ from functools import partial
 
 import numpy as np
 
-from ...sample import LARGEST, Sample
-from ...values import Floats
+from ...base.values import Floats
+from ...stats.sorted_values import LARGEST, Sample
 
 _FEW_PAIRS = 2_000_000
 """Listing this many pairs is quicker than loading the compiled search."""

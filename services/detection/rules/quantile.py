@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ...errors import InputError
-from ...parameters import Parameter, Params
-from ...sample import Sample
-from ...wording import exact
+from ...base.errors import InputError
+from ...base.parameters import Parameter, Params
+from ...base.wording import exact
+from ...stats.sorted_values import Sample
 from .rule import End, Fences, Rule
 
 

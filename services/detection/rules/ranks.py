@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ...sample import Sample
-from ...values import Floats, Ints
+from ...base.values import Floats, Ints
+from ...stats.sorted_values import Sample
 from .rule import Fences
 
 

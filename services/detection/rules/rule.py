@@ -5,10 +5,10 @@ from typing import ClassVar, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from ...parameters import Parameter, Params
-from ...sample import Sample
-from ...values import Floats, Ints, Value
-from ...wording import counted, number
+from ...base.parameters import Parameter, Params
+from ...base.values import Floats, Ints, Value
+from ...base.wording import counted, number
+from ...stats.sorted_values import Sample
 from ..method import Method
 
 End: TypeAlias = Literal["lower", "upper"]

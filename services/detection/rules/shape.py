@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...sample import Sample
-from ...values import Floats, Ints, Mask
+from ...base.values import Floats, Ints, Mask
+from ...stats.sorted_values import Sample
 from .likely_codes import without_codes
 from .ranks import value_at
 from .spikes import Thinned

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...sample import Sample
-from ...values import Floats, Ints, Mask
+from ...base.values import Floats, Ints, Mask
+from ...stats.sorted_values import Sample
 from .ranks import value_at
 
 _LEAST_SHARE = 0.3

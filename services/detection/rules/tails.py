@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...values import Floats, Ints
+from ...base.values import Floats, Ints
 from .spikes import Thinned
 
 USUAL_REACH = 3.5

@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from ...distribution import Distribution
-from ...parameters import Params
-from ...sample import Sample
-from ...values import Floats
-from ...wording import exact
+from ...base.parameters import Params
+from ...base.values import Floats
+from ...base.wording import exact
+from ...stats.distribution import Distribution
+from ...stats.sorted_values import Sample
 from .rule import Advice, Fences, Rule, multiplier
 
 

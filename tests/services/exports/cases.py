@@ -13,14 +13,14 @@ import pyarrow as pa
 from hypothesis import reject
 from hypothesis import strategies as st
 
-from outlierlab.services import pipeline
+from outlierlab.services.base.errors import InputError
 from outlierlab.services.detection.registry import METHODS
-from outlierlab.services.errors import InputError
+from outlierlab.services.engine import pipeline
+from outlierlab.services.engine.result import result_table
 from outlierlab.services.exports.parquet import arrow_of
 from outlierlab.services.handling.catalogue import FILL, HANDLINGS
-from outlierlab.services.recipe import Decision, Recipe, Split, Step
-from outlierlab.services.result import result_table
-from outlierlab.services.table import Table
+from outlierlab.services.recipes.recipe import Decision, Recipe, Split, Step
+from outlierlab.services.tables.table import Table
 
 FARE = 'fare "€" it\'s\n価格 \\'
 AGE = "age'); DROP TABLE t; --"

@@ -16,11 +16,11 @@ from hypothesis import strategies as st
 from python_calamine import CalamineWorkbook
 
 import outlierlab
-from outlierlab.services.errors import InputError
+from outlierlab.services.base.errors import InputError
 from outlierlab.services.exports import data
 from outlierlab.services.exports.data import FORMATS, format_of, stream, write
 from outlierlab.services.exports.delimited import guarded_cells
-from outlierlab.services.table import Table
+from outlierlab.services.tables.table import Table
 from tests.services.exports.cases import EVERY_TYPE, read_by_pandas
 
 FORMULAS = ["=1+1", "+A1", "-2+3", "@SUM(A1)", "\t=1", "\r=1", " =1", "＝1", "- see note"]

@@ -8,7 +8,7 @@ from hypothesis import given
 from outlierlab.services.exports.data import FORMATS, stream
 from outlierlab.services.exports.ledger import ledger, removed_rows
 from outlierlab.services.exports.parquet import arrow_of
-from outlierlab.services.recipe import Decision, Recipe, Split, Step
+from outlierlab.services.recipes.recipe import Decision, Recipe, Split, Step
 from tests.services.exports.cases import STEPS, assert_same_cells, download, fitted_on, read_by_pandas, recipes, trips
 
 TRIPS = trips()

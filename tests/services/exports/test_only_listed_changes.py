@@ -15,7 +15,7 @@ import pytest
 from outlierlab.app import create_app
 from outlierlab.cli import main
 from outlierlab.services.exports import text_copy
-from outlierlab.services.settings import Settings
+from outlierlab.services.hosting.settings import Settings
 from tests.hosting.visiting import Tab
 from tests.services.exports.awkward import AMOUNTS, AwkwardCsv, AwkwardWorkbook, number_in
 from tests.services.exports.cases import STEPS

@@ -12,16 +12,17 @@ import pyarrow.parquet as pq
 import pytest
 from hypothesis import given, settings
 
-from outlierlab.services import pipeline
-from outlierlab.services.errors import InputError
+from outlierlab.services.base.errors import InputError
+from outlierlab.services.engine import pipeline
+from outlierlab.services.engine.result import Result
 from outlierlab.services.exports.data import stream, write
 from outlierlab.services.exports.download import Download
 from outlierlab.services.exports.script import needs_recipe, python_script
-from outlierlab.services.files import open_table, save_fitted
 from outlierlab.services.reading.options import ReadOptions
-from outlierlab.services.recipe import Decision, Recipe, Split, Step
-from outlierlab.services.result import Result
-from outlierlab.services.table import Table
+from outlierlab.services.recipes.files import save_fitted
+from outlierlab.services.recipes.recipe import Decision, Recipe, Split, Step
+from outlierlab.services.tables.files import open_table
+from outlierlab.services.tables.table import Table
 from tests.services.exports.cases import (
     AGE,
     EVERY_TYPE,

@@ -11,11 +11,11 @@ import sqlglot
 from hypothesis import given
 from sqlglot import exp
 
-from outlierlab.services import pipeline
-from outlierlab.services.errors import InputError
+from outlierlab.services.base.errors import InputError
+from outlierlab.services.engine import pipeline
 from outlierlab.services.exports.sql import DIALECTS, sql_gaps, sql_query
-from outlierlab.services.recipe import Decision, Recipe, Split, Step
-from outlierlab.services.table import Table
+from outlierlab.services.recipes.recipe import Decision, Recipe, Split, Step
+from outlierlab.services.tables.table import Table
 from tests.services.exports.cases import KIND, KINDS, STEPS, assert_same_cells, download, fitted_on, recipes, trips
 
 TRIPS = trips()

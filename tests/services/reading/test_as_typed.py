@@ -13,8 +13,8 @@ import pytest
 
 import outlierlab
 from outlierlab.cli import main
-from outlierlab.services.files import open_table
 from outlierlab.services.reading.options import ReadOptions
+from outlierlab.services.tables.files import open_table
 
 LOSSY = {
     "trailing zeros": ["1.1", "1.10", "1.2"],

@@ -18,7 +18,7 @@ import pyarrow.parquet
 import pytest
 from pydantic import ValidationError
 
-from outlierlab.services.errors import InputError
+from outlierlab.services.base.errors import InputError
 from outlierlab.services.reading.options import ReadLimits, ReadOptions
 from outlierlab.services.reading.reader import read_file
 

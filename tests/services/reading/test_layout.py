@@ -1,6 +1,6 @@
 import pytest
 
-from outlierlab.services.errors import InputError
+from outlierlab.services.base.errors import InputError
 from outlierlab.services.reading.options import ReadOptions
 
 HEADER = "city,amount,qty\n"

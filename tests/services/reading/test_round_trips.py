@@ -8,7 +8,7 @@ import pyarrow.csv
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from outlierlab.services.errors import InputError
+from outlierlab.services.base.errors import InputError
 
 many = settings(max_examples=100, suppress_health_check=list(HealthCheck))
 

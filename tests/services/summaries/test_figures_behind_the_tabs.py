@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import outlierlab
-from outlierlab.services.analysis import View
-from outlierlab.services.frames import result_frame
+from outlierlab.services.frames.conversion import result_frame
+from outlierlab.services.recipes.analysis import View
 from outlierlab.services.summaries.axis import axis_for
 from outlierlab.services.summaries.compare import alternatives
 from outlierlab.services.summaries.focus import Focus
@@ -16,8 +16,8 @@ from outlierlab.services.summaries.impact import impact
 from outlierlab.services.summaries.methods import methods_paragraph
 from outlierlab.services.summaries.rows import flagged_page
 from outlierlab.services.summaries.sentences import caution
-from tests.services.test_distribution import of
-from tests.services.test_pipeline import run
+from tests.services.engine.test_pipeline import run
+from tests.services.stats.test_distribution import of
 from tests.strategies import frames, step
 
 

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ....values import Floats
+from ....base.values import Floats
 from . import inlined, kernel
 
 LEAF = 128

@@ -5,7 +5,7 @@ BLAS rounds differently for different batch sizes, which would let a row near th
 
 import numpy as np
 
-from ....values import Floats
+from ....base.values import Floats
 from . import kernel
 
 BLOCK = 256

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ....values import Floats
+from ....base.values import Floats
 from . import kernel
 
 BLOCK = 128

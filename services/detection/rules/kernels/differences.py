@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ....values import Floats
+from ....base.values import Floats
 from ...models.kernels import kernel
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ....values import Floats, Ints
+from ....base.values import Floats, Ints
 from ...models.kernels import kernel
 
 

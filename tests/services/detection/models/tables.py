@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
+from outlierlab.services.base.parallel import no_progress
+from outlierlab.services.base.parameters import resolve
 from outlierlab.services.detection.models import MODELS
 from outlierlab.services.detection.models.fitting import fit_model
-from outlierlab.services.parallel import no_progress
-from outlierlab.services.parameters import resolve
 
 BY_NAME = {model.name: model for model in MODELS}
 every_model = pytest.mark.parametrize("name", BY_NAME)

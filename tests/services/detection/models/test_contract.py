@@ -9,10 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
+from outlierlab.services.base.errors import InputError
 from outlierlab.services.detection.models import MODELS
 from outlierlab.services.detection.models.explain import contributions, responsible_cells
 from outlierlab.services.detection.models.fitting import FittedModel
-from outlierlab.services.errors import InputError
 from tests.services.detection.models.tables import BY_NAME, cloud, columns_of, every_model, fit, flagged
 
 

@@ -5,8 +5,8 @@ import pytest
 from scipy.stats import chi2
 from sklearn.covariance import MinCovDet
 
+from outlierlab.services.base.parallel import no_progress
 from outlierlab.services.detection.models.covariance import tightest
-from outlierlab.services.parallel import no_progress
 from tests.services.detection.models.tables import cloud, fit, flagged
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.svm import OneClassSVM
 
-from outlierlab.services.errors import InputError
+from outlierlab.services.base.errors import InputError
 from tests.services.detection.models.tables import cloud, fit, flagged
 
 

@@ -3,8 +3,8 @@
 import numpy as np
 from hypothesis import strategies as st
 
-from outlierlab.services.parameters import resolve
-from outlierlab.services.sample import Sample
+from outlierlab.services.base.parameters import resolve
+from outlierlab.services.stats.sorted_values import Sample
 
 ONE_TO_NINE = list(range(1, 10))
 

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.rule_quality import hampel_flags
+from outlierlab.services.base.errors import InputError
 from outlierlab.services.detection.rules import Hampel
-from outlierlab.services.errors import InputError
 from tests.services.detection.rules.cases import ordinary_values, settings
 
 

@@ -1,0 +1,1 @@
+"""What every other folder builds on: errors, the cache, parameters and wording."""

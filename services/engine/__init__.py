@@ -1,0 +1,1 @@
+"""Fits and applies a recipe."""

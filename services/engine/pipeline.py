@@ -1,0 +1,138 @@
+"""Runs a recipe on a table. The page, the command line and the Python names all come through here."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from ..base.errors import InputError
+from ..base.runner import Runner
+from ..base.wording import listing
+from ..reading.options import Conventions, ReadOptions
+from ..recipes.fitted import FittedRecipe, FittedStep
+from ..recipes.recipe import Decision, Recipe, Step
+from ..stats.distribution import Distribution
+from ..tables.groups import check_groupable
+from ..tables.table import Table
+from .learning import FreshLesson, Lesson, SavedLesson
+from .splitting import split_table
+from .stage import Overrides, Stage
+
+_HERE = Runner()
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """The training rows, the test rows, or all rows when there is no split, on their way through the steps."""
+
+    name: Literal["all", "train", "test"]
+    table: Table
+    stages: tuple[Stage, ...]
+    """One per step, those that are switched off included."""
+
+    @property
+    def active(self) -> list[Stage]:
+        return [stage for stage in self.stages if stage.step.enabled]
+
+    @property
+    def output(self) -> Table:
+        return self.stages[-1].output if self.stages else self.table
+
+    def after(self, name: str) -> Distribution:
+        return self.active[-1].after(name) if self.active else self.table[name].distribution
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    source: Table
+    recipe: Recipe
+    parts: tuple[Part, ...]
+    """The part that was learned from comes first."""
+    decisions: tuple[Decision, ...]
+    """Those that are about this table."""
+
+    @property
+    def reading(self) -> ReadOptions:
+        """How to read the next file: as stated, and where that leaves a choice, as this one was read."""
+        conventions = self.source.sources[0].account.conventions if self.source.sources else Conventions()
+        checked = dict.fromkeys(name for stage in self.parts[0].active for name in stage.step.columns)
+        return self.recipe.reading.remembering(conventions.model_copy(update={"numbers": tuple(checked)}))
+
+    def fitted(self, source_name: str = "") -> FittedRecipe:
+        """What was learned, ready to save. Steps that are switched off are left out."""
+        stages = self.parts[0].active
+        steps = [
+            FittedStep(
+                detection=s.lesson.detection, treatment=s.lesson.treatment, rows=s.table.size, flagged=s.flagged_count
+            )
+            for s in stages
+        ]
+        return FittedRecipe(
+            recipe=self.recipe.but(reading=self.reading, steps=[stage.step for stage in stages]),
+            steps=tuple(steps),
+            source=source_name,
+            split_on=self.source.fingerprint if len(self.parts) > 1 else None,
+        )
+
+
+def fit(recipe: Recipe, table: Table, runner: Runner = _HERE) -> Outcome:
+    """Learns each step from the training rows that the step before leaves, and applies it to all rows."""
+    return _run(recipe, table, lambda _, step, training: FreshLesson(step, runner, training, recipe.target))
+
+
+def apply(fitted: FittedRecipe, table: Table, runner: Runner = _HERE, recipe: Recipe | None = None) -> Outcome:
+    """Applies saved fences and models as they are. `recipe` may bring row decisions of its own."""
+    recipe = (recipe or fitted.recipe).but(steps=fitted.recipe.steps, split=fitted.recipe.split)
+    if recipe.split and fitted.split_on != table.fingerprint:
+        recipe = recipe.but(split=None)
+    for saved in fitted.steps:
+        _require(table, saved.treatment.donors.columns if saved.treatment.donors else ())
+    return _run(recipe, table, lambda i, step, _: SavedLesson(step, runner, fitted.steps[i], f"{fitted.key}/{i}"))
+
+
+def _run(recipe: Recipe, table: Table, learn: Callable[[int, Step, Table], Lesson]) -> Outcome:
+    for step in recipe.steps:
+        if step.enabled:
+            _check(step, table)
+    decisions = recipe.decisions if recipe.decisions and recipe.decided_on == table.fingerprint else ()
+    kept, marked = (tuple(d.row - 1 for d in decisions if d.verdict == verdict) for verdict in ("keep", "outlier"))
+    overrides = Overrides(kept, marked)
+    if recipe.split is None:
+        return Outcome(table, recipe, (_part("all", table, recipe, learn, overrides),), decisions)
+    train_rows, test_rows = split_table(table, recipe.split)
+    train = _part("train", train_rows, recipe, learn, overrides)
+    untouched = None if recipe.target is None else table[recipe.target].name
+    held_out = replace(overrides, keeps_rows=not recipe.split.trim_test, untouched=untouched)
+    test = _part("test", test_rows, recipe, lambda index, *_: train.stages[index].lesson, held_out)
+    return Outcome(table, recipe, (train, test), decisions)
+
+
+def _part(
+    name: Literal["all", "train", "test"],
+    table: Table,
+    recipe: Recipe,
+    learn: Callable[[int, Step, Table], Lesson],
+    overrides: Overrides,
+) -> Part:
+    stages: list[Stage] = []
+    for index, step in enumerate(recipe.steps):
+        given = stages[-1].output if stages else table
+        stages.append(Stage(index, learn(index, step, given), given, overrides, name))
+    return Part(name, table, tuple(stages))
+
+
+def _check(step: Step, table: Table) -> None:
+    _require(table, step.columns)
+    if step.group_by is not None:
+        check_groupable(table[step.group_by])
+    if step.params.get("order_by") is not None:
+        table[step.params["order_by"]]
+
+
+def _require(table: Table, numbers: tuple[str, ...]) -> None:
+    missing = [repr(name) for name in numbers if name not in table.columns]
+    if len(missing) > 1:
+        raise InputError(
+            f"There are no columns named {listing(missing, 8)}. The columns are {listing(table.columns, 12)}."
+        )
+    for name in numbers:
+        table.number(name)

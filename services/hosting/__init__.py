@@ -1,0 +1,1 @@
+"""What a server needs: settings, storage and background jobs."""

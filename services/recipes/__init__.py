@@ -1,0 +1,1 @@
+"""A recipe and what it learned, as values."""

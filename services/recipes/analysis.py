@@ -1,0 +1,62 @@
+"""An analysis: which data, which recipe, and what is on screen. It is all that a browser holds or a link freezes."""
+
+import secrets
+from typing import Annotated, Literal, TypeAlias
+
+from pydantic import Field, FiniteFloat
+
+from ..base.values import Editable
+from .recipe import Recipe
+
+MOST_SELECTED = 1000
+
+Token: TypeAlias = Annotated[str, Field(pattern=r"^[a-z2-7]{24}$")]
+Tab: TypeAlias = Literal["distribution", "scores", "time", "groups", "columns", "rows", "compare", "impact"]
+Span: TypeAlias = tuple[FiniteFloat, FiniteFloat]
+
+
+def new_token() -> str:
+    """120 random bits, in letters that are safe in an address and on a file system that ignores case."""
+    return "".join(secrets.choice("abcdefghijklmnopqrstuvwxyz234567") for _ in range(24))
+
+
+class View(Editable):
+    """A choice that no longer fits the recipe or the table falls back on its default; see `Focus`."""
+
+    tab: Tab = "distribution"
+    step: int = Field(default=0, ge=0)
+    whole: bool = False
+    """Compare the file with the result of all steps, not one step's input with its output."""
+    test_rows: bool = False
+    column: str | None = None
+    search: str = Field(default="", max_length=200)
+    page: int = Field(default=0, ge=0)
+    log: bool = False
+    full_range: bool = False
+    zoom: Span | None = None
+    period: Span | None = None
+    series: str | None = None
+    """The group that the time plot shows."""
+    x: str | None = None
+    y: str | None = None
+    components: bool = False
+    impact_by: str | None = None
+    model_check: bool = False
+    doubts_seen: bool = False
+    """The user has accepted the reader's guesses, so they no longer head the page."""
+    selected: tuple[Annotated[int, Field(ge=1, lt=2**31)], ...] = Field(default=(), max_length=MOST_SELECTED)
+    """Original row numbers."""
+
+
+class Analysis(Editable):
+    upload: Token
+    recipe: Recipe
+    view: View = View()
+    test_file: Token | None = None
+    frozen: Token | None = None
+    """A saved recipe whose fences and models are used as they are."""
+    link: Token | None = None
+    """The link through which a viewer has the data."""
+
+    def viewing(self, **changes: object) -> "Analysis":
+        return self.but(view=self.view.but(**changes))

@@ -1,0 +1,94 @@
+"""Turns the flat options of the command line and of `outlierlab.clean` into a recipe, filling in the defaults."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from ..base.errors import InputError
+from ..base.wording import listing
+from ..detection.registry import DEFAULT_METHOD, method_named, parameters_of
+from ..handling.catalogue import handling_named
+from ..reading.options import ReadOptions
+from ..tables.table import Table
+from .recipe import Recipe, Split, Step
+
+
+def default_params(method: str, table: Table) -> dict[str, Any]:
+    """The defaults that depend on the table: a rolling rule follows its first date column."""
+    dates = table.names("date")
+    return {p.name: dates[0] for p in method_named(method).parameters if p.kind == "column" and dates}
+
+
+def recipe_from_options(
+    table: Table,
+    *,
+    method: str = DEFAULT_METHOD,
+    columns: str | Sequence[Any] | None = None,
+    handling: str = "flag",
+    bounds: Mapping[str, tuple[float | None, float | None]] | None = None,
+    tail: str = "both",
+    scale: bool = True,
+    no_scale: bool = False,
+    group_by: str | None = None,
+    test_size: float | None = None,
+    stratify: str | None = None,
+    split_by_time: str | None = None,
+    target: str | None = None,
+    seed: int = 0,
+    param: Mapping[str, Any] | None = None,
+    params: Mapping[str, Any] | None = None,
+    reading: ReadOptions | None = None,
+    **settings: Any,
+) -> Recipe:
+    """`settings`, `param` and `params` hold the parameters of the method and of the handling alike."""
+    given = {
+        name: value for name, value in {**(param or {}), **(params or {}), **settings}.items() if value is not None
+    }
+    own, handlings = _sorted_out(given, method, handling)
+    own = {**default_params(method, table), **own}
+    if columns is None:
+        spoken_for = (group_by, target, stratify, split_by_time, own.get("order_by"))
+        columns = list(bounds or [name for name in table.measures if name not in spoken_for])
+        if handlings.get("binning") == "edges" and len(columns) > 1:
+            raise InputError(f"Given edges belong to one column. Name it among the columns: {listing(columns, 8)}.")
+    step = Step.checked(
+        {
+            "columns": [columns] if isinstance(columns, str) else [str(name) for name in columns],
+            "method": method,
+            "params": own,
+            "bounds": {str(name): {"lower": low, "upper": high} for name, (low, high) in (bounds or {}).items()},
+            "tail": tail,
+            "group_by": None if group_by is None else str(group_by),
+            "scale": scale and not no_scale,
+            "seed": seed,
+            "handling": handling,
+            "options": handlings,
+        }
+    )
+    if all(value is None for value in step.params.values()) and not step.bounds and not step.is_model:
+        raise InputError("A range needs a lower bound, an upper bound, or both.")
+    split = _split(test_size, stratify, split_by_time, seed)
+    return Recipe.checked({"reading": reading or ReadOptions(), "split": split, "target": target, "steps": [step]})
+
+
+def _sorted_out(given: Mapping[str, Any], method: str, handling: str) -> tuple[dict[str, Any], dict[str, Any]]:
+    declared = parameters_of(method_named(method)), handling_named(handling).parameters
+    own, handlings = ({p.name: given[p.name] for p in parameters if p.name in given} for parameters in declared)
+    for name in given.keys() - own.keys() - handlings.keys():
+        known = ", ".join(p.name for parameters in declared for p in parameters)
+        raise InputError(f"Neither {method} nor {handling} has a parameter {name!r}. They take: {known}.")
+    # A value implies the choice that it belongs to: edges mean binning by edges.
+    for parameter in declared[1]:
+        for choice, values in parameter.only_if.items() if parameter.name in handlings else ():
+            if handlings.setdefault(choice, values[0]) not in values:
+                raise InputError(f"{parameter.name} has no effect with {choice}={handlings[choice]}. Leave one out.")
+    return own, handlings
+
+
+def _split(test_size: float | None, stratify: str | None, by_time: str | None, seed: int) -> Split | None:
+    if stratify is not None and by_time is not None:
+        raise InputError("A split is either stratified or by time, not both.")
+    if test_size is None and stratify is None and by_time is None:
+        return None
+    kind = "stratified" if stratify is not None else "time" if by_time is not None else "random"
+    size = {} if test_size is None else {"test_size": test_size}
+    return Split.checked({"kind": kind, "seed": seed, "column": stratify or by_time, **size})

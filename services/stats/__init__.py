@@ -1,0 +1,1 @@
+"""Sorted values, distributions and sums."""

@@ -1,0 +1,1 @@
+"""Tables and columns, their groups and their order in time."""

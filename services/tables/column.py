@@ -1,0 +1,170 @@
+"""One immutable column. Its cells are loaded, and everything about them computed, on first use."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..base.cache import Shelf
+from ..base.kinds import Kind
+from ..base.values import Floats, Ints
+from ..stats.distribution import Distribution, Statistics
+from ..stats.sorted_values import Sample
+
+_EXACT_UP_TO = 2.0**53
+_PER_HOUR = {"s": 3600.0, "ms": 3.6e6, "us": 3.6e9, "ns": 3.6e12}
+
+
+class Cells(NamedTuple):
+    """Numbers are held as float64 with NaN for a blank wherever that loses nothing; `type` is what they stand for."""
+
+    held: pa.ChunkedArray
+    type: pa.DataType
+
+    @classmethod
+    def of(cls, cells: pa.ChunkedArray | pa.Array) -> "Cells":
+        held = cells if isinstance(cells, pa.ChunkedArray) else pa.chunked_array([cells])
+        if pa.types.is_integer(held.type) or pa.types.is_floating(held.type):
+            values = _as_floats(held)
+            if pa.types.is_floating(held.type) or _all_exact(values):
+                return cls.of_floats(values, held.type)
+        return cls(held, held.type)
+
+    @classmethod
+    def of_floats(cls, values: Floats, cell_type: pa.DataType) -> "Cells":
+        array = pa.Array.from_buffers(pa.float64(), len(values), [None, pa.py_buffer(np.ascontiguousarray(values))])
+        return cls(pa.chunked_array([array]), cell_type)
+
+
+def _as_floats(cells: pa.ChunkedArray) -> Floats:
+    if pa.types.is_duration(cells.type):
+        return _as_floats(cells.cast(pa.int64())) / _PER_HOUR[cells.type.unit]
+    if pa.types.is_decimal(cells.type):
+        cells = cells.cast(pa.string())  # a direct cast does not always give the nearest float
+    floats = cells.cast(pa.float64(), safe=False)
+    return floats.chunk(0).to_numpy(zero_copy_only=False) if floats.num_chunks == 1 else floats.to_numpy()
+
+
+def _all_exact(values: Floats) -> bool:
+    return bool(np.fmin.reduce(values, initial=0) > -_EXACT_UP_TO and np.fmax.reduce(values, initial=0) < _EXACT_UP_TO)
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    name: str
+    kind: Kind
+    shelf: Shelf
+    load: Callable[[], Cells] = field(repr=False)
+
+    @property
+    def stored(self) -> Cells:
+        return self.shelf.keep("cells", self.load)
+
+    def cells(self, rows: Ints | slice | None = None) -> pa.ChunkedArray:
+        """The cells in their own type, with null for a blank."""
+        held, cell_type = self.stored
+        if rows is not None:
+            held = held[rows] if isinstance(rows, slice) else held.take(rows)
+        if pa.types.is_float64(held.type):
+            held = pa.chunked_array([pa.array(_as_floats(held), from_pandas=True)])
+        return held if held.type == cell_type else held.cast(cell_type)
+
+    @property
+    def values(self) -> Floats:
+        """Floats, with NaN for a blank: durations in hours, and dates in milliseconds since 1970. Read-only."""
+        held = self.stored.held
+        if pa.types.is_float64(held.type):
+            return _as_floats(held)
+        if self.kind == "date":
+            return self.shelf.keep("values", lambda: _milliseconds(held))
+        return self.shelf.keep("values", lambda: _as_floats(held))
+
+    @property
+    def is_duration(self) -> bool:
+        return bool(pa.types.is_duration(self.stored.type))
+
+    @property
+    def sample(self) -> Sample:
+        return self.shelf.keep("sample", lambda: Sample.of(self.values))
+
+    @property
+    def distribution(self) -> Distribution:
+        sample = self.sample
+        return sample.remember("distribution", lambda: Distribution.of(sample, len(self.values)))
+
+    @property
+    def statistics(self) -> Statistics:
+        return self.distribution.statistics
+
+    @property
+    def whole(self) -> bool:
+        """Whether every value is a whole number, however it is typed."""
+        values = self.sample.values
+        parts = (values[:: len(values) // 100 + 1], values)
+        return self.shelf.keep("whole", lambda: all(np.array_equal(part, np.rint(part)) for part in parts))
+
+    def take(self, shelf: Shelf, rows: Callable[[], Ints]) -> "Column":
+        def load() -> Cells:
+            held, cell_type = self.stored
+            if pa.types.is_float64(held.type):
+                return Cells.of_floats(self.values[rows()], cell_type)
+            return Cells(held.take(rows()), cell_type)
+
+        return Column(self.name, self.kind, shelf.within(self.shelf.key), load)
+
+    def replace(self, shelf: Shelf, change: Callable[[], tuple[Ints | None, Floats]]) -> "Column":
+        """With new values in some rows; None means all rows of a float column. Other cells keep their exact value."""
+        return Column(self.name, self.kind, shelf.within(self.name), lambda: self._replaced(*change()))
+
+    def _replaced(self, rows: Ints | None, new: Floats) -> Cells:
+        held, cell_type = self.stored
+        if rows is None:
+            return Cells.of_floats(new, cell_type) if len(new) else self.stored
+        if not len(rows):
+            return self.stored
+        if pa.types.is_float64(held.type):
+            values = self.values.copy()
+            values[rows] = new
+            return Cells.of_floats(values, _type_for(new, cell_type))
+        chosen = np.zeros(len(held), dtype=bool)
+        chosen[rows] = True
+        if pa.types.is_duration(cell_type):
+            exact = cell_type if cell_type.unit == "ns" else pa.duration("us")
+            ticks = pa.array(np.rint(new * _PER_HOUR[exact.unit]), from_pandas=True).cast(pa.int64(), safe=False)
+            return Cells.of(
+                pc.replace_with_mask(held.cast(exact).cast(pa.int64()).combine_chunks(), chosen, ticks).cast(exact)
+            )
+        # Decimals, and integers too long for a float.
+        wider = _type_for(new, cell_type)
+        exact = wider if pa.types.is_integer(wider) else pa.decimal128(38, max(getattr(cell_type, "scale", 0), 12))
+        replacements = pa.array(new, from_pandas=True).cast(exact, safe=False)
+        return Cells.of(pc.replace_with_mask(held.cast(exact).combine_chunks(), chosen, replacements))
+
+
+def stacked(columns: Sequence[Column], shelf: Shelf) -> Column:
+    """One column under the other, in a type that holds them all."""
+
+    def load() -> Cells:
+        parts = [pa.table({"cells": column.cells()}) for column in columns]
+        return Cells.of(pa.concat_tables(parts, promote_options="permissive")["cells"])
+
+    return Column(columns[0].name, columns[0].kind, shelf, load)
+
+
+def _type_for(new: Floats, cell_type: pa.DataType) -> pa.DataType:
+    """The column's own type if it holds `new` exactly, or else the nearest type that does."""
+    if pa.types.is_float64(cell_type) or pa.types.is_decimal(cell_type):
+        return pa.float64()
+    filled = new[~np.isnan(new)]
+    for candidate in (cell_type, pa.int64()) if pa.types.is_integer(cell_type) else (cell_type,):
+        with np.errstate(all="ignore"):
+            if np.array_equal(filled.astype(candidate.to_pandas_dtype()), filled):
+                return candidate
+    return pa.float64()
+
+
+def _milliseconds(dates: pa.ChunkedArray) -> Floats:
+    return _as_floats(dates.cast(pa.timestamp("us"), safe=False).cast(pa.int64())) / 1000

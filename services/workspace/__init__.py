@@ -1,0 +1,1 @@
+"""Opening and editing an analysis."""

@@ -1,0 +1,147 @@
+"""Edits to what the steps work on: how the file is read, the split, and decisions on single rows."""
+
+from typing import Any, Literal
+
+from ...base.errors import InputError
+from ...base.parameters import parse_number
+from ...base.values import checked
+from ...reading.options import ColumnType, ReadOptions
+from ...recipes.analysis import Analysis
+from ...recipes.recipe import Decision, Note, Recipe, Split
+from ...summaries.by_group import grouping_columns
+from ...tables.groups import groups_of
+from ...tables.table import Table
+from ..workspace import Scene
+from .steps import opening_steps
+
+SPLIT_VALUES = 50
+"""The most different values in a column that a split is stratified by, or read from."""
+
+
+def reading(scene: Scene, name: str, value: str) -> Analysis:
+    """An empty value goes back to working it out. Another sheet is another table, so it starts afresh."""
+    options = scene.analysis.recipe.reading
+    kept = {"earlier": options.earlier} if name == "sheet" else dict(options)
+    return _read_as(scene, checked(ReadOptions, kept | {name: value or None}))
+
+
+def column_type(scene: Scene, name: str, value: ColumnType) -> Analysis:
+    options = scene.analysis.recipe.reading
+    return _read_as(scene, options.model_copy(update={"types": options.types | {name: value}}))
+
+
+def switch_reading(scene: Scene, note: int) -> Analysis:
+    notes, options = scene.account.notes, scene.analysis.recipe.reading
+    if not 0 <= note < len(notes) or (switch := notes[note].switch) is None:
+        return scene.analysis
+    changes = switch.model_dump(exclude_defaults=True) | {"types": options.types | switch.types}
+    return _read_as(scene, checked(ReadOptions, dict(options) | changes))
+
+
+def _read_as(scene: Scene, options: ReadOptions) -> Analysis:
+    """Keeps whatever in the recipe still makes sense for the table as it is now read."""
+    old, table = scene.analysis.recipe, scene.reread(options, scene.analysis.test_file)
+    recipe = old.but(reading=options)
+    if scene.frozen is None:
+        recipe = _fitting(recipe, scene.table, table)
+    if table.size == scene.table.size and options.sheet == old.reading.sheet:
+        recipe = scene.carrying_decisions(recipe, table)
+    return scene.analysis.but(recipe=recipe).viewing(zoom=None, selected=(), doubts_seen=False)
+
+
+def _fitting(recipe: Recipe, before: Table, table: Table) -> Recipe:
+    numbers, steps = table.names("number"), []
+    fresh = [name for name in (table.measures if numbers else ()) if name not in before.names("number")]
+    for step in recipe.steps:
+        checks_all = set(step.columns) == set(before.measures)
+        columns = [name for name in (*step.columns, *(fresh if checks_all else ())) if name in numbers]
+        if columns and all(name in table.columns for name in (step.group_by, step.params.get("order_by")) if name):
+            steps.append(step.but(columns=columns))
+    split = recipe.split if recipe.split and recipe.split.column in (None, *table.columns) else None
+    target = recipe.target if recipe.target in table.columns else None
+    return recipe.but(steps=steps or opening_steps(table), split=split, target=target)
+
+
+def split_kind(scene: Scene, value: Literal["", "random", "stratified", "time", "column"]) -> Analysis:
+    """A split by a second file starts from that file's upload instead."""
+    analysis, split = scene.analysis, scene.analysis.recipe.split or Split()
+    if analysis.test_file is not None:
+        recipe = scene.carrying_decisions(analysis.recipe, scene.reread(analysis.recipe.reading, None))
+        analysis = analysis.but(test_file=None, recipe=recipe)
+    if not value:
+        return analysis.but(recipe=analysis.recipe.but(split=None)).viewing(test_rows=False)
+    choices = split_choices(scene.table, value)
+    if value != "random" and not choices:
+        raise InputError(f"No column suits a {value} split: it needs one with 2 to {SPLIT_VALUES} different values.")
+    column = analysis.recipe.target if analysis.recipe.target in choices else next(iter(choices), None)
+    split = split.but(kind=value, column=column, test_value=_test_value(scene.table, value, column))
+    return analysis.but(recipe=analysis.recipe.but(split=split))
+
+
+def split_choices(table: Table, kind: str) -> list[str]:
+    if kind == "time":
+        return [*table.names("date"), *table.names("number")]
+    return grouping_columns(table, SPLIT_VALUES) if kind in ("stratified", "column") else []
+
+
+def split_setting(
+    scene: Scene, name: Literal["test_size", "seed", "column", "test_value", "trim_test"], value: Any
+) -> Analysis:
+    split = scene.analysis.recipe.split or Split()
+    changes = {name: parse_number(value, "The test share") if name == "test_size" else value}
+    if name == "column":
+        changes["test_value"] = _test_value(scene.table, split.kind, str(value))
+    return scene.analysis.but(recipe=scene.analysis.recipe.but(split=split.but(**changes)))
+
+
+def _test_value(table: Table, kind: str, column: str | None) -> str | None:
+    """The value called "test", or else the rarest."""
+    if kind != "column" or column is None:
+        return None
+    groups = groups_of(table[column])
+    ranked = sorted(
+        zip(groups.labels, groups.sizes, strict=False), key=lambda group: (group[0].lower() != "test", group[1])
+    )
+    return ranked[0][0] if ranked else None
+
+
+def target(scene: Scene, value: str) -> Analysis:
+    name = scene.table[value].name if value else None
+    return scene.analysis.but(recipe=scene.analysis.recipe.but(target=name)).viewing(model_check=False)
+
+
+def check_model(scene: Scene) -> Analysis:
+    """The comparison needs test rows, so it brings a random split if there is none."""
+    analysis = scene.analysis if scene.analysis.recipe.split else split_kind(scene, "random")
+    return analysis.viewing(model_check=True)
+
+
+def decide(scene: Scene, verdict: Literal["keep", "outlier"], reason: Note = "") -> Analysis:
+    rows = [row for row in scene.analysis.view.selected if row <= scene.table.size]
+    made = [Decision(row=row, verdict=verdict, reason=reason.strip()) for row in rows]
+    return _decided(scene, made, rows).viewing(selected=())
+
+
+def undecide(scene: Scene, rows: list[int]) -> Analysis:
+    return _decided(scene, [], rows)
+
+
+def keep_decisions(scene: Scene) -> Analysis:
+    """For decisions that were made when the file was read another way."""
+    return _decided(scene, [d for d in scene.analysis.recipe.decisions if d.row <= scene.table.size], [])
+
+
+def _decided(scene: Scene, made: list[Decision], rows: list[int]) -> Analysis:
+    replaced = set(rows)
+    decisions = sorted([*(d for d in scene.outcome.decisions if d.row not in replaced), *made], key=lambda d: d.row)
+    fingerprint = scene.table.fingerprint if decisions else None
+    return scene.analysis.but(recipe=scene.analysis.recipe.but(decisions=decisions, decided_on=fingerprint))
+
+
+def refit(scene: Scene) -> Analysis:
+    return scene.analysis.but(frozen=None, recipe=scene.outcome.recipe)
+
+
+LEARNING_EDITS = (split_kind, split_setting, target, check_model)
+"""Those that a frozen recipe does not allow."""
+EDITS = (reading, column_type, switch_reading, decide, undecide, keep_decisions, refit, *LEARNING_EDITS)
