@@ -19,13 +19,13 @@ from outlierlab.services.base.files import explained
 from outlierlab.services.base.memory import reuse_freed_memory
 from outlierlab.services.hosting.settings import Settings
 from outlierlab.services.hosting.storage.space import SCRATCH
-from outlierlab.services.workspace.workspace import Workbench
+from outlierlab.services.workspace.workspace import Workspace
 
 
 def create_app(settings: Settings | None = None, start_file: Path | None = None) -> Dash:
     settings = settings or Settings.from_environment()
-    bench = Workbench(settings, start_file)
-    bench.sweep_regularly()
+    workspace = Workspace(settings, start_file)
+    workspace.sweep_regularly()
     server = Flask("outlierlab", static_folder=None)
     keep_sessions(server, settings)
     guard(server, settings)
@@ -48,10 +48,10 @@ def create_app(settings: Settings | None = None, start_file: Path | None = None)
     )
     app.renderer = "var renderer = new DashRenderer({callback_resolved: OutlierLab.callbackResolved});"
     app.layout = page(settings)
-    screen.register(app, bench)
-    grid.register(app, bench)
+    screen.register(app, workspace)
+    grid.register(app, workspace)
     check_dash_requests(app)
-    add_routes(app, bench)
+    add_routes(app, workspace)
     finish_responses(server, settings, app.csp_hashes())
     server.wsgi_app = behind_proxy(server.wsgi_app, settings)  # type: ignore[assignment]
     return app

@@ -2,7 +2,7 @@
 window.OutlierLab = (() => {
   const queue = [];
   let flying = null; // the entries of the request in flight
-  let turn = 0;
+  let sent = 0;
   let shown = {};
 
   const lab = {
@@ -60,7 +60,7 @@ window.OutlierLab = (() => {
     const notice = entries.find((entry) => entry.notice)?.notice;
     if (notice) lab.notice(notice);
     const data = {
-      turn: ++turn,
+      number: ++sent,
       session: lab.session,
       actions: entries.map((entry) => entry.action),
       typing: entries.every((entry) => entry.typing === entries[0].typing) ? entries[0].typing : null,
@@ -87,7 +87,7 @@ window.OutlierLab = (() => {
   }
 
   function receive(reply) {
-    if (!flying || reply.turn !== turn) return;
+    if (!flying || reply.number !== sent) return;
     const before = lab.session;
     lab.session = reply.session;
     shown = reply.shown;
@@ -106,7 +106,7 @@ window.OutlierLab = (() => {
   window.dash_clientside ??= {};
   window.dash_clientside.outlierlab = {
     // Outside Dash's own update, which must end before the next request can start.
-    receive: (reply) => void queueMicrotask(() => (reply ? receive(reply) : turn || begin())),
+    receive: (reply) => void queueMicrotask(() => (reply ? receive(reply) : sent || begin())),
     dialogToggled(open) {
       if (open || !lab.session.dialog) return;
       queueMicrotask(() => {

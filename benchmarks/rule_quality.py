@@ -11,7 +11,7 @@ import pandas as pd
 from outlierlab.services.base.parameters import resolve
 from outlierlab.services.base.values import Floats, Mask
 from outlierlab.services.detection.rules import Auto, Hampel, Iqr, Rule, ZScore
-from outlierlab.services.stats.sorted_values import Sample
+from outlierlab.services.stats.sorted_values import SortedValues
 
 Draw: TypeAlias = Callable[[np.random.Generator, int], np.ndarray]
 
@@ -47,8 +47,8 @@ def draw_columns(draw: Draw, rows: int = ROWS, columns: int = COLUMNS) -> Floats
 def flags(rule: Rule, columns: Floats) -> Mask:
     """The rule's verdicts at its defaults, each row of `columns` being judged as a column of its own."""
     count, rows = columns.shape
-    sample = Sample.grouped(columns.ravel(), np.arange(columns.size), np.full(count, rows))
-    lower, upper = rule.fences(sample, resolve(rule.parameters, {}, rule.label))
+    ordered = SortedValues.grouped(columns.ravel(), np.arange(columns.size), np.full(count, rows))
+    lower, upper = rule.fences(ordered, resolve(rule.parameters, {}, rule.label))
     return (columns < lower[:, None]) | (columns > upper[:, None])
 
 

@@ -13,180 +13,180 @@ from ..services.hosting.storage.refused import Refused
 from ..services.recipes.analysis import Analysis, Token, new_token
 from ..services.workspace import opening
 from ..services.workspace.editing.catalogue import call_checked, edited
-from .session import Dialog, Session, Turn
+from .session import Dialog, Reply, Session
 from .web.downloads import Export, What, prepare
 
 _SHEETS_OFFERED = 24
 
 
-def perform(turn: Turn, action: dict[str, Any]) -> None:
+def perform(reply: Reply, action: dict[str, Any]) -> None:
     name, arguments = str(action.get("do")), {key: value for key, value in action.items() if key != "do"}
-    if name == "start" or (turn.session.refused and name not in ("poll", "refresh")):
-        _move_on(turn, arguments.get("upload"))
+    if name == "start" or (reply.session.refused and name not in ("poll", "refresh")):
+        _move_on(reply, arguments.get("upload"))
     if name in COMMANDS:
-        call_checked(COMMANDS[name], turn, arguments)
+        call_checked(COMMANDS[name], reply, arguments)
     else:
-        turn.change(analysis=edited(turn.scene, name, arguments))
+        reply.change(analysis=edited(reply.opened, name, arguments))
 
 
-def start(turn: Turn, draft: str | None = None, link: str | None = None) -> None:
+def start(reply: Reply, draft: str | None = None, link: str | None = None) -> None:
     """The page has loaded, at an address that may name a draft or a link."""
     if link is not None:
-        _begin(turn, turn.desk.links.open(link), address=f"s/{link}")
+        _begin(reply, reply.workspace.links.open(link), address=f"s/{link}")
     elif draft is not None:
-        resume(turn, draft)
-    elif (analysis := opening.start_file(turn.desk)) is not None:
-        _begin(turn, analysis)
+        resume(reply, draft)
+    elif (analysis := opening.start_file(reply.workspace)) is not None:
+        _begin(reply, analysis)
 
 
-def home(turn: Turn) -> None:
-    turn.session = Session()
+def home(reply: Reply) -> None:
+    reply.session = Session()
 
 
-def resume(turn: Turn, draft: str) -> None:
-    saved = turn.desk.drafts.load(draft)
-    _begin(turn, saved.analysis, address=f"?analysis={draft}", continues=saved.revision)
+def resume(reply: Reply, draft: str) -> None:
+    saved = reply.workspace.drafts.load(draft)
+    _begin(reply, saved.analysis, address=f"?analysis={draft}", continues=saved.revision)
 
 
-def sample(turn: Turn, name: str) -> None:
-    _begin(turn, opening.sample(turn.desk, name))
+def example(reply: Reply, name: str) -> None:
+    _begin(reply, opening.example(reply.workspace, name))
 
 
-def open_upload(turn: Turn, upload: Token, anyway: bool = False) -> None:
-    with _refusable(turn, upload):
-        analysis = opening.fresh(turn.desk, upload)
+def open_upload(reply: Reply, upload: Token, anyway: bool = False) -> None:
+    with _refusable(reply, upload):
+        analysis = opening.fresh(reply.workspace, upload)
         if not analysis.recipe.steps and not anyway:
-            turn.offers = [("See how it was read", do("open_upload", upload=upload, anyway=True))]
-            _ = turn.desk.open(analysis).table.measures  # raises, naming the columns
-    _begin(turn, analysis)
-    turn.change(dialog="reading" if anyway else None)
+            reply.offers = [("See how it was read", do("open_upload", upload=upload, anyway=True))]
+            _ = reply.workspace.open(analysis).table.measures  # raises, naming the columns
+    _begin(reply, analysis)
+    reply.change(dialog="reading" if anyway else None)
 
 
-def next_file(turn: Turn, upload: Token, sheet: str | None = None) -> None:
-    with _refusable(turn, upload), _offering_sheets(turn, do("next_file", upload=upload)):
-        _begin(turn, opening.with_recipe_of(turn.desk, turn.scene, upload, sheet))
+def next_file(reply: Reply, upload: Token, sheet: str | None = None) -> None:
+    with _refusable(reply, upload), _offering_sheets(reply, do("next_file", upload=upload)):
+        _begin(reply, opening.with_recipe_of(reply.workspace, reply.opened, upload, sheet))
 
 
-def use_recipe(turn: Turn, upload: Token, sheet: str | None = None) -> None:
-    analysis = turn.scene.analysis
-    with _refusable(turn, analysis.upload, upload), _offering_sheets(turn, do("use_recipe", upload=upload)):
-        turn.change(analysis=opening.with_saved_recipe(turn.desk, analysis, upload, sheet), dialog=None)
+def use_recipe(reply: Reply, upload: Token, sheet: str | None = None) -> None:
+    analysis = reply.opened.analysis
+    with _refusable(reply, analysis.upload, upload), _offering_sheets(reply, do("use_recipe", upload=upload)):
+        reply.change(analysis=opening.with_saved_recipe(reply.workspace, analysis, upload, sheet), dialog=None)
 
 
-def test_file(turn: Turn, upload: Token) -> None:
-    with _refusable(turn, turn.scene.analysis.upload, upload):
-        turn.change(analysis=opening.with_test_file(turn.scene, upload))
+def test_file(reply: Reply, upload: Token) -> None:
+    with _refusable(reply, reply.opened.analysis.upload, upload):
+        reply.change(analysis=opening.with_test_file(reply.opened, upload))
 
 
-def restore(turn: Turn, analysis: Analysis) -> None:
+def restore(reply: Reply, analysis: Analysis) -> None:
     """Undo and redo: the page keeps the earlier values."""
-    now = turn.scene.analysis
-    turn.change(analysis=analysis.but(upload=now.upload, link=now.link).viewing(tab=now.view.tab, selected=()))
+    now = reply.opened.analysis
+    reply.change(analysis=analysis.but(upload=now.upload, link=now.link).viewing(tab=now.view.tab, selected=()))
 
 
-def poll(turn: Turn) -> None:
+def poll(reply: Reply) -> None:
     """Asks again for slow work. Any message stays."""
 
 
-def refresh(turn: Turn) -> None:
+def refresh(reply: Reply) -> None:
     """Changes nothing; the screen is drawn again."""
 
 
-def cancel(turn: Turn, job: str) -> None:
-    analysis = turn.scene.analysis
-    turn.desk.bench.jobs.cancel(analysis.upload, job)
-    turn.change(analysis=turn.session.settled or opening.without_slow_work(analysis))
+def cancel(reply: Reply, job: str) -> None:
+    analysis = reply.opened.analysis
+    reply.workspace.jobs.cancel(analysis.upload, job)
+    reply.change(analysis=reply.session.settled or opening.without_slow_work(analysis))
 
 
-def dialog(turn: Turn, name: Dialog | None = None) -> None:
-    turn.change(dialog=name, subject=None)
+def dialog(reply: Reply, name: Dialog | None = None) -> None:
+    reply.change(dialog=name, subject=None)
 
 
-def export_option(turn: Turn, name: Literal["exact", "standard", "dialect"], value: bool | str) -> None:
+def export_option(reply: Reply, name: Literal["exact", "standard", "dialect"], value: bool | str) -> None:
     if name == "dialect" and value not in DIALECTS:
         raise InputError(f"Choose a dialect from: {', '.join(DIALECTS)}.")
-    turn.change(**{name: value})
+    reply.change(**{name: value})
 
 
-def download(turn: Turn, what: What, format: str) -> None:
+def download(reply: Reply, what: What, format: str) -> None:
     """Any refusal comes here, as a message, and not as a broken download."""
-    session = turn.session
+    session = reply.session
     export = Export(what=what, format=format, exact=session.exact, standard=session.standard, dialect=session.dialect)
-    prepare(turn.scene, export)
+    prepare(reply.opened, export)
     try:
-        turn.save()
+        reply.save()
     except (OSError, InputError):
         # On a full disk, work that was saved earlier can still be taken away.
-        if not turn.desk.drafts.holds(turn.session.address.removeprefix("?analysis="), turn.scene.analysis):
+        if not reply.workspace.drafts.holds(reply.session.address.removeprefix("?analysis="), reply.opened.analysis):
             raise
-    turn.download = f"download/{turn.session.address.removeprefix('?analysis=')}?{urlencode(export.model_dump())}"
+    reply.download = f"download/{reply.session.address.removeprefix('?analysis=')}?{urlencode(export.model_dump())}"
 
 
-def share(turn: Turn) -> None:
-    turn.change(dialog="share", subject=turn.desk.links.share(turn.scene.analysis))
+def share(reply: Reply) -> None:
+    reply.change(dialog="share", subject=reply.workspace.links.share(reply.opened.analysis))
 
 
-def revoke(turn: Turn, link: Token) -> None:
-    turn.desk.links.revoke(turn.scene.analysis.upload, link)
-    if turn.session.address == f"s/{link}":
-        turn.save()
+def revoke(reply: Reply, link: Token) -> None:
+    reply.workspace.links.revoke(reply.opened.analysis.upload, link)
+    if reply.session.address == f"s/{link}":
+        reply.save()
 
 
-def ask_delete(turn: Turn, upload: Token) -> None:
-    turn.change(dialog="delete", subject=upload)
+def ask_delete(reply: Reply, upload: Token) -> None:
+    reply.change(dialog="delete", subject=upload)
 
 
-def delete(turn: Turn, upload: Token) -> None:
-    turn.desk.delete(upload)
-    home(turn)
+def delete(reply: Reply, upload: Token) -> None:
+    reply.workspace.delete(upload)
+    home(reply)
 
 
-def forget(turn: Turn, upload: Token) -> None:
-    turn.desk.drafts.remove(upload)
+def forget(reply: Reply, upload: Token) -> None:
+    reply.workspace.drafts.remove(upload)
 
 
-def _begin(turn: Turn, analysis: Analysis, address: str | None = None, continues: str | None = None) -> None:
+def _begin(reply: Reply, analysis: Analysis, address: str | None = None, continues: str | None = None) -> None:
     """Without an address, the analysis is new, and is saved once it has been drawn."""
-    analysis = turn.desk.upgraded(analysis)
-    turn.desk.open(analysis)
-    turn.session = Session(analysis=analysis, address=address or "", draft=new_token(), continues=continues)
-    turn.stored = analysis if address else None
+    analysis = reply.workspace.upgraded(analysis)
+    reply.workspace.open(analysis)
+    reply.session = Session(analysis=analysis, address=address or "", draft=new_token(), continues=continues)
+    reply.stored = analysis if address else None
 
 
 @contextmanager
-def _refusable(turn: Turn, upload: str, extra: str | None = None) -> Iterator[None]:
+def _refusable(reply: Reply, upload: str, extra: str | None = None) -> Iterator[None]:
     """A file that cannot be used is deleted: at once, or if there is an offer to take up, when the user moves on."""
-    refused = Refused(turn.desk.bench.uploads, turn.desk.visitor)
+    refused = Refused(reply.workspace.uploads, reply.workspace.visitor)
     try:
         yield
     except Pending:
         raise
     except Exception:
         refused.add(upload, extra)
-        turn.change(refused=True)
-        if not turn.offers:
-            _move_on(turn, None)
+        reply.change(refused=True)
+        if not reply.offers:
+            _move_on(reply, None)
         raise
     refused.take_back(upload, extra)
 
 
-def _move_on(turn: Turn, wanted: object) -> None:
-    for upload in Refused(turn.desk.bench.uploads, turn.desk.visitor).delete(but=wanted):
-        turn.desk.bench.cache.forget(upload)
-    turn.change(refused=False)
+def _move_on(reply: Reply, wanted: object) -> None:
+    for upload in Refused(reply.workspace.uploads, reply.workspace.visitor).delete(but=wanted):
+        reply.workspace.cache.forget(upload)
+    reply.change(refused=False)
 
 
 @contextmanager
-def _offering_sheets(turn: Turn, action: Action) -> Iterator[None]:
+def _offering_sheets(reply: Reply, action: Action) -> Iterator[None]:
     try:
         yield
     except SheetNeeded as error:
-        turn.offers = [(f"Use “{sheet}”", {**action, "sheet": sheet}) for sheet in error.sheets[:_SHEETS_OFFERED]]
+        reply.offers = [(f"Use “{sheet}”", {**action, "sheet": sheet}) for sheet in error.sheets[:_SHEETS_OFFERED]]
         raise
 
 
 _COMMANDS: tuple[Callable[..., None], ...] = (
-    *(start, home, resume, sample, open_upload, next_file, use_recipe, test_file, restore, poll, refresh, cancel),
+    *(start, home, resume, example, open_upload, next_file, use_recipe, test_file, restore, poll, refresh, cancel),
     *(dialog, export_option, download, share, revoke, ask_delete, delete, forget),
 )
 COMMANDS = {command.__name__: command for command in _COMMANDS}

@@ -9,9 +9,9 @@ from ..components.ids import Id
 from ..services.base.errors import InputError
 from ..services.hosting.jobs import Pending
 from ..services.summaries.rows import flagged_page
-from ..services.workspace.workspace import Workbench
+from ..services.workspace.workspace import Workspace
 from .session import Session
-from .web.access import desk_for
+from .web.access import workspace_for
 
 
 class _Order(BaseModel):
@@ -27,7 +27,7 @@ class _Block(BaseModel):
     sortModel: list[_Order] | None = None
 
 
-def register(app: Dash, bench: Workbench) -> None:
+def register(app: Dash, workspace: Workspace) -> None:
     app.clientside_callback(
         ClientsideFunction("outlierlab", "rowsSelected"), Input(Id.GRID, "selectedRows"), prevent_initial_call=True
     )
@@ -42,7 +42,7 @@ def register(app: Dash, bench: Workbench) -> None:
         try:
             block = _Block.model_validate(wanted)
             order = (block.sortModel or [_Order()])[0]
-            focus = desk_for(bench).open(Session.checked(reply.get("session")).open_analysis).focus
+            focus = workspace_for(workspace).open(Session.checked(reply.get("session")).open_analysis).focus
             rows, count = flagged_page(focus, block.startRow, block.endRow, order.colId, order.sort == "desc")
         except (InputError, ValidationError, Pending):
             rows, count = [], 0  # the screen callback says why

@@ -17,14 +17,14 @@ from ..services.base.cache import digest
 from ..services.base.faults import describe_fault
 from ..services.hosting.jobs import Pending
 from ..services.hosting.warming import Warming
-from ..services.workspace.workspace import Workbench
+from ..services.workspace.workspace import Workspace
 from .areas.drawing import Drawing, draw
 from .commands import home, perform
-from .session import Request, Turn
-from .web.access import desk_for
+from .session import Reply, Request
+from .web.access import workspace_for
 
 
-def register(app: Dash, bench: Workbench) -> None:
+def register(app: Dash, workspace: Workspace) -> None:
     warming = Warming()
     app.clientside_callback(ClientsideFunction("outlierlab", "receive"), Input(Id.REPLY, "data"))
     app.clientside_callback(ClientsideFunction("outlierlab", "dialogToggled"), Input(Id.MODAL, "is_open"))
@@ -32,55 +32,58 @@ def register(app: Dash, bench: Workbench) -> None:
     @app.callback(Output(Id.REPLY, "data"), Input(Id.REQUEST, "data"), prevent_initial_call=True)
     def answer(sent: dict[str, Any]) -> dict[str, Any]:
         request = Request.checked(sent)
-        turn = Turn(desk_for(bench), request.session, request.origin, request.session.analysis)
+        reply = Reply(workspace_for(workspace), request.session, request.origin, request.session.analysis)
         with warming.paused():
-            drawing = take_turn(turn, request)
+            drawing = respond(reply, request)
         return {
-            "turn": request.turn,
-            "session": turn.session.model_dump(mode="json"),
+            "number": request.number,
+            "session": reply.session.model_dump(mode="json"),
             "shown": _send_changes(drawing, request),
             "pending": drawing.pending is not None,
-            "download": turn.download,
-            "rows": _rows_stamp(turn),
+            "download": reply.download,
+            "rows": _rows_stamp(reply),
         }
 
 
-def take_turn(turn: Turn, request: Request) -> Drawing:
+def respond(reply: Reply, request: Request) -> Drawing:
     for action in request.actions:
         try:
-            perform(turn, action)
+            perform(reply, action)
         except Pending:
-            turn.problem = "A model is still being fitted. Try again when it has finished."
+            reply.problem = "A model is still being fitted. Try again when it has finished."
         except Exception as error:
-            turn.problem = describe_fault(error)
-    drawing = _draw_or_go_back(turn, request)
+            reply.problem = describe_fault(error)
+    drawing = _draw_or_go_back(reply, request)
     settled = (request.session.settled or request.session.analysis) if drawing.pending else None
-    same_data = settled and turn.session.analysis and settled.upload == turn.session.analysis.upload
-    turn.change(settled=settled if same_data else None)
-    if turn.session.analysis != turn.stored or turn.session.unsaved:
+    same_data = settled and reply.session.analysis and settled.upload == reply.session.analysis.upload
+    reply.change(settled=settled if same_data else None)
+    if reply.session.analysis != reply.stored or reply.session.unsaved:
         try:
-            turn.save()
+            reply.save()
         except Exception as error:
-            turn.change(unsaved=True)
-            turn.problem = f"Your last change is not saved. {describe_fault(error)}"
+            reply.change(unsaved=True)
+            reply.problem = f"Your last change is not saved. {describe_fault(error)}"
     drawing.fill(Id.PROGRESS, progress(drawing.pending) if drawing.pending else [])
-    if turn.problem or any(action.get("do") != "poll" for action in request.actions):
-        drawing.fill(Id.ALERT, alert(turn.problem, turn.offers))
+    if reply.problem or any(action.get("do") != "poll" for action in request.actions):
+        drawing.fill(Id.ALERT, alert(reply.problem, reply.offers))
     return drawing
 
 
-def _draw_or_go_back(turn: Turn, request: Request) -> Drawing:
+def _draw_or_go_back(reply: Reply, request: Request) -> Drawing:
     """When the new state cannot be drawn, the last good one stays; failing that, the empty page."""
     try:
-        return draw(turn, request.look)
+        return draw(reply, request.look)
     except Exception as error:
-        turn.problem = describe_fault(error)
+        reply.problem = describe_fault(error)
     earlier = request.session
-    turn.session, turn.stored = earlier.but(analysis=earlier.settled or earlier.analysis, dialog=None), earlier.analysis
+    reply.session, reply.stored = (
+        earlier.but(analysis=earlier.settled or earlier.analysis, dialog=None),
+        earlier.analysis,
+    )
     with suppress(Exception):
-        return draw(turn, request.look)
-    home(turn)
-    return draw(turn, request.look)
+        return draw(reply, request.look)
+    home(reply)
+    return draw(reply, request.look)
 
 
 def _send_changes(drawing: Drawing, request: Request) -> dict[str, str]:
@@ -97,9 +100,9 @@ def _send_changes(drawing: Drawing, request: Request) -> dict[str, str]:
     return shown
 
 
-def _rows_stamp(turn: Turn) -> str:
+def _rows_stamp(reply: Reply) -> str:
     """Changes when the grid has to fetch its rows again."""
-    analysis = turn.session.analysis
-    if analysis is None or analysis.view.tab != "rows" or turn.session.settled:
+    analysis = reply.session.analysis
+    if analysis is None or analysis.view.tab != "rows" or reply.session.settled:
         return ""
     return digest(analysis.model_dump_json(exclude={"view"}), analysis.view.step, analysis.view.test_rows)

@@ -10,7 +10,7 @@ from ..components.figures.look import Look
 from ..services.base.errors import InputError
 from ..services.base.values import Editable
 from ..services.recipes.analysis import Analysis, Token
-from ..services.workspace.workspace import Desk, Scene
+from ..services.workspace.workspace import OpenAnalysis, Workspace
 
 Dialog: TypeAlias = Literal["reading", "export", "share", "delete"]
 
@@ -44,7 +44,7 @@ class Session(Editable):
 
 
 class Request(Editable):
-    turn: int
+    number: int
     session: Session = Session()
     actions: list[dict[str, Any]] = Field(max_length=200)
     look: Look = Look()
@@ -57,10 +57,10 @@ class Request(Editable):
 
 
 @dataclass
-class Turn:
+class Reply:
     """One request being answered."""
 
-    desk: Desk
+    workspace: Workspace
     session: Session
     origin: str
     stored: Analysis | None
@@ -68,21 +68,21 @@ class Turn:
     problem: str = ""
     offers: list[tuple[str, Action]] = field(default_factory=list)
     download: str | None = None
-    _scene: Scene | None = field(default=None, repr=False)
+    _scene: OpenAnalysis | None = field(default=None, repr=False)
 
     def change(self, **changes: Any) -> None:
         self.session = self.session.but(**changes)
 
     @property
-    def scene(self) -> Scene:
+    def opened(self) -> OpenAnalysis:
         analysis = self.session.open_analysis
         if self._scene is None or self._scene.analysis != analysis:
-            self._scene = self.desk.open(analysis)
+            self._scene = self.workspace.open(analysis)
         return self._scene
 
     def save(self) -> None:
         session = self.session
         if session.analysis is not None and session.draft is not None:
-            self.desk.drafts.save(session.draft, session.analysis, session.continues)
+            self.workspace.drafts.save(session.draft, session.analysis, session.continues)
             self.stored = session.analysis
             self.change(address=f"?analysis={session.draft}", unsaved=False)

@@ -11,7 +11,7 @@ from ..services.recipes.analysis import Tab
 from ..services.summaries.focus import Focus
 from ..services.summaries.remarks import Remark
 from ..services.summaries.sentences import step_title
-from ..services.workspace.workspace import Scene
+from ..services.workspace.workspace import OpenAnalysis
 from .controls import Action, Children, attributes, button, columns_as_choices, do, hint, segmented, select, switch
 
 _TABS: dict[Tab, str] = {
@@ -26,14 +26,14 @@ _TABS: dict[Tab, str] = {
 }
 
 
-def title(scene: Scene) -> Children:
-    notes = len(scene.account.notes)
-    shared = " · your copy of a shared analysis" if scene.analysis.link else ""
-    aside = f" · {scene.table.rows_set_aside:,} set aside" if scene.table.rows_set_aside else ""
+def title(opened: OpenAnalysis) -> Children:
+    notes = len(opened.account.notes)
+    shared = " · your copy of a shared analysis" if opened.analysis.link else ""
+    aside = f" · {opened.table.rows_set_aside:,} set aside" if opened.table.rows_set_aside else ""
     label = "How this file was read" + (f" ({counted(notes, 'note')})" if notes else "")
     return [
-        html.Strong(scene.file.name, title=scene.file.name),
-        html.Span(counted(scene.table.size, "row") + aside + shared),
+        html.Strong(opened.file.name, title=opened.file.name),
+        html.Span(counted(opened.table.size, "row") + aside + shared),
         button(label, do("dialog", name="reading"), "btn-quiet set-up" + " noted" * bool(notes)),
     ]
 

@@ -34,7 +34,7 @@ def page(settings: Settings) -> Component:
     problem = [_area(Id.ALERT, role="alert"), button("✕", do("dismiss"), "btn-quiet", aria_label="Dismiss")]
     notices = [_area(Id.NOTICE, className="message", role="status"), _area(Id.PROGRESS)]
     messages = html.Div([*notices, html.Div(problem, className="message problem")], className="messages")
-    main = html.Main([_area(Id.START, className="start"), html.Div([_sidebar(), _stage()], className="workspace")])
+    main = html.Main([_area(Id.START, className="start"), html.Div([_sidebar(), _main_area()], className="workspace")])
     limits = attributes(data_most_bytes=settings.max_upload_mb * MB, data_too_large=settings.too_large)
     stores = [dcc.Store(id=Id.REQUEST), dcc.Store(id=Id.REPLY)]
     return html.Div([_header(), main, messages, modal, *stores], id=Id.APP, disable_n_clicks=True, **limits)
@@ -47,7 +47,7 @@ def _header() -> Component:
         button("Export", do("dialog", name="export"), "btn-primary btn-sm set-up"),
         button("Share", do("share"), "btn-plain btn-sm set-up"),
         button("Present", do("present", value=True), "btn-plain btn-sm set-up", id=Id.PRESENT),
-        button("Leave (Esc)", do("present", value=False), "btn-plain btn-sm on-stage", id=Id.LEAVE),
+        button("Leave (Esc)", do("present", value=False), "btn-plain btn-sm presented", id=Id.LEAVE),
     ]
     theme = button(
         "◐", do("theme"), "btn-quiet theme", aria_label="Switch between light and dark theme", title="Light or dark"
@@ -74,11 +74,11 @@ def _sidebar() -> Component:
     return html.Aside([_area(Id.STEPS, className="set-up"), columns, settings], **attributes(aria_label="Settings"))
 
 
-def _stage() -> Component:
+def _main_area() -> Component:
     tabs = html.Div(
         [_area(Id.TABS, role="tablist", aria_label="Views"), _area(Id.TOOLS, className="bar")], className="tab-row"
     )
     panel = _area(Id.PANEL, className="panel", role="tabpanel", aria_label="The chosen view")
-    words = [_area(Id.SLIDE, className="on-stage"), _area(Id.SUMMARY, html.P, role="status"), _area(Id.REMARKS)]
+    words = [_area(Id.SLIDE, className="presented"), _area(Id.SUMMARY, html.P, role="status"), _area(Id.REMARKS)]
     body = html.Div([panel, _area(Id.SELECTION)], className="beside")
-    return html.Div([html.Div(words, className="words"), tabs, body], className="stage")
+    return html.Div([html.Div(words, className="words"), tabs, body], className="main-area")

@@ -1,4 +1,4 @@
-"""The empty page: a drop zone, samples, and this browser's earlier work."""
+"""The empty page: a drop zone, examples, and this browser's earlier work."""
 
 from collections.abc import Sequence
 
@@ -7,14 +7,14 @@ from dash.development.base_component import Component
 
 from ..services.base.wording import ago, counted, number
 from ..services.hosting.settings import Settings
-from ..services.workspace.examples import SAMPLES
-from ..services.workspace.workspace import Earlier
+from ..services.workspace.examples import EXAMPLES
+from ..services.workspace.workspace import EarlierAnalysis
 from .controls import Children, button, do, hint
 
 _LISTED = 50
 
 
-def start_page(earlier: Sequence[Earlier], settings: Settings) -> Children:
+def start_page(earlier: Sequence[EarlierAnalysis], settings: Settings) -> Children:
     kinds = f"CSV, Excel, ODS, Parquet, Feather or JSON, up to {settings.max_upload_mb:,.10g} MB."
     kept = (
         f" This server deletes files after {number(settings.retention_days)} days." if settings.retention_days else ""
@@ -24,9 +24,9 @@ def start_page(earlier: Sequence[Earlier], settings: Settings) -> Children:
         button("Choose a file", do("choose_file", purpose="open"), "btn-primary"),
         hint(f"{kinds} You can also paste cells from a spreadsheet.{kept}"),
     ]
-    samples = [
-        button([html.Strong(sample.label), sample.about], do("sample", name=name), "card-button")
-        for name, sample in SAMPLES.items()
+    examples = [
+        button([html.Strong(example.label), example.about], do("example", name=name), "card-button")
+        for name, example in EXAMPLES.items()
     ]
     parts = [
         html.P(
@@ -34,8 +34,8 @@ def start_page(earlier: Sequence[Earlier], settings: Settings) -> Children:
             className="lead",
         ),
         html.Div(zone, className="drop-zone"),
-        html.H2("Or try a sample"),
-        html.Div(samples, className="cards"),
+        html.H2("Or try an example"),
+        html.Div(examples, className="cards"),
     ]
     if earlier:
         parts += [html.H2("My analyses"), html.Ul([_entry(entry) for entry in earlier[:_LISTED]], className="entries")]
@@ -54,7 +54,7 @@ def without_numbers() -> Children:
     ]
 
 
-def _entry(entry: Earlier) -> Component:
+def _entry(entry: EarlierAnalysis) -> Component:
     analysis, name = entry.draft.analysis, entry.file.name
     about = [
         counted(len(analysis.recipe.steps), "step"),

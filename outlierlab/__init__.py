@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 __all__ = ["InputError", "OutlierTransformer", "SavedRecipe", "clean", "fit", "load_recipe", "read", "trim_aligned"]
 
-_HOMES = {"InputError": "services.errors", "OutlierTransformer": "estimator", "trim_aligned": "estimator"}
+_HOMES = {"InputError": "services.base.errors", "OutlierTransformer": "estimator", "trim_aligned": "estimator"}
 
 
 def __getattr__(name: str) -> Any:

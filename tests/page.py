@@ -2,41 +2,41 @@
 
 import json
 
-from outlierlab.callbacks.screen import take_turn
-from outlierlab.callbacks.session import Request, Session, Turn
+from outlierlab.callbacks.screen import respond
+from outlierlab.callbacks.session import Reply, Request, Session
 from outlierlab.components.serialising import to_json
 from outlierlab.services.engine.result import result_table
 from outlierlab.services.frames.conversion import frame_of
 from outlierlab.services.hosting.settings import Settings
-from outlierlab.services.workspace.workspace import Desk, Workbench
+from outlierlab.services.workspace.workspace import Workspace
 
 
 class Page:
     def __init__(self, folder):
-        self.desk, self.session = Desk(Workbench(Settings(data_dir=folder / "data")), "analyst"), Session()
+        self.workspace, self.session = Workspace(Settings(data_dir=folder / "data")).for_visitor("analyst"), Session()
 
     def store(self, table, beside=None):
         """A DataFrame goes up as Parquet, which keeps its types; text goes up as it is."""
         content = table.encode() if isinstance(table, str) else table.to_parquet(index=False)
-        return self.desk.store(content, "table", beside)
+        return self.workspace.store(content, "table", beside)
 
     def upload(self, table):
         return self.do("open_upload", upload=self.store(table))
 
     def attempt(self, edit, **arguments):
         """The message that the action leads to; empty if there is none."""
-        request = Request(turn=1, session=self.session, actions=[{"do": edit, **arguments}])
-        turn = Turn(self.desk, request.session, "http://localhost/", request.session.analysis)
-        self.drawing, self.session = take_turn(turn, request), turn.session
-        return self.attempt("poll") if self.drawing.pending and not turn.problem else turn.problem
+        request = Request(number=1, session=self.session, actions=[{"do": edit, **arguments}])
+        reply = Reply(self.workspace, request.session, "http://localhost/", request.session.analysis)
+        self.drawing, self.session = respond(reply, request), reply.session
+        return self.attempt("poll") if self.drawing.pending and not reply.problem else reply.problem
 
     def do(self, edit, **arguments):
         assert self.attempt(edit, **arguments) == ""
         return self
 
     @property
-    def scene(self):
-        return self.desk.open(self.session.analysis)
+    def opened(self):
+        return self.workspace.open(self.session.analysis)
 
     @property
     def recipe(self):
@@ -44,7 +44,7 @@ class Page:
 
     @property
     def result(self):
-        return frame_of(result_table(self.scene.outcome))
+        return frame_of(result_table(self.opened.outcome))
 
     def text(self, area):
         return " ".join(_words(json.loads(to_json(self.drawing.props[area]))))

@@ -43,7 +43,7 @@ def test_on_the_command_line_and_in_its_script():
 def test_in_the_page_for_a_next_file_and_for_a_test_file(tmp_path):
     page = Page(tmp_path).upload(JANUARY)
     assert_read_like_january(page.do("next_file", upload=page.store(FEBRUARY)).result)
-    assert not any(note.doubt for note in page.scene.account.notes)
+    assert not any(note.doubt for note in page.opened.account.notes)
     page.upload(JANUARY).do("test_file", upload=page.store(FEBRUARY, beside=page.session.analysis.upload))
     assert_read_like_january(page.result[20:].reset_index())
 
@@ -102,8 +102,8 @@ def test_the_recipes_sheet_is_used_or_else_the_only_one(tmp_path, capsys, sheets
 
 def test_the_page_offers_the_sheets_to_pick_from(tmp_path):
     page = Page(tmp_path)
-    page.do("open_upload", upload=page.desk.store(workbook(Jan=1.5), "jan.xlsx"))
-    upload = page.desk.store(workbook(Feb=9, Mar=1), "next.xlsx")
+    page.do("open_upload", upload=page.workspace.store(workbook(Jan=1.5), "jan.xlsx"))
+    upload = page.workspace.store(workbook(Feb=9, Mar=1), "next.xlsx")
     assert "no sheet “Jan”" in page.attempt("next_file", upload=upload)
     assert "Use “Mar”" in page.text(Id.ALERT)
     assert page.do("next_file", upload=upload, sheet="Mar").result["v"][0] == 1

@@ -42,8 +42,8 @@ def page(tmp_path):
 
 def test_the_page_opens_on_flag_and_compares_with_the_values_without_the_flagged(page):
     pd.testing.assert_frame_equal(page.result.drop(columns="is_outlier"), journeys())
-    fare, (lower, upper) = journeys()["fare"], page.scene.focus.fences
-    assert page.scene.focus.after.statistics.mean == pytest.approx(fare[fare.between(lower, upper)].mean())
+    fare, (lower, upper) = journeys()["fare"], page.opened.focus.fences
+    assert page.opened.focus.after.statistics.mean == pytest.approx(fare[fare.between(lower, upper)].mean())
     assert "All values 400" in page.text(Id.PANEL)
     assert f"Without flagged {fare.between(lower, upper).sum()} 0" in page.text(Id.PANEL)
     assert "No value changes. Without the flagged ones, the mean of fare falls from" in page.text(Id.SUMMARY)
@@ -93,9 +93,9 @@ def test_a_cap_blanks_a_likely_code_and_says_so(tmp_path, method):
     result = page.result["t"]
     assert np.flatnonzero(result.isna()).tolist() == [5, 50, 120]
     assert result[80] < 40
-    assert page.scene.focus.after.statistics.mean == pytest.approx(result.mean())
+    assert page.opened.focus.after.statistics.mean == pytest.approx(result.mean())
     assert "3 cells with a code for “not measured” (-200) became blank" in page.text(Id.SUMMARY)
-    assert frame_of(ledger(page.scene.outcome)).query("action == 'blanked'")["row"].tolist() == [6, 51, 121]
+    assert frame_of(ledger(page.opened.outcome)).query("action == 'blanked'")["row"].tolist() == [6, 51, 121]
 
 
 def test_auto_blanks_an_unmistakable_code_that_only_a_later_file_has():
@@ -137,7 +137,7 @@ def test_a_delta_lake_folder_is_refused_by_name(tmp_path, capsys, folder):
 
 
 def stored_files(page):
-    return len(list(page.desk.bench.uploads.root.rglob("original")))
+    return len(list(page.workspace.uploads.root.rglob("original")))
 
 
 @pytest.mark.parametrize("moving_on", ["home", "start"])
@@ -181,8 +181,8 @@ def test_no_code_is_moved_to_a_plausible_reading(tmp_path, handling, real, codes
     page = Page(tmp_path).upload(pd.DataFrame({"x": [*real, *codes]})).do("handling", value=handling)
     result = page.result["x"]
     assert result.isna().tolist() == [False] * len(real) + [True] * len(codes)
-    assert page.scene.focus.after.statistics.mean == pytest.approx(result.mean())
-    assert (frame_of(ledger(page.scene.outcome))["action"] == "blanked").sum() == len(codes)
+    assert page.opened.focus.after.statistics.mean == pytest.approx(result.mean())
+    assert (frame_of(ledger(page.opened.outcome))["action"] == "blanked").sum() == len(codes)
     assert f"In all, {len(codes)} cells" in page.text(Id.SUMMARY)
     assert "Treat" not in page.text(Id.REMARKS)
 

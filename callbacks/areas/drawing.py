@@ -10,12 +10,11 @@ from ...components.headline import title
 from ...components.ids import Id
 from ...components.start import start_page, without_numbers
 from ...services.hosting.jobs import Pending
-from ...services.workspace.workspace import Scene
-from ..session import Turn
-from . import dialogs, panels, sidebar
-from . import headline as stage
+from ...services.workspace.workspace import OpenAnalysis
+from ..session import Reply
+from . import dialogs, headline, panels, sidebar
 
-_AREAS: dict[Id, Callable[[Scene, Look], Children]] = sidebar.AREAS | stage.AREAS
+_AREAS: dict[Id, Callable[[OpenAnalysis, Look], Children]] = sidebar.AREAS | headline.AREAS
 
 
 @dataclass
@@ -34,11 +33,11 @@ class Drawing:
             self.pending = self.pending or pending
 
 
-def draw(turn: Turn, look: Look) -> Drawing:
-    drawing, analysis = Drawing(), turn.session.analysis
+def draw(reply: Reply, look: Look) -> Drawing:
+    drawing, analysis = Drawing(), reply.session.analysis
     if analysis is None:
         state = "empty"
-        drawing.fill(Id.START, start_page(turn.desk.earlier(), turn.desk.bench.settings))
+        drawing.fill(Id.START, start_page(reply.workspace.earlier(), reply.workspace.settings))
     elif not analysis.recipe.steps:
         state = "empty"
         drawing.fill(Id.START, without_numbers())
@@ -47,14 +46,14 @@ def draw(turn: Turn, look: Look) -> Drawing:
         drawing.fill(Id.START, [])
         drawing.props[Id.SETTINGS] = {"disabled": analysis.frozen is not None}
         for area, content in _AREAS.items():
-            drawing.attempt(area, content, turn.scene, look)
-        drawing.attempt(Id.PANEL, panels.panel, turn.scene, look)
+            drawing.attempt(area, content, reply.opened, look)
+        drawing.attempt(Id.PANEL, panels.panel, reply.opened, look)
     if state == "empty":
         for area in (*_AREAS, Id.PANEL):
             drawing.fill(area, [])
-    drawing.fill(Id.TITLE, [] if analysis is None else title(turn.scene))
-    drawing.fill(Id.DIALOG_TITLE, dialogs.TITLES.get(turn.session.dialog, ""))
-    drawing.attempt(Id.DIALOG, dialogs.content, turn)
-    drawing.props[Id.MODAL] = {"is_open": turn.session.dialog is not None}
+    drawing.fill(Id.TITLE, [] if analysis is None else title(reply.opened))
+    drawing.fill(Id.DIALOG_TITLE, dialogs.TITLES.get(reply.session.dialog, ""))
+    drawing.attempt(Id.DIALOG, dialogs.content, reply)
+    drawing.props[Id.MODAL] = {"is_open": reply.session.dialog is not None}
     drawing.props[Id.APP] = {"className": state + " waiting" * (drawing.pending is not None)}
     return drawing

@@ -10,15 +10,15 @@ from ...components.selection import selection_card
 from ...services.summaries.remarks import doubts, remarks
 from ...services.summaries.selection import selection
 from ...services.summaries.sentences import caution, summary
-from ...services.workspace.workspace import Scene
+from ...services.workspace.workspace import OpenAnalysis
 
-AREAS: dict[Id, Callable[[Scene, Look], Children]] = {
-    Id.SLIDE: lambda scene, look: headline.slide(scene.focus) if look.presenting else [],
-    Id.SUMMARY: lambda scene, _: headline.summary_line(summary(scene.focus), caution(scene.focus)),
-    Id.REMARKS: lambda scene, _: headline.remark_lines(
-        [*doubts(scene.account, scene.analysis.view), *remarks(scene.focus, scene.frozen)]
+AREAS: dict[Id, Callable[[OpenAnalysis, Look], Children]] = {
+    Id.SLIDE: lambda opened, look: headline.slide(opened.focus) if look.presenting else [],
+    Id.SUMMARY: lambda opened, _: headline.summary_line(summary(opened.focus), caution(opened.focus)),
+    Id.REMARKS: lambda opened, _: headline.remark_lines(
+        [*doubts(opened.account, opened.analysis.view), *remarks(opened.focus, opened.frozen)]
     ),
-    Id.TABS: lambda scene, _: headline.tab_buttons(scene.focus.tabs, scene.focus.tab),
-    Id.TOOLS: lambda scene, _: headline.view_tools(scene.focus),
-    Id.SELECTION: lambda scene, _: selection_card(selection(scene.focus)),
+    Id.TABS: lambda opened, _: headline.tab_buttons(opened.focus.tabs, opened.focus.tab),
+    Id.TOOLS: lambda opened, _: headline.view_tools(opened.focus),
+    Id.SELECTION: lambda opened, _: selection_card(selection(opened.focus)),
 }

@@ -26,68 +26,68 @@ from ...services.summaries.rows import headings
 from ...services.summaries.scatter import scatter, scatter_axes, score_histogram
 from ...services.summaries.series import series
 from ...services.tables.groups import groups_of
-from ...services.workspace.workspace import Scene
+from ...services.workspace.workspace import OpenAnalysis
 
 
-def panel(scene: Scene, look: Look) -> Children:
+def panel(opened: OpenAnalysis, look: Look) -> Children:
     """A tab that fails says so in its own place, so the rest of the analysis stays usable."""
     try:
-        return PANELS[scene.focus.tab](scene, look)
+        return PANELS[opened.focus.tab](opened, look)
     except Pending:
         raise
     except Exception as error:
         return remark_lines([Remark(describe_fault(error), warns=True)])
 
 
-def _distribution(scene: Scene, look: Look) -> Children:
-    focus, rule = scene.focus, scene.focus.step.detector
-    draggable = focus.fences is not None and scene.frozen is None
+def _distribution(opened: OpenAnalysis, look: Look) -> Children:
+    focus, rule = opened.focus, opened.focus.step.detector
+    draggable = focus.fences is not None and opened.frozen is None
     stated = isinstance(rule, Rule) and rule.stated
     return distribution_panel(before_after(focus), look, draggable=draggable, open_handles=stated)
 
 
-def _scores(scene: Scene, look: Look) -> Children:
-    focus = scene.focus
+def _scores(opened: OpenAnalysis, look: Look) -> Children:
+    focus = opened.focus
     components = scatter_axes(focus) is None
     views = score_histogram(focus), scatter(focus)
-    return scores_panel(*views, focus.step.columns, components, look, draggable=scene.frozen is None)
+    return scores_panel(*views, focus.step.columns, components, look, draggable=opened.frozen is None)
 
 
-def _time(scene: Scene, look: Look) -> Children:
-    by = scene.focus.step.group_by
-    return time_panel(series(scene.focus), groups_of(scene.focus.stage.table[by]).labels if by else (), look)
+def _time(opened: OpenAnalysis, look: Look) -> Children:
+    by = opened.focus.step.group_by
+    return time_panel(series(opened.focus), groups_of(opened.focus.stage.table[by]).labels if by else (), look)
 
 
-def _columns(scene: Scene, look: Look) -> Children:
-    focus = scene.focus
+def _columns(opened: OpenAnalysis, look: Look) -> Children:
+    focus = opened.focus
     return columns_panel(
         overview.column_cards(focus), focus.sides, overview.page_shown(focus), overview.page_count(focus), look
     )
 
 
-def _impact(scene: Scene, look: Look) -> Children:
-    recipe = scene.outcome.recipe
-    check = model_check(list(scene.table.columns), recipe.target, recipe.split is not None, _comparison(scene))
-    return impact_panel(impact(scene.focus), impact_choices(scene.focus), None if scene.frozen else check)
+def _impact(opened: OpenAnalysis, look: Look) -> Children:
+    recipe = opened.outcome.recipe
+    check = model_check(list(opened.table.columns), recipe.target, recipe.split is not None, _comparison(opened))
+    return impact_panel(impact(opened.focus), impact_choices(opened.focus), None if opened.frozen else check)
 
 
-def _comparison(scene: Scene) -> Comparison | str | None:
-    recipe = scene.outcome.recipe
-    if not scene.analysis.view.model_check or recipe.split is None or recipe.target is None:
+def _comparison(opened: OpenAnalysis) -> Comparison | str | None:
+    recipe = opened.outcome.recipe
+    if not opened.analysis.view.model_check or recipe.split is None or recipe.target is None:
         return None
     try:
-        return compare_models(scene.outcome, scene.runner)
+        return compare_models(opened.outcome, opened.runner)
     except InputError as error:
         return str(error)
 
 
-PANELS: dict[Tab, Callable[[Scene, Look], Children]] = {
+PANELS: dict[Tab, Callable[[OpenAnalysis, Look], Children]] = {
     "distribution": _distribution,
     "scores": _scores,
     "time": _time,
-    "groups": lambda scene, look: groups_panel(grouped(scene.focus), look),
+    "groups": lambda opened, look: groups_panel(grouped(opened.focus), look),
     "columns": _columns,
-    "rows": lambda scene, _: rows_panel(headings(scene.focus), scene.outcome.decisions),
-    "compare": lambda scene, look: compare_panel(compare.alternatives(scene.focus), look),
+    "rows": lambda opened, _: rows_panel(headings(opened.focus), opened.outcome.decisions),
+    "compare": lambda opened, look: compare_panel(compare.alternatives(opened.focus), look),
     "impact": _impact,
 }

@@ -13,52 +13,54 @@ from ...services.summaries.remarks import left_out
 from ...services.summaries.scatter import score_span
 from ...services.tables.groups import MOST_GROUPS, groups_of
 from ...services.workspace.editing.data import split_choices
-from ...services.workspace.workspace import Scene
+from ...services.workspace.workspace import OpenAnalysis
 
 
-def _steps(scene: Scene, look: Look) -> Children:
-    return sidebar.step_bar(scene.focus, scene.frozen is not None)
+def _steps(opened: OpenAnalysis, look: Look) -> Children:
+    return sidebar.step_bar(opened.focus, opened.frozen is not None)
 
 
-def _column_tools(scene: Scene, look: Look) -> Children:
-    return sidebar.column_tools(len(scene.table.names("number")), scene.analysis.view.search, scene.frozen is not None)
+def _column_tools(opened: OpenAnalysis, look: Look) -> Children:
+    return sidebar.column_tools(
+        len(opened.table.names("number")), opened.analysis.view.search, opened.frozen is not None
+    )
 
 
-def _columns(scene: Scene, look: Look) -> Children:
-    return sidebar.column_list(*column_entries(scene.focus), scene.focus.column, scene.frozen is not None, look)
+def _columns(opened: OpenAnalysis, look: Look) -> Children:
+    return sidebar.column_list(*column_entries(opened.focus), opened.focus.column, opened.frozen is not None, look)
 
 
-def _threshold(scene: Scene, look: Look) -> Children:
-    focus = scene.focus
+def _threshold(opened: OpenAnalysis, look: Look) -> Children:
+    focus = opened.focus
     if not focus.step.is_model:
         return step_controls.rule_thresholds(focus.step, focus.column)
     if not focus.step.enabled:
         return []
-    return step_controls.model_threshold(focus.step, focus.stage.lesson.detection.cutoff, score_span(focus))
+    return step_controls.model_threshold(focus.step, focus.stage.fit.detection.cutoff, score_span(focus))
 
 
-def _more(scene: Scene, look: Look) -> Children:
+def _more(opened: OpenAnalysis, look: Look) -> Children:
     return step_controls.more_controls(
-        scene.focus.step, may_group(scene.table, MOST_GROUPS), split_choices(scene.table, "time")
+        opened.focus.step, may_group(opened.table, MOST_GROUPS), split_choices(opened.table, "time")
     )
 
 
-def _split(scene: Scene, look: Look) -> Children:
-    recipe, table = scene.outcome.recipe, scene.table
+def _split(opened: OpenAnalysis, look: Look) -> Children:
+    recipe, table = opened.outcome.recipe, opened.table
     split = recipe.split
     values = groups_of(table[split.column]).labels if split and split.kind == "column" and split.column else ()
     return split_controls(recipe, split_choices(table, split.kind if split else ""), values[:200], list(table.columns))
 
 
-AREAS: dict[Id, Callable[[Scene, Look], Children]] = {
+AREAS: dict[Id, Callable[[OpenAnalysis, Look], Children]] = {
     Id.STEPS: _steps,
     Id.COLUMN_TOOLS: _column_tools,
     Id.COLUMNS: _columns,
-    Id.LEFT_OUT: lambda scene, _: sidebar.left_out_line(left_out(scene.table, [scene.focus.step])),
-    Id.METHOD_AREA: lambda scene, _: step_controls.method_control(scene.focus.step),
-    Id.PRESETS: lambda scene, _: step_controls.presets(scene.focus.step),
+    Id.LEFT_OUT: lambda opened, _: sidebar.left_out_line(left_out(opened.table, [opened.focus.step])),
+    Id.METHOD_AREA: lambda opened, _: step_controls.method_control(opened.focus.step),
+    Id.PRESETS: lambda opened, _: step_controls.presets(opened.focus.step),
     Id.THRESHOLD_AREA: _threshold,
-    Id.HANDLING_AREA: lambda scene, _: step_controls.handling_controls(scene.focus.step),
+    Id.HANDLING_AREA: lambda opened, _: step_controls.handling_controls(opened.focus.step),
     Id.MORE_AREA: _more,
     Id.SPLIT_AREA: _split,
 }

@@ -8,7 +8,7 @@ import secrets
 from flask import Flask, Response, abort, g, request
 
 from ...services.hosting.settings import MB, Settings
-from ...services.workspace.workspace import Desk, Workbench
+from ...services.workspace.workspace import Workspace
 from .sign_in import require_password
 
 HEALTH = "/healthz"
@@ -17,8 +17,8 @@ _COOKIE_DAYS = 400
 """The longest that browsers allow. Each visit renews it."""
 
 
-def desk_for(bench: Workbench) -> Desk:
-    return Desk(bench, g.visitor)
+def workspace_for(workspace: Workspace) -> Workspace:
+    return workspace.for_visitor(g.visitor)
 
 
 def is_loopback(host: str) -> bool:

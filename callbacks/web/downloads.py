@@ -15,7 +15,7 @@ from ...services.exports.download import Download
 from ...services.exports.ledger import ledger, removed_rows
 from ...services.exports.script import python_script
 from ...services.exports.sql import sql_query
-from ...services.workspace.workspace import Scene
+from ...services.workspace.workspace import OpenAnalysis
 
 What: TypeAlias = Literal["result", "removed", "ledger", "report", "recipe", "script", "query"]
 
@@ -37,9 +37,9 @@ class Attachment:
     content: Callable[[], Iterable[bytes]]
 
 
-def prepare(scene: Scene, export: Export) -> Attachment:
+def prepare(opened: OpenAnalysis, export: Export) -> Attachment:
     """Raises any refusal now; the long work waits until the content is asked for."""
-    stem, outcome = re.sub(r'[<>:"/\\|?*]', "_", PurePath(scene.file.name.removesuffix(".gz")).stem), scene.outcome
+    stem, outcome = re.sub(r'[<>:"/\\|?*]', "_", PurePath(opened.file.name.removesuffix(".gz")).stem), opened.outcome
     if export.what in ("result", *_TABLES):
         if export.format not in FORMATS:
             raise InputError(f"Choose a format from: {', '.join(FORMATS)}.")
@@ -57,26 +57,26 @@ def prepare(scene: Scene, export: Export) -> Attachment:
             query = sql_query(outcome, export.dialect, identifier)
             return _text(f"{stem}.sql", "application/sql", lambda: query)
         case "recipe":
-            return _text(f"{stem}-recipe.json", "application/json", lambda: _recipe(scene))
+            return _text(f"{stem}-recipe.json", "application/json", lambda: _recipe(opened))
         case "script":
-            script = partial(python_script, outcome, scene.file.name, standard=export.standard)
+            script = partial(python_script, outcome, opened.file.name, standard=export.standard)
             return _text(f"clean_{identifier}.py", "text/x-python", script)
-    return _text(f"{stem}-report.html", "text/html", lambda: _report(scene))
+    return _text(f"{stem}-report.html", "text/html", lambda: _report(opened))
 
 
 def _text(name: str, media_type: str, text: Callable[[], str]) -> Attachment:
     return Attachment(name, f"{media_type}; charset=utf-8", lambda: [text().encode()])
 
 
-def _recipe(scene: Scene) -> str:
-    if scene.frozen is None:
-        return scene.outcome.fitted(scene.file.name).to_json()
-    return scene.frozen.but(recipe=scene.analysis.recipe.but(reading=scene.outcome.reading)).to_json()
+def _recipe(opened: OpenAnalysis) -> str:
+    if opened.frozen is None:
+        return opened.outcome.fitted(opened.file.name).to_json()
+    return opened.frozen.but(recipe=opened.analysis.recipe.but(reading=opened.outcome.reading)).to_json()
 
 
-def _report(scene: Scene) -> str:
+def _report(opened: OpenAnalysis) -> str:
     from ...components.report import report_html
     from ...services.summaries.report import Origin, report_facts
 
-    origin = Origin(scene.file.name, scene.file.sha256, scene.account, scene.frozen)
-    return report_html(report_facts(scene.outcome, origin, scene.analysis.view))
+    origin = Origin(opened.file.name, opened.file.sha256, opened.account, opened.frozen)
+    return report_html(report_facts(opened.outcome, origin, opened.analysis.view))

@@ -12,37 +12,37 @@ from ...services.base.faults import describe_fault
 from ...services.base.values import checked
 from ...services.hosting.jobs import Pending
 from ...services.hosting.settings import MB
-from ...services.workspace.workspace import Workbench
-from .access import desk_for
+from ...services.workspace.workspace import Workspace
+from .access import workspace_for
 from .downloads import Export, prepare
 
 _STALLED_AFTER = 120.0
 
 
-def add_routes(app: Dash, bench: Workbench) -> None:
+def add_routes(app: Dash, workspace: Workspace) -> None:
     server = app.server
 
     @server.put("/uploads")
     def upload() -> dict[str, str]:
         """The body is the file. Names and ids travel in headers, which access logs leave out."""
-        desk, beside = desk_for(bench), request.headers.get("X-Beside")
+        own, beside = workspace_for(workspace), request.headers.get("X-Beside")
         if request.content_length is None:
             abort(411, "An upload has to state its size.")
-        if request.content_length > bench.settings.max_upload_mb * MB:
-            abort(413, bench.settings.too_large)
+        if request.content_length > workspace.settings.max_upload_mb * MB:
+            abort(413, workspace.settings.too_large)
         if beside is not None:
-            desk.links.admit(beside, request.headers.get("X-Link"))
+            own.links.admit(beside, request.headers.get("X-Link"))
         if (connection := request.environ.get("gunicorn.socket")) is not None:
             connection.settimeout(_STALLED_AFTER)  # or a laptop closed halfway would hold its room on the disk for good
         name = unquote(request.headers.get("X-File-Name", ""))
-        return {"upload": bench.uploads.receive(request.stream, request.content_length, name, desk.visitor, beside)}
+        return {"upload": workspace.uploads.receive(request.stream, request.content_length, name, own.visitor, beside)}
 
     @server.get("/download/<draft>")
     def download(draft: str) -> Response:
-        desk = desk_for(bench)
+        own = workspace_for(workspace)
         try:
             file = prepare(
-                desk.open(desk.upgraded(desk.drafts.load(draft).analysis)), checked(Export, request.args.to_dict())
+                own.open(own.upgraded(own.drafts.load(draft).analysis)), checked(Export, request.args.to_dict())
             )
             pieces = iter(file.content())
             first = next(pieces, b"")  # most failures come now, while they can still be a message
@@ -53,7 +53,7 @@ def add_routes(app: Dash, bench: Workbench) -> None:
 
     @server.get("/s/<link>")
     def shared(link: str) -> str:
-        desk_for(bench).links.open(link)
+        workspace_for(workspace).links.open(link)
         return app.index()
 
 

@@ -54,8 +54,8 @@ class Cache:
         with self._lock:
             if key in self._values:
                 return self._values[key]
-            turn = self._computing.setdefault(key, threading.RLock())
-        with turn:
+            lock = self._computing.setdefault(key, threading.RLock())
+        with lock:
             with self._lock:
                 if key in self._values:
                     return self._values[key]
@@ -90,27 +90,27 @@ class Cache:
 
 
 @dataclass(frozen=True)
-class Shelf:
-    """The place in a cache for everything computed from one thing, such as a column."""
+class CacheScope:
+    """The part of a cache for everything computed from one thing, such as a column."""
 
-    cache: Cache = field(default_factory=Cache)
+    store: Cache = field(default_factory=Cache)
     root: str = ""
     key: str = ""
     slot: str = ""
     version: str = ""
 
-    def within(self, *parts: object) -> "Shelf":
-        return Shelf(self.cache, self.root, digest(self.key, *parts), self.slot, self.version)
+    def within(self, *parts: object) -> "CacheScope":
+        return CacheScope(self.store, self.root, digest(self.key, *parts), self.slot, self.version)
 
-    def in_slot(self, slot: str) -> "Shelf":
-        """Only the newest few shelves of a slot keep their large values, so dragging a slider cannot fill memory."""
-        return Shelf(self.cache, self.root, self.key, slot, self.key)
+    def in_slot(self, slot: str) -> "CacheScope":
+        """Only the newest few scopes of a slot keep their large values, so dragging a slider cannot fill memory."""
+        return CacheScope(self.store, self.root, self.key, slot, self.key)
 
     def keep(self, name: object, compute: Callable[[], Kept]) -> Kept:
-        return self.cache.get(self._place(name), compute)
+        return self.store.get(self._key_of(name), compute)
 
     def holds(self, name: object) -> bool:
-        return self._place(name) in self.cache
+        return self._key_of(name) in self.store
 
-    def _place(self, name: object) -> Key:
+    def _key_of(self, name: object) -> Key:
         return Key(self.root, self.slot, self.version, f"{self.key}/{name!r}")

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from .cache import Shelf
+from .cache import CacheScope
 from .parallel import no_progress
 from .values import Value
 
@@ -11,6 +11,6 @@ Made = TypeVar("Made", bound=Value)
 
 
 class Runner:
-    def run(self, shelf: Shelf, label: str, work: Callable[..., Made], kind: type[Made]) -> Made:
-        """The result of `work(progress=...)`, kept on `shelf`. `work` can be pickled, so it can run elsewhere."""
-        return shelf.keep("result", lambda: work(progress=no_progress))
+    def run(self, cache: CacheScope, label: str, work: Callable[..., Made], kind: type[Made]) -> Made:
+        """The result of `work(progress=...)`, kept on `cache`. `work` can be pickled, so it can run elsewhere."""
+        return cache.keep("result", lambda: work(progress=no_progress))

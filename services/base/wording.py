@@ -51,8 +51,8 @@ def listing(items: Iterable[str], most: int = 3) -> str:
     return " and ".join([", ".join(names[:-1]), names[-1]]) if len(names) > 1 else "".join(names)
 
 
-def ago(moment: float) -> str:
+def ago(timestamp: float) -> str:
     """Relative, because the server does not know the reader's time zone."""
-    seconds = time.time() - moment
+    seconds = time.time() - timestamp
     units = (("day", 86_400), ("hour", 3600), ("minute", 60))
     return next((f"{counted(int(seconds // size), unit)} ago" for unit, size in units if seconds >= size), "just now")

@@ -16,7 +16,7 @@ from ..engine.pipeline import Outcome
 from ..engine.stage import Overrides
 from ..tables.column import Cells
 from ..tables.table import Table
-from .inputs import Contest, contest_of
+from .inputs import Experiment, contest_of
 
 CONFIDENCE = 0.95
 _HALVES = 6
@@ -56,9 +56,9 @@ def compare_models(outcome: Outcome, runner: Runner) -> Comparison:
     if len(outcome.parts) < 2:
         raise InputError("A model has to be judged on rows that it has not seen. Choose a train/test split first.")
     train, test = outcome.parts
-    contest = contest_of(outcome, _handled_test(outcome, target))
-    shelf = train.output.shelf.within("baselines", test.table.shelf.key, target, [s.lesson.key for s in train.active])
-    return runner.run(shelf, "Training the baseline models", partial(_compare, contest), Comparison)
+    experiment = contest_of(outcome, _handled_test(outcome, target))
+    cache = train.output.cache.within("baselines", test.table.cache.key, target, [s.fit.key for s in train.active])
+    return runner.run(cache, "Training the baseline models", partial(_compare, experiment), Comparison)
 
 
 def _handled_test(outcome: Outcome, target: str) -> Table:
@@ -67,10 +67,10 @@ def _handled_test(outcome: Outcome, target: str) -> Table:
     With the target in sight, a step that orders rows by it would write the answer into the features.
     """
     test = outcome.parts[1]
-    shelf, size = test.table.shelf.within("target unknown", target), test.table.size
+    cache, size = test.table.cache.within("target unknown", target), test.table.size
     cell_type = test.table[target].stored.type
-    unknown = replace(test.table[target], shelf=shelf.within(target), load=lambda: Cells.of(pa.nulls(size, cell_type)))
-    table = test.table.with_columns(shelf, [unknown])
+    unknown = replace(test.table[target], cache=cache.within(target), load=lambda: Cells.of(pa.nulls(size, cell_type)))
+    table = test.table.with_columns(cache, [unknown])
     for stage in test.active:
         table = replace(
             stage, table=table, overrides=Overrides(keeps_rows=True, untouched=target), part="unseen"
@@ -78,56 +78,58 @@ def _handled_test(outcome: Outcome, target: str) -> Table:
     return table
 
 
-def _compare(contest: Contest, progress: Progress) -> Comparison:
+def _compare(experiment: Experiment, progress: Progress) -> Comparison:
     from .models import BASELINES, squared_errors
 
-    rng, size = np.random.default_rng(0), len(contest.raw.answers)
+    rng, size = np.random.default_rng(0), len(experiment.raw.answers)
     draws = [np.ones(size, dtype=bool), *(rng.permutation(size) < size // 2 for _ in range(_HALVES))]
     baselines = []
     for position, (label, model) in enumerate(BASELINES.items()):
         errors = []
         for done, drawn in enumerate(draws):
             progress((position + done / len(draws)) / len(BASELINES))
-            raw = squared_errors(model, contest, contest.raw, drawn)
-            errors.append((raw, raw if contest.unchanged else squared_errors(model, contest, contest.handled, drawn)))
-            if contest.unchanged:
+            raw = squared_errors(model, experiment, experiment.raw, drawn)
+            errors.append(
+                (raw, raw if experiment.unchanged else squared_errors(model, experiment, experiment.handled, drawn))
+            )
+            if experiment.unchanged:
                 break
-        baselines.append(_judged(label, np.array(errors), contest))
+        baselines.append(_judged(label, np.array(errors), experiment))
     progress(1)
-    regression = not contest.classes
+    regression = not experiment.classes
     return Comparison(
-        target=contest.target,
+        target=experiment.target,
         task="regression" if regression else "classification",
         metric="RMSE" if regression else "Brier score",
-        metric_help=f"The typical error in {contest.target}, with large misses counting more. Lower is better."
+        metric_help=f"The typical error in {experiment.target}, with large misses counting more. Lower is better."
         if regression
         else "How far the predicted chances are from what happened, from 0 to 1. Lower is better.",
         raw_rows=size,
-        handled_rows=len(contest.handled.answers),
-        test_rows=len(contest.test_answers),
-        features=contest.features,
-        notes=contest.notes,
+        handled_rows=len(experiment.handled.answers),
+        test_rows=len(experiment.test_answers),
+        features=experiment.features,
+        notes=experiment.notes,
         baselines=tuple(baselines),
     )
 
 
-def _judged(label: str, errors: Floats, contest: Contest) -> Baseline:
+def _judged(label: str, errors: Floats, experiment: Experiment) -> Baseline:
     """`errors` is fits x (raw, handled) x test rows, and the first fit is the one on all training rows."""
     means = errors.mean(axis=2)
-    scores = means if contest.classes else np.sqrt(means)
-    raw, handled = scores[0] * contest.unit
+    scores = means if experiment.classes else np.sqrt(means)
+    raw, handled = scores[0] * experiment.unit
     difference = handled - raw
-    if contest.unchanged:
+    if experiment.unchanged:
         margin, verdict = 0.0, "No difference: the recipe changes nothing that the model sees."
     else:
         # For RMSE, sqrt(a) - sqrt(b) = (a - b) / (sqrt(a) + sqrt(b)).
-        slope = 1.0 if contest.classes else 1 / (scores[0].sum() or 1.0)
-        margin = contest.unit * _margin(slope * (errors[0, 1] - errors[0, 0]), scores[1:, 1] - scores[1:, 0])
+        slope = 1.0 if experiment.classes else 1 / (scores[0].sum() or 1.0)
+        margin = experiment.unit * _margin(slope * (errors[0, 1] - errors[0, 0]), scores[1:, 1] - scores[1:, 0])
         before, after = pair(raw, handled)
         change = f"the error goes from {before} to {after}"
         verdict = f"No clear difference: {change}, and chance alone could move it by {number(margin, 2)}."
     finding: Literal["better", "worse", "unclear"] = "unclear"
-    if abs(difference) > margin + 1e-9 * contest.unit:  # beyond the rounding of two perfect fits
+    if abs(difference) > margin + 1e-9 * experiment.unit:  # beyond the rounding of two perfect fits
         finding, size = "better" if difference < 0 else "worse", percent(abs(difference), raw)
         verdict = f"Handling {'helps' if difference < 0 else 'hurts'}: {change}" + (
             f", {size} {'lower' if difference < 0 else 'higher'}." if raw else "."

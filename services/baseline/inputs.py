@@ -45,7 +45,7 @@ class Arm:
 
 
 @dataclass(frozen=True)
-class Contest:
+class Experiment:
     target: str
     classes: int
     """0 for regression. Otherwise answers are class numbers; one more stands for a class unseen in training."""
@@ -63,7 +63,7 @@ class Contest:
         return all(np.array_equal(raw, handled, equal_nan=True) for raw, handled in pairs)
 
 
-def contest_of(outcome: Outcome, handled_test: Table) -> Contest:
+def contest_of(outcome: Outcome, handled_test: Table) -> Experiment:
     """Every choice is made from the raw training rows, and holds for both sides."""
     train, test = outcome.parts[0].table, outcome.parts[1].table
     target, handled_train = outcome.recipe.target or "", outcome.parts[0].output
@@ -87,7 +87,7 @@ def contest_of(outcome: Outcome, handled_test: Table) -> Contest:
     positions = train.rows[rows].searchsorted(handled_train.rows[left])
     handled = Arm(positions, matrix(handled_train, left), handled_answers[left], matrix(handled_test, test_rows))
     notes = (*train_notes, *test_notes, *left_out)
-    return Contest(target, classes, unit, raw, handled, test_answers[test_rows], tuple(names), notes)
+    return Experiment(target, classes, unit, raw, handled, test_answers[test_rows], tuple(names), notes)
 
 
 def _task(target: Column, *, is_treated: bool) -> tuple[int, float, Callable[[Column], Floats]]:
@@ -95,7 +95,7 @@ def _task(target: Column, *, is_treated: bool) -> tuple[int, float, Callable[[Co
     if target.kind == "date":
         raise InputError(f"{target.name} holds dates. Choose a target of numbers or of classes.")
     if target.kind == "number":
-        values = target.sample.values
+        values = target.ordered.values
         if not len(values) or values[0] == values[-1]:
             raise InputError(f"{target.name} does not vary in the training rows, so there is nothing to predict.")
         if is_treated or not (target.whole and few_groups(target, _MOST_CLASS_CODES)):

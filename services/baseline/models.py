@@ -12,7 +12,7 @@ from sklearn.preprocessing import StandardScaler
 from threadpoolctl import threadpool_limits
 
 from ..base.values import Floats, Mask
-from .inputs import Arm, Contest
+from .inputs import Arm, Experiment
 
 Maker: TypeAlias = Callable[[int], Any]
 """Makes a model for a number of classes, which is 0 for regression."""
@@ -38,17 +38,17 @@ def _boosted(classes: int) -> Any:
 BASELINES: dict[str, Maker] = {"Linear model": _linear, "Gradient boosting": _boosted}
 
 
-def squared_errors(make: Maker, contest: Contest, arm: Arm, drawn: Mask) -> Floats:
+def squared_errors(make: Maker, experiment: Experiment, arm: Arm, drawn: Mask) -> Floats:
     """Each test row's squared error, or Brier score, for a model trained on the arm's rows among those `drawn`."""
     chosen = drawn[arm.positions] if drawn[arm.positions].any() else slice(None)
     features, answers = arm.features[chosen], arm.answers[chosen]
     filled = ~np.isnan(features).all(axis=0)
     # Threads gain little at this size, and spin badly on a busy machine.
     with threadpool_limits(1, "openmp"):
-        predicted = _predicted(make, contest.classes, features[:, filled], answers, arm.test_features[:, filled])
-    if not contest.classes:
-        return (predicted - contest.test_answers) ** 2
-    truth = np.eye(contest.classes + 1)[contest.test_answers.astype(int)]
+        predicted = _predicted(make, experiment.classes, features[:, filled], answers, arm.test_features[:, filled])
+    if not experiment.classes:
+        return (predicted - experiment.test_answers) ** 2
+    truth = np.eye(experiment.classes + 1)[experiment.test_answers.astype(int)]
     return (((predicted - truth[:, :-1]) ** 2).sum(axis=1) + truth[:, -1]) / 2
 
 

@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..base.cache import Shelf
+from ..base.cache import CacheScope
 from ..base.lazy import lazy
 from ..base.values import Floats, Ints, Mask
 from ..tables.timeline import timeline_key, timeline_of
-from .rules.rule import RollingRule
+from .rules.rolling import RollingRule
 from .verdicts import Fenced, Rows, outside
 
 _SUSPECT_FROM = 1.9
@@ -41,7 +41,7 @@ class RollingVerdict(Fenced):
 
     @property
     def _among_suspects(self) -> bool:
-        return self.table.shelf.cache.lasting and self.step.params["threshold"] >= 2
+        return self.table.cache.store.lasting and self.step.params["threshold"] >= 2
 
     @lazy
     def _found(self) -> dict[str, Ints]:
@@ -54,7 +54,7 @@ class RollingVerdict(Fenced):
             return _Suspects(rows, values[rows], centre[rows], spread[rows])
 
         if name not in self._found:
-            rows, values, centre, spread = self._shelf(name).keep("suspects", find)
+            rows, values, centre, spread = self._cache_of(name).keep("suspects", find)
             self._found[name] = rows[np.flatnonzero(outside(values, *self._around(centre, spread)))]
         return self._found[name]
 
@@ -77,10 +77,10 @@ class RollingVerdict(Fenced):
                 spread[rows] = np.where(found > 0, found, np.inf)
             return centre, spread
 
-        return self._shelf(name).keep("band", compute)
+        return self._cache_of(name).keep("band", compute)
 
-    def _shelf(self, name: str) -> Shelf:
+    def _cache_of(self, name: str) -> CacheScope:
         step = self.step
         params = {key: value for key, value in step.params.items() if key != "threshold"}
         guides = timeline_key(self.table, params["order_by"], step.group_by)
-        return self.table[name].shelf.within(step.method, params, step.group_by, guides)
+        return self.table[name].cache.within(step.method, params, step.group_by, guides)

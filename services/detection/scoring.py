@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from ..base.cache import Shelf, digest
+from ..base.cache import CacheScope, digest
 from ..base.parallel import Progress
 from ..base.parameters import Params
 from ..base.runner import Runner
@@ -40,45 +40,45 @@ class Blamed(Value):
 @dataclass(frozen=True, eq=False)
 class Scores:
     values: Floats
-    shelf: Shelf
+    cache: CacheScope
     runner: Runner
 
     def responsible(self, model: FittedModel, columns: Mapping[str, Floats], rows: Ints, cutoff: float) -> Mask:
         """Rows x columns: the cells to blame in `rows`, which are those that score above `cutoff`."""
-        shelf = self.shelf.within("responsible", cutoff)
+        cache = self.cache.within("responsible", cutoff)
         work = partial(_blame, model, columns, rows, cutoff)
-        return self.runner.run(shelf, "Finding the cells responsible", work, Blamed).cells
+        return self.runner.run(cache, "Finding the cells responsible", work, Blamed).cells
 
     @property
     def ascending(self) -> Floats:
-        return self.shelf.keep("ascending", lambda: np.sort(self.values))
+        return self.cache.keep("ascending", lambda: np.sort(self.values))
 
 
 def fit_and_score(step: Step, table: Table, runner: Runner) -> tuple[FittedModel, Scores]:
-    shelf = _shelf(step, table).within("fit", step.method, _own_params(step), step.scale, step.seed)
-    shelf = shelf.in_slot(digest(step.method, step.columns))  # trying setting after setting must not fill memory
-    work = partial(_fit, step, numbers_of(step, table), table.turns.values if table.turns else None)
-    scored = runner.run(shelf, f"Fitting {step.detector.label}", work, Scored)
+    cache = _cache_of(step, table).within("fit", step.method, _own_params(step), step.scale, step.seed)
+    cache = cache.in_slot(digest(step.method, step.columns))  # trying setting after setting must not fill memory
+    work = partial(_fit, step, numbers_of(step, table), table.draw_order.values if table.draw_order else None)
+    scored = runner.run(cache, f"Fitting {step.detector.label}", work, Scored)
     assert scored.model is not None
-    return scored.model, Scores(scored.scores, shelf, runner)
+    return scored.model, Scores(scored.scores, cache, runner)
 
 
 def score(step: Step, model: FittedModel, model_key: str, table: Table, runner: Runner) -> Scores:
-    shelf = _shelf(step, table).within("score", model_key)
+    cache = _cache_of(step, table).within("score", model_key)
     work = partial(_score, model, numbers_of(step, table))
-    return Scores(runner.run(shelf, f"Scoring with {step.detector.label}", work, Scored).scores, shelf, runner)
+    return Scores(runner.run(cache, f"Scoring with {step.detector.label}", work, Scored).scores, cache, runner)
 
 
 def numbers_of(step: Step, table: Table) -> dict[str, Floats]:
     return {name: table[name].values for name in step.columns}
 
 
-def _shelf(step: Step, table: Table) -> Shelf:
-    return table.rows_shelf.within([table[name].shelf.key for name in step.columns])
+def _cache_of(step: Step, table: Table) -> CacheScope:
+    return table.rows_cache.within([table[name].cache.key for name in step.columns])
 
 
-def _fit(step: Step, columns: Mapping[str, Floats], turns: Floats | None, progress: Progress) -> Scored:
-    model, order = step.detector, slice(None) if turns is None else np.argsort(turns)
+def _fit(step: Step, columns: Mapping[str, Floats], draw_order: Floats | None, progress: Progress) -> Scored:
+    model, order = step.detector, slice(None) if draw_order is None else np.argsort(draw_order)
     assert isinstance(model, Model)
     ordered = {name: values[order] for name, values in columns.items()}
     fitted, found = fit_model(model, ordered, _own_params(step), scale=step.scale, seed=step.seed, progress=progress)

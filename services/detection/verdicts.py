@@ -11,8 +11,8 @@ from ..base.parallel import each
 from ..base.values import Floats, Ints, Mask
 from ..recipes.fitted import Detection
 from ..recipes.recipe import Step
-from ..stats.sorted_values import LARGEST, Sample
-from ..tables.groups import grouped_sample, groups_of, rows_by_group
+from ..stats.sorted_values import LARGEST, SortedValues
+from ..tables.groups import groups_of, rows_by_group, sorted_by_group
 from ..tables.outer_rows import WORTHWHILE_FROM, outer_rows
 from ..tables.table import Table
 from .scoring import Scores, numbers_of
@@ -53,13 +53,13 @@ class Verdict(ABC):
     def count(self, name: str) -> int:
         return int(np.count_nonzero(self.mask([name])))
 
-    def inliers(self, name: str) -> Sample:
+    def inliers(self, name: str) -> SortedValues:
         column = self.table[name]
-        return column.sample.without(column.values[self.mask([name])])
+        return column.ordered.without(column.values[self.mask([name])])
 
-    def grouped_inliers(self, name: str) -> Sample:
+    def grouped_inliers(self, name: str) -> SortedValues:
         by = self.table[self.step.group_by or ""]
-        return Sample.grouped(self.sound_values(name, slice(None)), rows_by_group(by), groups_of(by).sizes)
+        return SortedValues.grouped(self.sound_values(name, slice(None)), rows_by_group(by), groups_of(by).sizes)
 
     def sound_values(self, name: str, rows: Rows) -> Floats:
         """Any number column's values in `rows`, with NaN where they are flagged or infinite."""
@@ -112,9 +112,9 @@ class RuleVerdict(Fenced):
     def mask(self, names: Sequence[str]) -> Mask:
         """In a large table that is asked again and again, an index of the outer rows takes the place of a scan."""
         table = self.table
-        if table.size < WORTHWHILE_FROM or self.step.group_by is not None or not table.shelf.cache.lasting:
+        if table.size < WORTHWHILE_FROM or self.step.group_by is not None or not table.cache.store.lasting:
             return super().mask(names)
-        if any(table[name].sample.infinite or not self.inliers(name).counts[0] for name in names):
+        if any(table[name].ordered.infinite or not self.inliers(name).counts[0] for name in names):
             return super().mask(names)
         found = np.zeros(table.size, dtype=bool)
 
@@ -127,17 +127,17 @@ class RuleVerdict(Fenced):
         return found
 
     def count(self, name: str) -> int:
-        sample = self.table[name].sample
+        ordered = self.table[name].ordered
         inliers = self.inliers(name) if self.step.group_by is None else self.grouped_inliers(name)
-        return len(sample.values) + sample.infinite - int(inliers.counts.sum())
+        return len(ordered.values) + ordered.infinite - int(inliers.counts.sum())
 
-    def inliers(self, name: str) -> Sample:
+    def inliers(self, name: str) -> SortedValues:
         """With groups, these are the values within the overall fences."""
         fences = self.detection.fences[name]
-        return self.table[name].sample.between(fences.lower, fences.upper)
+        return self.table[name].ordered.between(fences.lower, fences.upper)
 
-    def grouped_inliers(self, name: str) -> Sample:
-        return grouped_sample(self.table[name], self.table[self.step.group_by or ""]).between(*self.group_fences[name])
+    def grouped_inliers(self, name: str) -> SortedValues:
+        return sorted_by_group(self.table[name], self.table[self.step.group_by or ""]).between(*self.group_fences[name])
 
 
 class CodeVerdict(Verdict):
@@ -167,8 +167,8 @@ class ModelVerdict(Verdict):
         blank = int(np.isnan(column.values[self._positions]).sum()) if column.distribution.blank else 0
         return len(self._positions) - blank
 
-    def inliers(self, name: str) -> Sample:
-        return self.table[name].sample.without(self.table[name].values[self._positions])
+    def inliers(self, name: str) -> SortedValues:
+        return self.table[name].ordered.without(self.table[name].values[self._positions])
 
     @lazy
     def _positions(self) -> Ints:

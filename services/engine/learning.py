@@ -14,7 +14,8 @@ from ..detection.models.cutoff import share_cutoff
 from ..detection.models.fitting import FittedModel
 from ..detection.rolling import RollingVerdict
 from ..detection.rules.holdable import without_noise
-from ..detection.rules.rule import Advice, Fences, RollingRule, Rule
+from ..detection.rules.rolling import RollingRule
+from ..detection.rules.rule import Advice, Fences, Rule
 from ..detection.scoring import Scores, fit_and_score, score
 from ..detection.verdicts import CodeVerdict, ModelVerdict, RuleVerdict, Verdict
 from ..handling.bins import learn_edges
@@ -23,13 +24,13 @@ from ..handling.fill import fill_values
 from ..handling.neighbours import Donors, learn_donors
 from ..recipes.fitted import ColumnFences, ColumnTreatment, Detection, FittedStep, Treatment
 from ..recipes.recipe import Step
-from ..stats.sorted_values import Sample
-from ..tables.groups import SMALLEST_GROUP, grouped_sample, groups_of
+from ..stats.sorted_values import SortedValues
+from ..tables.groups import SMALLEST_GROUP, groups_of, sorted_by_group
 from ..tables.table import Table
 
 
 @dataclass(frozen=True, eq=False)
-class Lesson(ABC):
+class StepFit(ABC):
     """What a step has learned. Each part is worked out when first asked for."""
 
     step: Step
@@ -61,9 +62,9 @@ class Lesson(ABC):
     def advice(self, name: str) -> Advice | None:
         return None
 
-    def for_step(self, step: Step, table: Table) -> "Lesson":
+    def for_step(self, step: Step, table: Table) -> "StepFit":
         """What another step would learn in this one's place; from `table`, if the training rows are not at hand."""
-        return FreshLesson(step, self.runner, table, None)
+        return FreshFit(step, self.runner, table, None)
 
     def verdict(self, table: Table) -> Verdict:
         method = self.step.detector
@@ -74,7 +75,7 @@ class Lesson(ABC):
 
 
 @dataclass(frozen=True, eq=False)
-class SavedLesson(Lesson):
+class SavedFit(StepFit):
     fitted: FittedStep
     saved_as: str
 
@@ -96,13 +97,13 @@ class SavedLesson(Lesson):
 
 
 @dataclass(frozen=True, eq=False)
-class FreshLesson(Lesson):
+class FreshFit(StepFit):
     training: Table
     target: str | None
 
     @lazy
     def key(self) -> str:
-        return self.training.shelf.within(self.step.key(), self.target).key
+        return self.training.cache.within(self.step.key(), self.target).key
 
     @lazy
     def detection(self) -> Detection:
@@ -141,23 +142,23 @@ class FreshLesson(Lesson):
 
     @lazy
     def _verdict(self) -> Verdict:
-        return Lesson.verdict(self, self.training)
+        return StepFit.verdict(self, self.training)
 
     def verdict(self, table: Table) -> Verdict:
-        return self._verdict if table is self.training else Lesson.verdict(self, table)
+        return self._verdict if table is self.training else StepFit.verdict(self, table)
 
     def scores(self, table: Table) -> Scores:
         model, scores = self._fit
-        return scores if table is self.training else score(self.step, model, scores.shelf.key, table, self.runner)
+        return scores if table is self.training else score(self.step, model, scores.cache.key, table, self.runner)
 
     def advice(self, name: str) -> Advice | None:
         rule, params = self.step.detector, self.step.params_for(name)
         if not isinstance(rule, Rule) or self.step.group_by is not None:
             return None
-        sample = self.training[name].sample
-        return rule.advice(sample, params, rule.fences(sample, params))
+        ordered = self.training[name].ordered
+        return rule.advice(name, ordered, params, rule.fences(ordered, params))
 
-    def for_step(self, step: Step, table: Table) -> Lesson:
+    def for_step(self, step: Step, table: Table) -> StepFit:
         return replace(self, step=step)
 
     @lazy
@@ -173,16 +174,16 @@ class FreshLesson(Lesson):
 
     def _sorted_before(self) -> bool:
         """Threads pay off for the first sort of each column, and only slow down the lookups after it."""
-        return all(self.training[name].shelf.holds("sample") for name in self.step.columns)
+        return all(self.training[name].cache.holds("sorted") for name in self.step.columns)
 
     def _fences(self, name: str) -> ColumnFences:
         column = self.training[name]
-        (lower,), (upper,) = self._rule_fences(column.sample, name)
+        (lower,), (upper,) = self._rule_fences(column.ordered, name)
         if self.step.group_by is None:
             return ColumnFences(lower=lower, upper=upper)
-        sample = grouped_sample(column, self.training[self.step.group_by])
-        large = sample.counts >= SMALLEST_GROUP
-        own = self._rule_fences(sample.remember("large groups", lambda: sample.only(large)), name)
+        ordered = sorted_by_group(column, self.training[self.step.group_by])
+        large = ordered.counts >= SMALLEST_GROUP
+        own = self._rule_fences(ordered.remember("large groups", lambda: ordered.only(large)), name)
         return ColumnFences(
             lower=lower,
             upper=upper,
@@ -191,10 +192,10 @@ class FreshLesson(Lesson):
             small_groups=tuple(np.flatnonzero(~large[:-1]).tolist()),
         )
 
-    def _rule_fences(self, sample: Sample, name: str) -> Fences:
+    def _rule_fences(self, ordered: SortedValues, name: str) -> Fences:
         rule, tail = self.step.detector, self.step.tail
         assert isinstance(rule, Rule)
-        lower, upper = without_noise(rule.fences(sample, self.step.params_for(name)), sample)
+        lower, upper = without_noise(rule.fences(ordered, self.step.params_for(name)), ordered)
         return Fences(
             np.full_like(lower, -np.inf) if tail == "upper" else lower,
             np.full_like(upper, np.inf) if tail == "lower" else upper,
@@ -203,7 +204,7 @@ class FreshLesson(Lesson):
     def _column_treatment(self, verdict: Verdict, name: str) -> ColumnTreatment:
         step = self.step
         if step.handling == "cap":
-            values = self.training[name].sample.values
+            values = self.training[name].ordered.values
             codes = codes_to_blank(self.training[name], step.detector)
             return ColumnTreatment(extent=(values[0], values[-1]) if len(values) else None, codes=codes)
         if step.handling == "discretise":
@@ -214,7 +215,7 @@ class FreshLesson(Lesson):
         if step.group_by is None:
             return ColumnTreatment(fill=_known(fill))
         inliers = verdict.grouped_inliers(name)
-        sizes: Ints = grouped_sample(self.training[name], self.training[step.group_by]).counts
+        sizes: Ints = sorted_by_group(self.training[name], self.training[step.group_by]).counts
         own: Floats = np.where(
             (sizes >= SMALLEST_GROUP) & (inliers.counts > 0), fill_values(inliers, step.options), fill
         )

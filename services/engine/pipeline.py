@@ -13,7 +13,7 @@ from ..recipes.recipe import Decision, Recipe, Step
 from ..stats.distribution import Distribution
 from ..tables.groups import check_groupable
 from ..tables.table import Table
-from .learning import FreshLesson, Lesson, SavedLesson
+from .learning import FreshFit, SavedFit, StepFit
 from .splitting import split_table
 from .stage import Overrides, Stage
 
@@ -61,9 +61,7 @@ class Outcome:
         """What was learned, ready to save. Steps that are switched off are left out."""
         stages = self.parts[0].active
         steps = [
-            FittedStep(
-                detection=s.lesson.detection, treatment=s.lesson.treatment, rows=s.table.size, flagged=s.flagged_count
-            )
+            FittedStep(detection=s.fit.detection, treatment=s.fit.treatment, rows=s.table.size, flagged=s.flagged_count)
             for s in stages
         ]
         return FittedRecipe(
@@ -76,7 +74,7 @@ class Outcome:
 
 def fit(recipe: Recipe, table: Table, runner: Runner = _HERE) -> Outcome:
     """Learns each step from the training rows that the step before leaves, and applies it to all rows."""
-    return _run(recipe, table, lambda _, step, training: FreshLesson(step, runner, training, recipe.target))
+    return _run(recipe, table, lambda _, step, training: FreshFit(step, runner, training, recipe.target))
 
 
 def apply(fitted: FittedRecipe, table: Table, runner: Runner = _HERE, recipe: Recipe | None = None) -> Outcome:
@@ -86,10 +84,10 @@ def apply(fitted: FittedRecipe, table: Table, runner: Runner = _HERE, recipe: Re
         recipe = recipe.but(split=None)
     for saved in fitted.steps:
         _require(table, saved.treatment.donors.columns if saved.treatment.donors else ())
-    return _run(recipe, table, lambda i, step, _: SavedLesson(step, runner, fitted.steps[i], f"{fitted.key}/{i}"))
+    return _run(recipe, table, lambda i, step, _: SavedFit(step, runner, fitted.steps[i], f"{fitted.key}/{i}"))
 
 
-def _run(recipe: Recipe, table: Table, learn: Callable[[int, Step, Table], Lesson]) -> Outcome:
+def _run(recipe: Recipe, table: Table, learn: Callable[[int, Step, Table], StepFit]) -> Outcome:
     for step in recipe.steps:
         if step.enabled:
             _check(step, table)
@@ -102,7 +100,7 @@ def _run(recipe: Recipe, table: Table, learn: Callable[[int, Step, Table], Lesso
     train = _part("train", train_rows, recipe, learn, overrides)
     untouched = None if recipe.target is None else table[recipe.target].name
     held_out = replace(overrides, keeps_rows=not recipe.split.trim_test, untouched=untouched)
-    test = _part("test", test_rows, recipe, lambda index, *_: train.stages[index].lesson, held_out)
+    test = _part("test", test_rows, recipe, lambda index, *_: train.stages[index].fit, held_out)
     return Outcome(table, recipe, (train, test), decisions)
 
 
@@ -110,7 +108,7 @@ def _part(
     name: Literal["all", "train", "test"],
     table: Table,
     recipe: Recipe,
-    learn: Callable[[int, Step, Table], Lesson],
+    learn: Callable[[int, Step, Table], StepFit],
     overrides: Overrides,
 ) -> Part:
     stages: list[Stage] = []

@@ -8,7 +8,7 @@ from itertools import count
 import numpy as np
 import pyarrow as pa
 
-from ..base.cache import Shelf
+from ..base.cache import CacheScope
 from ..base.kinds import Kind
 from ..base.lazy import lazy
 from ..base.parallel import each
@@ -88,11 +88,11 @@ def result_table(outcome: Outcome) -> Table:
     table = outcome.parts[0].output if len(outcome.parts) == 1 else _merged(outcome)
     _ = [stage.verdict for stage in outcome.parts[0].active]  # once, before the threads below all ask for it
     each(lambda name: table[name].stored, changed_columns(outcome), worthwhile=outcome.source.size > 50_000)
-    shelf = table.shelf.within("result", [stage.shelf.key for part in outcome.parts for stage in part.active])
+    cache = table.cache.within("result", [stage.cache.key for part in outcome.parts for stage in part.active])
     for wanted, kind, values in _added(outcome, table.rows):
         name = free_name(wanted, table.columns)
-        column = Column(name, kind, shelf.within(name), partial(_cells, values))
-        table = table.with_columns(shelf, [column])
+        column = Column(name, kind, cache.within(name), partial(_cells, values))
+        table = table.with_columns(cache, [column])
     return table
 
 
@@ -106,7 +106,7 @@ def with_companions(table: Table, names: Iterable[str] | None = None) -> Table:
     moved = list(table.as_typed if names is None else names)
     for name in moved:
         companion = replace(table.as_typed[name], name=free_name(f"{name} (as typed)", table.columns))
-        table = table.with_columns(table.shelf.within("companion", name), [companion])
+        table = table.with_columns(table.cache.within("companion", name), [companion])
     return replace(table, as_typed={name: texts for name, texts in table.as_typed.items() if name not in moved})
 
 
@@ -117,13 +117,13 @@ def with_periods(table: Table, read: Table) -> Table:
         return table
     from ..reading.pandas_parts import to_periods
 
-    shelf = table.shelf.within("periods")
+    cache = table.cache.within("periods")
     columns = [
-        Column(name, "text", shelf.within(name), partial(_cells, partial(to_periods, table[name].cells(), frequency)))
+        Column(name, "text", cache.within(name), partial(_cells, partial(to_periods, table[name].cells(), frequency)))
         for name, frequency in periods.items()
     ]
     as_typed = {name: texts for name, texts in table.as_typed.items() if name not in periods}
-    return replace(table.with_columns(shelf, columns), as_typed=as_typed)
+    return replace(table.with_columns(cache, columns), as_typed=as_typed)
 
 
 def free_name(wanted: str, taken: Container[str]) -> str:
@@ -138,15 +138,15 @@ def _cells(values: Callable[[], pa.Array]) -> Cells:
 
 def _merged(outcome: Outcome) -> Table:
     outputs = [part.output for part in outcome.parts]
-    shelf: Shelf = outcome.source.shelf.within("merged", [output.shelf.key for output in outputs])
+    cache: CacheScope = outcome.source.cache.within("merged", [output.cache.key for output in outputs])
     rows = np.concatenate([output.rows for output in outputs])
     order = np.argsort(rows, kind="stable")
-    table = outcome.source.take(shelf, lambda: rows[order])
+    table = outcome.source.take(cache, lambda: rows[order])
     changed = [
-        stacked([output[name] for output in outputs], shelf.within("stacked", name)).take(shelf, lambda: order)
+        stacked([output[name] for output in outputs], cache.within("stacked", name)).take(cache, lambda: order)
         for name in changed_columns(outcome)
     ]
-    return table.with_columns(shelf, changed)
+    return table.with_columns(cache, changed)
 
 
 def _added(outcome: Outcome, rows: Ints) -> list[tuple[str, Kind, Callable[[], pa.Array]]]:

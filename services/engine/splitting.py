@@ -18,20 +18,20 @@ from ..tables.timeline import timeline_of
 
 def split_table(table: Table, split: Split) -> tuple[Table, Table]:
     """Both parts keep the rows in their original order."""
-    shelf = table.shelf.within("split", split.model_dump_json(exclude={"trim_test"}))
+    cache = table.cache.within("split", split.model_dump_json(exclude={"trim_test"}))
 
     rows = table
     if split.kind in ("random", "stratified"):
-        turns = Column(
-            "turn", "number", shelf.within("turns"), lambda: Cells.of_floats(_drawn(table, split), pa.float64())
+        draw_order = Column(
+            "turn", "number", cache.within("turns"), lambda: Cells.of_floats(_drawn(table, split), pa.float64())
         )
-        rows = replace(table, turns=turns)
+        rows = replace(table, draw_order=draw_order)
 
     def is_test() -> Mask:
-        return shelf.keep("is test", lambda: _test_rows(rows, split))
+        return cache.keep("is test", lambda: _test_rows(rows, split))
 
-    train = rows.take(shelf.within("train"), lambda: np.flatnonzero(~is_test()))
-    test = rows.take(shelf.within("test"), lambda: np.flatnonzero(is_test()))
+    train = rows.take(cache.within("train"), lambda: np.flatnonzero(~is_test()))
+    test = rows.take(cache.within("test"), lambda: np.flatnonzero(is_test()))
     if not train.size or not test.size:
         raise InputError(f"This split leaves no {'test' if train.size else 'training'} rows. Choose another.")
     return train, test
@@ -47,8 +47,8 @@ def _test_rows(table: Table, split: Split) -> Mask:
             return _labelled(table, split.column or "", split.test_value or "")
         case "time":
             return _latest(table, split.column or "", split.test_size)
-    assert table.turns is not None
-    return np.isnan(table.turns.values)
+    assert table.draw_order is not None
+    return np.isnan(table.draw_order.values)
 
 
 def _labelled(table: Table, name: str, value: str) -> Mask:
@@ -74,6 +74,6 @@ def _drawn(table: Table, split: Split) -> Floats:
     except ValueError:
         rare = f"each value of {split.column} needs rows on both sides" if strata is not None else "there are too few"
         raise InputError(f"{table.size:,} rows cannot be split this way: {rare}.") from None
-    turns = np.full(table.size, np.nan)
-    turns[train] = np.arange(len(train))
-    return turns
+    draw_order = np.full(table.size, np.nan)
+    draw_order[train] = np.arange(len(train))
+    return draw_order

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from ..base.cache import Shelf
+from ..base.cache import CacheScope
 from ..base.lazy import lazy
 from ..base.values import Floats, Ints, Mask
 from ..detection.triage.stretches import count_of
@@ -16,7 +16,7 @@ from ..handling.bins import bin_counts, middles
 from ..recipes.recipe import Step
 from ..stats.distribution import Distribution
 from ..tables.table import Table
-from .learning import Lesson
+from .learning import StepFit
 from .replacing import replacements
 
 
@@ -45,7 +45,7 @@ class Stage:
     """Nothing is computed until it is asked for, and what later steps need is kept on the shelf."""
 
     index: int
-    lesson: Lesson
+    fit: StepFit
     table: Table
     overrides: Overrides
     part: str
@@ -54,15 +54,15 @@ class Stage:
 
     @property
     def step(self) -> Step:
-        return self.lesson.step
+        return self.fit.step
 
     @lazy
-    def shelf(self) -> Shelf:
-        return self.table.shelf.within(self.lesson.key, self.overrides).in_slot(f"{self.part}/{self.index}")
+    def cache(self) -> CacheScope:
+        return self.table.cache.within(self.fit.key, self.overrides).in_slot(f"{self.part}/{self.index}")
 
     @lazy
     def verdict(self) -> Verdict:
-        return self.lesson.verdict(self.table)
+        return self.fit.verdict(self.table)
 
     @lazy
     def flagged(self) -> Mask:
@@ -72,9 +72,9 @@ class Stage:
     @lazy
     def flagged_count(self) -> int:
         name, *others = self.step.columns
-        if not (others or self.step.is_model or self.overrides.marked) and self.table[name].shelf.holds("sample"):
+        if not (others or self.step.is_model or self.overrides.marked) and self.table[name].cache.holds("sorted"):
             return self.count(name)
-        return self.shelf.keep("flagged rows", lambda: int(np.count_nonzero(self.flagged)))
+        return self.cache.keep("flagged rows", lambda: int(np.count_nonzero(self.flagged)))
 
     def flagged_cells(self, name: str) -> Ints:
         """The positions of the column's flagged cells, ascending."""
@@ -92,7 +92,7 @@ class Stage:
 
     @lazy
     def counts(self) -> dict[str, int]:
-        return self.shelf.keep("counts", lambda: {name: self.count(name) for name in self.step.columns})
+        return self.cache.keep("counts", lambda: {name: self.count(name) for name in self.step.columns})
 
     @property
     def removes_rows(self) -> bool:
@@ -107,7 +107,7 @@ class Stage:
 
     def variant(self, **changes: object) -> "Stage":
         """The same stage with other settings, learned afresh from the same rows."""
-        return replace(self, lesson=self.lesson.for_step(self.step.but(**changes), self.table))
+        return replace(self, fit=self.fit.for_step(self.step.but(**changes), self.table))
 
     def changes(self, name: str) -> bool:
         step = self.step
@@ -116,8 +116,8 @@ class Stage:
     def blanked_codes(self, name: str) -> dict[float, int]:
         """How many cells of each missing-value code a cap or a binning blanks."""
         column, moves = self.table[name], self.step.treatment.needs_fences and self.changes(name)
-        codes = self.lesson.treatment_of(name).codes if moves else ()
-        held = {code: count for code in codes if (count := count_of(column.sample.values, code))}
+        codes = self.fit.treatment_of(name).codes if moves else ()
+        held = {code: count for code in codes if (count := count_of(column.ordered.values, code))}
         if self.step.handling == "discretise":
             return held
         if held and isinstance(self.verdict, RuleVerdict) and not (self.step.group_by or self.overrides.kept):
@@ -164,7 +164,7 @@ class Stage:
         omits = self.omits_flagged and (self.step.is_model or name in self.step.columns)
         if not (self.removes_rows or omits or self.changes(name)):
             return before
-        if self.step.handling == "discretise" and (edges := np.array(self.lesson.treatment_of(name).edges)).size:
+        if self.step.handling == "discretise" and (edges := np.array(self.fit.treatment_of(name).edges)).size:
             infinities = column.values[np.isinf(column.values)] if before.infinite else np.empty(0)
             codes = self.blanked_codes(name)
             counts = bin_counts(before, infinities, edges, codes)
@@ -180,10 +180,10 @@ class Stage:
         if not self.step.enabled:
             return self.table
         if self.removes_rows:
-            return self.table.take(self.shelf, self._surviving)
+            return self.table.take(self.cache, self._surviving)
         names = [name for name in self.step.columns if self.changes(name)]
-        columns = [self.table[name].replace(self.shelf, partial(self._replacement, name)) for name in names]
-        return self.table.with_columns(self.shelf, columns) if columns else self.table
+        columns = [self.table[name].replace(self.cache, partial(self._replacement, name)) for name in names]
+        return self.table.with_columns(self.cache, columns) if columns else self.table
 
     def _replacement(self, name: str) -> tuple[Ints | None, Floats]:
         column = self.table[name]
@@ -224,7 +224,7 @@ class Stage:
     def _treated(self, name: str, old: Floats, rows: Rows) -> Floats:
         if not self.changes(name) or not len(old):
             return old
-        return replacements(self.lesson, self.verdict, name, old, rows, self.flagged_cells)
+        return replacements(self.fit, self.verdict, name, old, rows, self.flagged_cells)
 
     def _decided(self, verdict: Literal["kept", "marked"]) -> Ints:
         return self.table.positions(getattr(self.overrides, verdict))

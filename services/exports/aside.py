@@ -45,7 +45,7 @@ def with_rows_set_aside(removed: Table, table: Table, reason: str) -> Table:
     typed = {name: cells for name, cells in texts.items() if name not in words and cells.null_count < len(cells)}
     aside = Table.from_arrow(pa.table({reason: reasons, **words}), typed)
     return replace(
-        one_under_the_other(replace(removed, shelf=aside.shelf.within("removed")), aside), second_file_from=None
+        one_under_the_other(replace(removed, cache=aside.cache.within("removed")), aside), second_file_from=None
     )
 
 

@@ -54,7 +54,7 @@ def in_order(work: Callable[[Run], Made], todo: Iterable[Run]) -> Iterator[Made]
             yield ahead.popleft().result()
 
 
-class Outlet(io.RawIOBase):
+class StreamBuffer(io.RawIOBase):
     """Lets a library that writes to a file feed a download."""
 
     def __init__(self) -> None:

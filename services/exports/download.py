@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..base.cache import Shelf
+from ..base.cache import CacheScope
 from ..base.values import Mask
 from ..engine.result import Result, with_companions, with_periods
 from ..reading.arrays import present, spaced
@@ -125,7 +125,7 @@ class Download:
 
     def _with_texts(self, texts: dict[str, pa.ChunkedArray]) -> Table:
         table = self.result.table
-        columns = {name: Column(name, "text", Shelf(), partial(Cells.of, cells)) for name, cells in texts.items()}
+        columns = {name: Column(name, "text", CacheScope(), partial(Cells.of, cells)) for name, cells in texts.items()}
         return replace(table, as_typed=columns)
 
     def _all_text(self) -> dict[str, pa.ChunkedArray]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ..detection.rules.codes import Codes
-from ..detection.rules.rule import RollingRule
+from ..detection.rules.rolling import RollingRule
 from ..engine.stage import Stage
 from ..recipes.fitted import ColumnFences, ColumnTreatment
 
@@ -48,9 +48,9 @@ def beyond_arithmetic(stage: Stage) -> str | None:
 
 
 def column_rule(stage: Stage, name: str) -> ColumnRule:
-    detection, step = stage.lesson.detection, stage.step
+    detection, step = stage.fit.detection, stage.step
     fences = detection.fences.get(name, ColumnFences())
-    learned = stage.lesson.treatment.columns.get(name, ColumnTreatment())
+    learned = stage.fit.treatment.columns.get(name, ColumnTreatment())
     overall = Figures(fences.lower, fences.upper, math.nan if learned.fill is None else learned.fill)
     groups = {}
     for slot, label in enumerate(detection.groups if step.handling != "discretise" else ()):

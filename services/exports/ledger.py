@@ -88,7 +88,7 @@ def removed_rows(outcome: Outcome) -> Table:
     order, source = np.argsort(rows), outcome.source
     front = {"row": rows[order] + 1, "step": steps[order], "reason": reasons.take(order)}
     named = Table.from_arrow(pa.table({free_name(name, source.columns): cells for name, cells in front.items()}))
-    cells = source.take(source.shelf.within("removed", [stage.shelf.key for stage in stages]), lambda: rows[order])
+    cells = source.take(source.cache.within("removed", [stage.cache.key for stage in stages]), lambda: rows[order])
     removed = replace(cells, columns={**named.columns, **cells.columns})
     return with_rows_set_aside(removed, source, reason=list(named.columns)[-1])
 

@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from ..engine.result import with_companions
 from ..tables.table import Table
-from .batches import Outlet, in_order, loaded, runs
+from .batches import StreamBuffer, in_order, loaded, runs
 
 _ROW_GROUP_BYTES = 2**26
 
@@ -29,9 +29,9 @@ def parquet_writer(where: Any, schema: pa.Schema) -> Any:
 
 
 def _pieces(table: Table) -> Iterator[bytes]:
-    outlet = Outlet()
-    with parquet_writer(outlet, arrow_of(table, slice(0)).schema) as writer:
+    buffer = StreamBuffer()
+    with parquet_writer(buffer, arrow_of(table, slice(0)).schema) as writer:
         for group in in_order(lambda rows: arrow_of(table, rows), runs(table, _ROW_GROUP_BYTES)):
             writer.write_table(group)
-            yield from outlet.drain()
-    yield from outlet.drain()
+            yield from buffer.drain()
+    yield from buffer.drain()

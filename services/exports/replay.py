@@ -114,8 +114,8 @@ def _result(table: Table, clean: Callable[[pd.DataFrame], pd.DataFrame]) -> Resu
         and treated[others].equals(frame.loc[rows, others])
     ):
         return Result(cells, cells, ())
-    kept = table.take(table.shelf.within("kept"), rows.to_numpy)
-    return Result(table, kept.with_columns(kept.shelf.within("treated"), cells.columns.values()), numbers)
+    kept = table.take(table.cache.within("kept"), rows.to_numpy)
+    return Result(table, kept.with_columns(kept.cache.within("treated"), cells.columns.values()), numbers)
 
 
 def exact_frame(table: Table) -> pd.DataFrame:

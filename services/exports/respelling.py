@@ -46,7 +46,7 @@ class Spelling:
     scientific: bool = False
     negative: tuple[str, ...] = ("-", "", "", "")
     blank: str = ""
-    dressed: bool = False
+    decorated: bool = False
     """Whether any cell has more than a minus sign around its digits."""
 
     @classmethod
@@ -71,12 +71,12 @@ class Spelling:
             scientific=2 * sum(bool(number["exponent"]) for number in common) > len(common),
             negative=next((sign for sign in signs if "".join(sign).strip(" +")), cls.negative),
             blank=blank,
-            dressed=any(re.search(r"^\+|[^-+.\deE]", number[0]) for number in numbers),
+            decorated=any(re.search(r"^\+|[^-+.\deE]", number[0]) for number in numbers),
         )
 
     @property
     def is_plain(self) -> bool:
-        return not (self.duration or self.grouping or self.zeros or self.scientific or self.dressed or self.blank)
+        return not (self.duration or self.grouping or self.zeros or self.scientific or self.decorated or self.blank)
 
     def respell(self, old: pa.Array, new: Floats) -> pa.Array:
         return for_each_outline(lambda cell, value, _: self.spell(cell, value), old, new, np.zeros(len(new), np.intp))

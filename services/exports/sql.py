@@ -79,7 +79,7 @@ def _inexpressible(stage: Stage) -> str | None:
     cell_type = getattr(by.stored.type, "value_type", by.stored.type)
     if by.kind == "text" and cell_type not in (pa.string(), pa.large_string(), pa.string_view(), pa.null()):
         return f"SQL has no portable way to write the {cell_type} values of {by.name}"
-    if any("\0" in label for label in stage.lesson.detection.groups):
+    if any("\0" in label for label in stage.fit.detection.groups):
         return f"a value of {by.name} holds a NUL character"
     return None
 

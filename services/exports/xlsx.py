@@ -17,7 +17,7 @@ import pyarrow.compute as pc
 
 from ..base.errors import InputError
 from ..base.values import Ints
-from .batches import Outlet, Run, in_order
+from .batches import Run, StreamBuffer, in_order
 from .spelling import TEXT, as_bytes, joined, text
 
 MOST_ROWS = 1_048_575
@@ -131,22 +131,25 @@ class Book:
         return as_bytes(joined('<row r="', row, '">', *cells, "</row>"))
 
     def pieces(self, rows_of: Callable[[Run], bytes], runs: Iterable[Run]) -> Iterator[bytes]:
-        outlet, opening = Outlet(), re.sub(rb' (?:count|uniqueCount)="\d+"|<si>.*', b"", self._files.pop(_STRINGS))
-        with zipfile.ZipFile(outlet, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        buffer, opening = (
+            StreamBuffer(),
+            re.sub(rb' (?:count|uniqueCount)="\d+"|<si>.*', b"", self._files.pop(_STRINGS)),
+        )
+        with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
             for name, content in self._files.items():
                 archive.writestr(name, content)
             with archive.open(_SHEET, "w", force_zip64=self._large) as sheet:
                 sheet.write(f"{self._before}<sheetData>".encode())
                 for piece in in_order(rows_of, runs):
                     sheet.write(piece)
-                    yield from outlet.drain()
+                    yield from buffer.drain()
                 sheet.write(f"</sheetData>{self._after}".encode())
             large = sum(map(len, self._strings)) > zipfile.ZIP64_LIMIT // 2
             with archive.open(_STRINGS, "w", force_zip64=large) as strings:
                 for piece in (opening, *self._strings, b"</sst>"):
                     strings.write(piece)
-                    yield from outlet.drain()
-        yield from outlet.drain()
+                    yield from buffer.drain()
+        yield from buffer.drain()
 
 
 def _escaped(cells: pa.Array) -> pa.Array:

@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 from pandas.api import types
 
-from ..base.cache import Shelf
+from ..base.cache import CacheScope
 from ..base.errors import InputError
 from ..base.kinds import Kind, kind_of
 from ..base.parallel import each
@@ -25,12 +25,12 @@ def table_of(frame: pd.DataFrame) -> Table:
     for name, times in Counter(names).items():
         if times > 1:
             raise InputError(f"{times} columns are named {name!r}. Give each its own name.")
-    shelf = Shelf()
+    cache = CacheScope()
     columns = [
-        Column(name, _kind(series), shelf.within(name), partial(_cells, series))
+        Column(name, _kind(series), cache.within(name), partial(_cells, series))
         for name, (_, series) in zip(names, frame.items(), strict=True)
     ]
-    return Table.of(columns, len(frame), shelf)
+    return Table.of(columns, len(frame), cache)
 
 
 def result_frame(outcome: Outcome, original: pd.DataFrame) -> pd.DataFrame:

@@ -8,7 +8,7 @@ from ..base.parameters import Parameter, Params
 from ..detection.method import Method
 from ..detection.models.model import Model
 from ..detection.rules.codes import Codes
-from ..detection.rules.rule import RollingRule
+from ..detection.rules.rolling import RollingRule
 
 MOST_BINS = 1000
 

@@ -6,7 +6,7 @@ from ..detection.method import Method
 from ..detection.rules.auto import Auto
 from ..detection.rules.likely_codes import CODE_SHAPES, code_counts, codes_in, without_codes
 from ..detection.triage import triage
-from ..stats.sorted_values import Sample
+from ..stats.sorted_values import SortedValues
 from ..tables.column import Column
 
 _UNMISTAKABLE = (-9999.0, -999.0)
@@ -15,16 +15,16 @@ _USUAL = (*_UNMISTAKABLE, -99.0, 999.0, 9999.0)
 
 def codes_to_blank(column: Column, method: Method) -> tuple[float, ...]:
     """The likely codes. To a textbook rule a lone 999 is just an outlier; Auto expects codes in later files too."""
-    sample = column.sample
-    if not len(sample.values):
+    ordered = column.ordered
+    if not len(ordered.values):
         return ()
-    found = triage(column).codes if codes_in(sample) or _repeats_far_out(column) else ()
+    found = triage(column).codes if codes_in(ordered) or _repeats_far_out(column) else ()
     if not isinstance(method, Auto):
         return tuple(sorted(code.value for code in found if code.count > 1 or code.value in _UNMISTAKABLE))
-    return tuple(sorted({*_out_of_reach(without_codes(sample)), *(code.value for code in found)}))
+    return tuple(sorted({*_out_of_reach(without_codes(ordered)), *(code.value for code in found)}))
 
 
-def _out_of_reach(real: Sample) -> list[float]:
+def _out_of_reach(real: SortedValues) -> list[float]:
     """The usual codes that no later reading of such values would come near."""
     low, median, high = (float(real.quantile(share)[0]) for share in (0, 0.5, 1))
     below = [code for code in _USUAL if code < 0 and (low >= 0 or low - code > 2 * (median - low))]
@@ -33,7 +33,7 @@ def _out_of_reach(real: Sample) -> list[float]:
 
 def _repeats_far_out(column: Column) -> bool:
     """A quick look, which spares most columns their triage."""
-    repeated = CODE_SHAPES[code_counts(column.sample.values) > 2]
+    repeated = CODE_SHAPES[code_counts(column.ordered.values) > 2]
     if not len(repeated):
         return False
     low, high = column.distribution.quantile([0.25, 0.75])

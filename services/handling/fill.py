@@ -4,10 +4,10 @@ import numpy as np
 
 from ..base.parameters import Params
 from ..base.values import Floats, Ints
-from ..stats.sorted_values import Sample
+from ..stats.sorted_values import SortedValues
 
 
-def fill_values(inliers: Sample, options: Params) -> Floats:
+def fill_values(inliers: SortedValues, options: Params) -> Floats:
     """NaN for a group without inliers. Fills that vary by row fall back on the median."""
     match options["fill"]:
         case "constant":
@@ -19,11 +19,11 @@ def fill_values(inliers: Sample, options: Params) -> Floats:
     return inliers.quantile(0.5)
 
 
-def _means(inliers: Sample) -> Floats:
+def _means(inliers: SortedValues) -> Floats:
     return inliers.each(np.add.reduce) / np.maximum(inliers.counts, 1)
 
 
-def _modes(inliers: Sample) -> Floats:
+def _modes(inliers: SortedValues) -> Floats:
     """The smallest of the most frequent values, as in pandas."""
     values = inliers.values
     firsts, lasts = inliers.repeats

@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from ..base.errors import InputError
 from ..base.kinds import kind_of
-from ..detection.rules.rule import RollingRule
+from ..detection.rules.rolling import RollingRule
 from ..engine import pipeline
 from ..recipes.fitted import FittedRecipe
 from ..tables.table import Table, content_of

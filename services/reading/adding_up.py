@@ -50,7 +50,7 @@ def as_floats(cells: pa.ChunkedArray) -> Floats:
     return to_numpy(cells, np.float64, np.nan)
 
 
-class Figures:
+class CandidateRows:
     """What the number columns say about a few candidate rows. Arrays have a row per candidate and a column each."""
 
     @np.errstate(all="ignore")

@@ -21,7 +21,7 @@ _RULED = r"^\s*:?[-=+]{2,}:?\s*$"
 
 
 @dataclass
-class Sightings:
+class Observations:
     """What a pass over the file saw beside the data. `landmarks` are the rows around blank ones."""
 
     blank: list[Ints] = field(default_factory=list)
@@ -49,10 +49,10 @@ class Body:
         self._keep_all = keep_all or (self._one_column and layout.kinds.max() == Kind.TEXT)
         self.keeps_blank_rows = grid.blanks_are_records and layout.first_row == 2
         self._length = _row_length(grid, layout)
-        self.seen = Sightings()
+        self.seen = Observations()
 
     def blocks(self) -> Iterator[Block]:
-        self.seen = Sightings()
+        self.seen = Observations()
         for block in self._grid.blocks():
             check_width(len(block.columns), self._limits)
             check_cell_lengths(block, self._limits)

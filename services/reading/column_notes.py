@@ -7,9 +7,9 @@ import pyarrow.compute as pc
 
 from .account import Note
 from .arrays import texts
-from .columns import Cells, convert
+from .columns import TextCells, convert
 from .options import ReadOptions
-from .plans import Decision
+from .plans import Choice
 from .wording import DETAILS, counted, listed, named, quoted, rows_phrase
 
 _COLUMNS_NOTED_SINGLY = 3
@@ -20,9 +20,9 @@ _NOUNS = {"number": "numbers", "date": "dates", "boolean": "true or false"}
 def column_notes(
     names: dict[int, str],
     given: list[str],
-    decisions: dict[int, Decision],
-    leftovers: dict[int, Cells],
-    unparsed: dict[int, Cells],
+    decisions: dict[int, Choice],
+    leftovers: dict[int, TextCells],
+    unparsed: dict[int, TextCells],
 ) -> list[Note]:
     """`leftovers` are the unparsed cells and the blank markers together."""
     decided = {name: decisions[index] for index, name in names.items() if index in decisions}
@@ -49,7 +49,7 @@ def _renamed(names: dict[int, str], given: list[str]) -> Iterator[Note]:
         )
 
 
-def _doubts(decided: dict[str, Decision]) -> Iterator[Note]:
+def _doubts(decided: dict[str, Choice]) -> Iterator[Note]:
     for kind in ("number", "date"):
         doubtful = {name: one for name, one in decided.items() if one.doubtful and one.plan.kind == kind}
         if not doubtful:
@@ -69,7 +69,7 @@ def _doubts(decided: dict[str, Decision]) -> Iterator[Note]:
         yield Note(text=text, doubt=True, switch=switch, switch_label=label)
 
 
-def _cell_details(columns: dict[str, Cells]) -> tuple[str, ...]:
+def _cell_details(columns: dict[str, TextCells]) -> tuple[str, ...]:
     share = max(3, DETAILS // len(columns))
     return tuple(
         f"Row {row}, {quoted(name)}: {quoted(text)}"
@@ -78,7 +78,7 @@ def _cell_details(columns: dict[str, Cells]) -> tuple[str, ...]:
     )[:DETAILS]
 
 
-def _unparsed(columns: dict[str, Cells], decided: dict[str, Decision]) -> Iterator[Note]:
+def _unparsed(columns: dict[str, TextCells], decided: dict[str, Choice]) -> Iterator[Note]:
     groups = [columns] if len(columns) > _COLUMNS_NOTED_SINGLY else [{name: cells} for name, cells in columns.items()]
     for group in groups:
         rows = np.unique(np.concatenate([cells.rows for cells in group.values()]))
@@ -95,7 +95,7 @@ def _unparsed(columns: dict[str, Cells], decided: dict[str, Decision]) -> Iterat
         )
 
 
-def _markers(columns: dict[str, Cells]) -> Iterator[Note]:
+def _markers(columns: dict[str, TextCells]) -> Iterator[Note]:
     if columns:
         spellings = dict.fromkeys(
             quoted(word) for cells in columns.values() for word in pc.unique(cells.text).to_pylist()
@@ -105,7 +105,7 @@ def _markers(columns: dict[str, Cells]) -> Iterator[Note]:
         yield Note(text=text, details=_cell_details(columns))
 
 
-def _signs(decided: dict[str, Decision]) -> Iterator[Note]:
+def _signs(decided: dict[str, Choice]) -> Iterator[Note]:
     signed = {name: one.survey.signs for name, one in decided.items() if one.survey.signs}
     alike = {name: signs[0] for name, signs in signed.items() if len(signs) == 1}
     if alike:
@@ -126,7 +126,7 @@ def _signs(decided: dict[str, Decision]) -> Iterator[Note]:
         )
 
 
-def _times(decided: dict[str, Decision]) -> Iterator[Note]:
+def _times(decided: dict[str, Choice]) -> Iterator[Note]:
     readings = {
         "Compared the times in {} in UTC. The download keeps their offsets.": lambda one: one.survey.offset,
         "Took the two-digit years in {} for 1969 to 2068. The download keeps them as typed.": (
@@ -140,7 +140,7 @@ def _times(decided: dict[str, Decision]) -> Iterator[Note]:
             yield Note(text=text.format(named(names)), switch=switch, switch_label="Read as text")
 
 
-def _digits_as_text(decided: dict[str, Decision]) -> Iterator[Note]:
+def _digits_as_text(decided: dict[str, Choice]) -> Iterator[Note]:
     for cause, reason in _TEXT_FOR.items():
         if names := [name for name, one in decided.items() if one.survey.text_for == cause]:
             switch = ReadOptions(types=dict.fromkeys(names, "number"))

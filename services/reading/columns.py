@@ -18,8 +18,8 @@ from .arrays import filled, from_numpy, matches, only, present, spaced, spread, 
 from .dates import parse_dates
 from .grid import Block
 from .losses import SIEVED, floats_lose, has_long_cells, parsed
-from .numbers import parse_numbers, undress, with_point
-from .plans import TRUE_OR_FALSE, Decision, Plan, Survey
+from .numbers import parse_numbers, strip_symbols, with_point
+from .plans import TRUE_OR_FALSE, Choice, Plan, Survey
 
 Result = TypeVar("Result")
 
@@ -31,55 +31,55 @@ _ROUNDS = 4
 
 
 @dataclass(frozen=True)
-class Cells:
+class TextCells:
     """Some of a column's cells, with their row numbers."""
 
     rows: Ints
     text: pa.Array
 
     @classmethod
-    def join(cls, parts: list["Cells"], wanted: Callable[[Ints], Mask]) -> "Cells":
+    def join(cls, parts: list["TextCells"], wanted: Callable[[Ints], Mask]) -> "TextCells":
         if not parts:
             return cls(np.zeros(0, np.int64), _NONE)
         rows = np.concatenate([part.rows for part in parts])
         text = pa.concat_arrays([part.text for part in parts])
         return cls(rows, text).where(wanted(rows))
 
-    def where(self, wanted: Mask) -> "Cells":
-        return self if wanted.all() else Cells(self.rows[wanted], self.text.filter(from_numpy(wanted)))
+    def where(self, wanted: Mask) -> "TextCells":
+        return self if wanted.all() else TextCells(self.rows[wanted], self.text.filter(from_numpy(wanted)))
 
 
 @dataclass
-class Column:
+class ColumnBuilder:
     """`leftovers` did not fit the current plan, `oddities` an earlier one. `suspects` may say more than their value."""
 
     plan: Plan = field(default_factory=Plan)
     chunks: list[pa.Array] = field(default_factory=list)
-    samples: list[Cells] = field(default_factory=list)
-    leftovers: list[Cells] = field(default_factory=list)
-    oddities: list[Cells] = field(default_factory=list)
-    suspects: list[Cells] = field(default_factory=list)
+    samples: list[TextCells] = field(default_factory=list)
+    leftovers: list[TextCells] = field(default_factory=list)
+    oddities: list[TextCells] = field(default_factory=list)
+    suspects: list[TextCells] = field(default_factory=list)
 
 
-Converted = dict[int, tuple[pa.Array, Cells, Cells]]
+Converted = dict[int, tuple[pa.Array, TextCells, TextCells]]
 """By column: the values, the leftovers and the suspects."""
 
 
-class Columns:
+class ColumnBuilders:
     """Plans are made on the first block. If the rest of the file proves one wrong, that column is read again."""
 
     def __init__(
         self,
         blocks: Callable[[], Iterator[Block]],
         survey: Callable[[int, pa.Array, pa.Array], Survey],
-        decide: Callable[[dict[int, Survey]], dict[int, Decision]],
+        decide: Callable[[dict[int, Survey]], dict[int, Choice]],
         width: int,
     ) -> None:
         self._blocks, self._survey, self._decide = blocks, survey, decide
         self._rows: list[Ints] = []
         self._surveys: dict[int, tuple[tuple[int, int], Survey]] = {}
-        self.columns: list[Column] = []
-        self.decisions: dict[int, Decision] = {}
+        self.columns: list[ColumnBuilder] = []
+        self.decisions: dict[int, Choice] = {}
         self._read_all(width)
         self.rows: Ints = np.concatenate([np.zeros(0, np.int64), *self._rows])
 
@@ -93,7 +93,7 @@ class Columns:
             for index, plan in changed.items():
                 old = self.columns[index]
                 oddities = old.oddities + old.leftovers + old.suspects
-                self.columns[index] = Column(plan, samples=old.samples, oddities=oddities)
+                self.columns[index] = ColumnBuilder(plan, samples=old.samples, oddities=oddities)
             for converted in _in_order(partial(_convert_all, plans=changed), self._blocks()):
                 self._store(converted)
 
@@ -102,17 +102,17 @@ class Columns:
         column, found = self.columns[index], self.decisions[index].survey
         if column.plan.number.padded or len(found.signs) > 1 or found.percent == "printed":
             return True
-        suspects = Cells.join(column.suspects, wanted).text
+        suspects = TextCells.join(column.suspects, wanted).text
         if column.plan.kind != "number" or column.plan.number.duration:
             return bool(len(suspects))
-        sample = Cells.join(column.samples, wanted).text
+        sample = TextCells.join(column.samples, wanted).text
         if len(self.rows) > SIEVED and has_long_cells(sample):
             some = take(sample, spread(len(sample), SIEVED))
             suspects = pa.concat_arrays([suspects, take(some, convert(some, column.plan)[1])])
         if not len(suspects):
             return False
         cells = pa.concat_arrays([suspects, take(sample, spread(len(sample), _COMPARED))])
-        bare = undress(pc.utf8_trim_whitespace(with_point(cells, column.plan.number.decimal)))
+        bare = strip_symbols(pc.utf8_trim_whitespace(with_point(cells, column.plan.number.decimal)))
         return floats_lose(bare.drop_null().to_pylist())
 
     def texts_of(self, indexes: list[int]) -> dict[int, list[pa.Array]]:
@@ -128,14 +128,14 @@ class Columns:
         if (first := next(blocks, None)) is None:
             return
         self.columns = [
-            Column(samples=[_sample(first, index, SAMPLE)]) for index in range(max(width, len(first.columns)))
+            ColumnBuilder(samples=[_sample(first, index, SAMPLE)]) for index in range(max(width, len(first.columns)))
         ]
         self._judge(lambda rows: np.ones(len(rows), bool))
         plans = {index: decision.plan for index, decision in self.decisions.items()}
         for index, plan in plans.items():
             self.columns[index].plan = plan
 
-        def work(block: Block) -> tuple[Ints, Converted, list[Cells]]:
+        def work(block: Block) -> tuple[Ints, Converted, list[TextCells]]:
             indexes = range(max(len(block.columns), len(plans)))
             size = min(SAMPLE, 16 + len(block.rows) // 128)
             samples = [] if block is first else [_sample(block, index, size) for index in indexes]
@@ -143,7 +143,9 @@ class Columns:
 
         for rows, converted, samples in _in_order(work, chain([first], blocks)):
             while len(self.columns) < len(converted):
-                self.columns.append(Column(chunks=[pa.nulls(len(earlier), pa.string()) for earlier in self._rows]))
+                self.columns.append(
+                    ColumnBuilder(chunks=[pa.nulls(len(earlier), pa.string()) for earlier in self._rows])
+                )
             for column in self.columns[len(converted) :]:
                 column.chunks.append(pa.nulls(len(rows), pa.string()))
             for column, sample in zip(self.columns, samples, strict=False):
@@ -162,8 +164,8 @@ class Columns:
     def _judge(self, wanted: Callable[[Ints], Mask], *, whole_file: bool = False) -> None:
         surveys = {}
         for index, column in enumerate(self.columns):
-            sample = Cells.join(column.samples, wanted).text
-            odd = pc.unique(Cells.join(column.oddities + column.leftovers + column.suspects, wanted).text)
+            sample = TextCells.join(column.samples, wanted).text
+            odd = pc.unique(TextCells.join(column.oddities + column.leftovers + column.suspects, wanted).text)
             evidence = (len(sample), len(odd))
             if index not in self._surveys or self._surveys[index][0] != evidence:
                 thinned = take(sample, spread(len(sample), SAMPLE))
@@ -200,7 +202,7 @@ def _convert_all(block: Block, plans: dict[int, Plan]) -> Converted:
         values, suspect = convert(cells, plan, block.native.get(index))
         if block.slipped is not None and plan.kind == "number":
             values = only(values, ~block.slipped)
-        leftovers = suspects = Cells(block.rows[:0], _NONE)
+        leftovers = suspects = TextCells(block.rows[:0], _NONE)
         if len(suspect):
             suspects = _pick(block, index, parsed(suspect, values), as_evidence=True)
         if values.null_count > cells.null_count:
@@ -212,17 +214,17 @@ def _convert_all(block: Block, plans: dict[int, Plan]) -> Converted:
     return converted
 
 
-def _sample(block: Block, index: int, size: int) -> Cells:
+def _sample(block: Block, index: int, size: int) -> TextCells:
     cells = block.column(index)
     positions = spaced(np.flatnonzero(present(cells)), size) if cells.null_count else spread(len(cells), size)
     return _pick(block, index, positions, as_evidence=True)
 
 
-def _pick(block: Block, index: int, positions: Ints, *, as_evidence: bool) -> Cells:
+def _pick(block: Block, index: int, positions: Ints, *, as_evidence: bool) -> TextCells:
     text = take(block.column(index), positions)
     if as_evidence and index in block.native:
         text = pc.coalesce(_without_point(only(text, block.native[index][positions])), text)
-    return Cells(block.rows[positions], text).where(filled(text))
+    return TextCells(block.rows[positions], text).where(filled(text))
 
 
 def _without_point(stored: pa.Array) -> pa.Array:

@@ -70,7 +70,7 @@ class DateStyle:
 
 
 @dataclass(frozen=True)
-class Moments:
+class DateParts:
     valid: Mask
     seconds: Ints
     nanoseconds: Ints
@@ -86,7 +86,7 @@ def parse_dates(cells: pa.Array, style: DateStyle) -> tuple[pa.Array, Ints]:
     if (iso := try_cast(cells, style.arrow_type)) is not None:
         return iso, first_few(~matches(cells, _IN_UTC) & present(cells) if style.zoned else np.zeros(0, bool))
     coded = pc.dictionary_encode(cells)
-    found = moments(pc.utf8_trim_whitespace(coded.dictionary), style.day_first, style.requested)
+    found = date_parts(pc.utf8_trim_whitespace(coded.dictionary), style.day_first, style.requested)
     valid = found.valid & (found.zoned == style.zoned)
     if style.unit is None:
         values = from_numpy((found.seconds // 86_400).astype(np.int32), valid & ~found.timed)
@@ -99,10 +99,10 @@ def parse_dates(cells: pa.Array, style: DateStyle) -> tuple[pa.Array, Ints]:
 
 
 def is_date(trimmed: pa.Array) -> Mask:
-    return moments(trimmed, True).valid | moments(trimmed, False).valid
+    return date_parts(trimmed, True).valid | date_parts(trimmed, False).valid
 
 
-def moments(trimmed: pa.Array, day_first: bool | None, requested: bool = False) -> Moments:
+def date_parts(trimmed: pa.Array, day_first: bool | None, requested: bool = False) -> DateParts:
     """With `day_first` unknown, 03/04/2026 is not read at all."""
     todo = pc.utf8_lower(trimmed if requested else only(trimmed, matches(trimmed, _ROUGHLY)))
     size = len(trimmed)
@@ -123,7 +123,7 @@ def moments(trimmed: pa.Array, day_first: bool | None, requested: bool = False) 
             shifted[hit] = _whole(fields["zone_hour"]) + _whole(fields["zone_minute"]) > 0
             centuryless[hit] = _is_short(fields["year"])
             todo = only(todo, ~hit)
-    return Moments(valid, seconds, nanoseconds, timed & valid, zoned & valid, shifted & valid, centuryless & valid)
+    return DateParts(valid, seconds, nanoseconds, timed & valid, zoned & valid, shifted & valid, centuryless & valid)
 
 
 def _days(fields: dict[str, pa.Array]) -> tuple[Ints, Mask]:

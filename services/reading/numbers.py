@@ -27,7 +27,7 @@ _GROUPED = rf"[1-9]\d{{0,2}}(?:(?:,\d{{3}})+|(?:{_GAP}\d{{3}})+|(?:['’]\d{{3}}
 _DIGITS = rf"(?:(?:\d+|{_GROUPED})(?:\.\d*)?|\.\d+)"
 _BEFORE, _AFTER = rf"(?:{CURRENCY}{_GAP}*)", rf"(?:{_GAP}*(?:{CURRENCY}|%))"
 _PLAIN = r"^[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|(?i:inf|infinity))$"
-_DRESSED = (
+_DECORATED = (
     rf"^(?:(?:[-+]?{_BEFORE}?|{_BEFORE}[-+]|-{_GAP}{_BEFORE}){_DIGITS}{_AFTER}?|{_BEFORE}?{_DIGITS}-{_AFTER}?"
     rf"|{_BEFORE}?\({_BEFORE}?{_DIGITS}{_AFTER}?\){_AFTER}?)$"
 )
@@ -74,7 +74,7 @@ def parse_numbers(cells: pa.Array, style: NumberStyle) -> tuple[pa.Array, Ints]:
         trimmed = only(trimmed, ~matches(trimmed, "[.,]"))
     if style.whole and not style.padded:
         trimmed = only(trimmed, ~matches(trimmed, CODE))
-    bare = digits = undress(trimmed)
+    bare = digits = strip_symbols(trimmed)
     if style.hundredths:  # as an exponent, because 15.5 / 100 need not be the float nearest to 0.155
         percent = pc.match_substring(trimmed, "%")
         digits = pc.if_else(percent, pc.binary_join_element_wise(bare, _HUNDREDTHS, _NOTHING), bare)
@@ -93,7 +93,7 @@ def with_point(cells: pa.Array, decimal: DecimalMark | None) -> pa.Array:
     return with_bytes(cells, starts, content.tobytes().translate(_SWAPPED_MARKS))
 
 
-def undress(trimmed: pa.Array) -> pa.Array:
+def strip_symbols(trimmed: pa.Array) -> pa.Array:
     """Each number as text that Arrow can cast, and null for everything else."""
     if text_bytes(trimmed)[1].max(initial=0) > 127:
         trimmed = pc.replace_substring(pc.replace_substring(trimmed, "−", "-"), "–", "-")
@@ -103,20 +103,20 @@ def undress(trimmed: pa.Array) -> pa.Array:
     rest = only(trimmed, ~plain)
     if rest.null_count == len(rest) or not matches(rest, _DRESSED_ROUGHLY).any():
         return only(trimmed, plain)
-    dressed = only(rest, matches(rest, _DRESSED))
-    starts, content = text_bytes(dressed)
+    decorated = only(rest, matches(rest, _DECORATED))
+    starts, content = text_bytes(decorated)
     kept = ((content >= ord("0")) & (content <= ord("9"))) | (content == ord("."))
     kept_before = np.zeros(len(content) + 1, np.int32)
     np.cumsum(kept, out=kept_before[1:])
-    digits = with_bytes(dressed, kept_before[starts], content[kept])
-    signs = pc.if_else(pc.match_substring_regex(dressed, "[-(]"), _MINUS, _NOTHING)
+    digits = with_bytes(decorated, kept_before[starts], content[kept])
+    signs = pc.if_else(pc.match_substring_regex(decorated, "[-(]"), _MINUS, _NOTHING)
     return pc.if_else(from_numpy(plain), trimmed, pc.binary_join_element_wise(signs, digits, _NOTHING))
 
 
 def is_number(trimmed: pa.Array) -> Mask:
     """Under either decimal mark."""
-    numbers = present(undress(trimmed))
-    return numbers if numbers.all() else numbers | present(undress(with_point(only(trimmed, ~numbers), ",")))
+    numbers = present(strip_symbols(trimmed))
+    return numbers if numbers.all() else numbers | present(strip_symbols(with_point(only(trimmed, ~numbers), ",")))
 
 
 def is_whole(bare: pa.Array) -> Mask:

@@ -10,10 +10,10 @@ import pyarrow.compute as pc
 
 from ..base.values import Ints, Mask
 from .arrays import from_numpy, matches, only, present, text_bytes, to_numpy, try_cast
-from .dates import DateStyle, moments
+from .dates import DateStyle, date_parts
 from .durations import DURATION, NO_TIME_OF_DAY
 from .losses import leading_zeros
-from .numbers import CENSORED, CODE, CURRENCY, NumberStyle, is_marker, is_number, is_whole, undress, with_point
+from .numbers import CENSORED, CODE, CURRENCY, NumberStyle, is_marker, is_number, is_whole, strip_symbols, with_point
 from .options import ColumnType, PercentAs, ReadOptions
 from .roles import are_amounts
 
@@ -75,7 +75,7 @@ class Survey:
 
 
 @dataclass(frozen=True)
-class Decision:
+class Choice:
     """`doubtful` is a cell that could be read the other way."""
 
     plan: Plan
@@ -117,9 +117,9 @@ def survey(sample: pa.Array, leftovers: pa.Array, name: str, options: ReadOption
 
 def decide(
     surveys: dict[int, Survey], options: ReadOptions, separator: str | None, percent: PercentAs
-) -> dict[int, Decision]:
+) -> dict[int, Choice]:
     """`percent` is what is usual for the kind of file."""
-    decisions = {index: Decision(found.plan, found) for index, found in surveys.items()}
+    decisions = {index: Choice(found.plan, found) for index, found in surveys.items()}
     earlier = options.earlier
     stated_point, earlier_point = (mark and mark == "." for mark in (options.decimal, earlier.decimal))
     alike = earlier.separator == separator
@@ -132,11 +132,11 @@ def decide(
         whole = not hundredths and not found.fractional.get(point is not False, False)
         mark = None if point is None and whole else "," if point is False else "."
         style = replace(found.plan.number, decimal=mark, whole=whole, hundredths=hundredths)  # type: ignore[arg-type]
-        decisions[index] = Decision(Plan("number", number=style), found, doubtful)
+        decisions[index] = Choice(Plan("number", number=style), found, doubtful)
     guess = _preferring(earlier.day_first, _day_first_guess, alike)
     for index, (day_first, doubtful) in _settle(surveys, "date", options.day_first, guess).items():
         found = surveys[index]
-        decisions[index] = Decision(Plan("date", date=replace(found.plan.date, day_first=day_first)), found, doubtful)
+        decisions[index] = Choice(Plan("date", date=replace(found.plan.date, day_first=day_first)), found, doubtful)
     return decisions
 
 
@@ -206,7 +206,7 @@ def _plain_numbers(cells: pa.Array) -> Survey | None:
 
 
 def _as_numbers(cells: pa.Array, sampled: Mask, stated: bool) -> Survey:
-    bare = {True: undress(cells), False: undress(with_point(cells, ","))}
+    bare = {True: strip_symbols(cells), False: strip_symbols(with_point(cells, ","))}
     point, comma = present(bare[True]), present(bare[False])
     numeric = point | comma
     if not (
@@ -275,7 +275,7 @@ def _signs(numbers: pa.Array) -> list[str]:
 
 
 def _as_dates(cells: pa.Array, sampled: Mask, stated: bool) -> Survey | None:
-    day, month = moments(cells, True, stated), moments(cells, False, stated)
+    day, month = date_parts(cells, True, stated), date_parts(cells, False, stated)
     valid = day.valid | month.valid
     if not stated and not _mostly(valid, sampled, cells):
         return None
@@ -287,7 +287,7 @@ def _as_dates(cells: pa.Array, sampled: Mask, stated: bool) -> Survey | None:
     )
     both = day.valid & month.valid
     votes = _votes(cells, day.valid & ~both, month.valid & ~both, both & (day.seconds != month.seconds), sampled)
-    alike = both & ~moments(cells, None, stated).valid
+    alike = both & ~date_parts(cells, None, stated).valid
     if alike.any() and votes == Votes(cells=votes.cells):  # only days such as 01/01, which read the same both ways
         votes = replace(votes, ayes=1, cells=sampled.size + 20)
     steadier = 2 * _longest_gap(month.seconds[both]) < _longest_gap(day.seconds[both])

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..base.values import Ints
 from .account import Note
-from .body import Sightings
+from .body import Observations
 from .grid import Excerpt
 from .headers import table_breaks
 from .layout import Layout
@@ -44,7 +44,7 @@ def next_table(head: Excerpt, layout: Layout, landmarks: dict[int, list[str]], r
     return None
 
 
-def blank_notes(seen: Sightings, rows: Ints) -> list[Note]:
+def blank_notes(seen: Observations, rows: Ints) -> list[Note]:
     blank = np.concatenate([rows[:0], *seen.blank])
     blank = blank[blank < rows[-1]]
     details = tuple(f"Row {row}" for row in blank[:DETAILS])

@@ -14,7 +14,7 @@ from .account import Account
 from .arrays import from_numpy
 from .body import Body
 from .column_notes import column_notes
-from .columns import Cells, Columns
+from .columns import ColumnBuilders, TextCells
 from .footers import find_footer
 from .grid import Excerpt, Grid
 from .headers import tidy_name, unique_names
@@ -97,7 +97,7 @@ class _Table:
         self.names = names = _Names(self.given)
         self.body = Body(grid, layout, limits, keep_all=bool(options.keep_all_rows))
         self.framed = framed
-        self.typed = Columns(
+        self.typed = ColumnBuilders(
             grid.blocks if framed else self.body.blocks,
             lambda index, sample, odd: survey(sample, odd, names.of(index), options),
             partial(decide, options=options, separator=grid.separator, percent=percent),
@@ -149,8 +149,8 @@ class _Table:
         wanted = rows < self.end
         return wanted & ~np.isin(rows, self.totals) if len(self.totals) else wanted
 
-    def _leftovers(self, index: int) -> Cells:
-        return Cells.join(self.typed.columns[index].leftovers, self._wanted)
+    def _leftovers(self, index: int) -> TextCells:
+        return TextCells.join(self.typed.columns[index].leftovers, self._wanted)
 
     def _find_end(self) -> None:
         seen, rows = self.body.seen, self.typed.rows
@@ -287,7 +287,7 @@ class _Table:
         )
 
 
-def _worth_keeping(values: pa.ChunkedArray, leftovers: Cells, unparsed: Cells) -> Cells:
+def _worth_keeping(values: pa.ChunkedArray, leftovers: TextCells, unparsed: TextCells) -> TextCells:
     """Blank markers are kept too, if they say more than that a value is missing."""
     if len(leftovers.rows) == len(unparsed.rows):
         return unparsed
@@ -295,7 +295,7 @@ def _worth_keeping(values: pa.ChunkedArray, leftovers: Cells, unparsed: Cells) -
     return leftovers if markers_differ(markers, values.null_count > len(leftovers.rows)) else unparsed
 
 
-def _spread(cells: Cells, rows: Ints) -> pa.ChunkedArray:
+def _spread(cells: TextCells, rows: Ints) -> pa.ChunkedArray:
     """A full-length column with these cells in their rows."""
     source = np.full(len(rows), -1, np.int32)
     source[np.searchsorted(rows, cells.rows)] = np.arange(len(cells.rows))

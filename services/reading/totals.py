@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 
 from ..base.values import Ints, Mask
-from .adding_up import STATISTICS, Figures, Match, as_floats
+from .adding_up import STATISTICS, CandidateRows, Match, as_floats
 from .arrays import matches
 
 _SUM_WORDS = (
@@ -56,12 +56,12 @@ def find_totals(numbers: list[pa.ChunkedArray], labels: list[pa.ChunkedArray], f
     if not titles:
         return Totals(none, none)
     titles = dict(sorted(titles.items()))
-    figures = Figures(numbers, np.array(list(titles)))
+    candidate_rows = CandidateRows(numbers, np.array(list(titles)))
     unlabelled = not any(cells[-1].is_valid for cells in (first, *labels))
     plain = {row: title for row, title in titles.items() if _ONLY_SUM.match(title)}
     # A shop that adds up by accident must not hide the real total below it, so fewer rows are tried next.
     attempts = [
-        (tried, figures.matches(tried, upwards=upwards))
+        (tried, candidate_rows.matches(tried, upwards=upwards))
         for tried, upwards in ((titles, False), (plain, False), (dict(list(titles.items())[-1:]), False), (plain, True))
     ]
     proven = next(filter(None, (_proven(*attempt, size, unlabelled) for attempt in attempts)), set())

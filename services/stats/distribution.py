@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from ..base.lazy import lazy
 from ..base.values import Floats, Ints
 from .moments import BlockSums, unit_for
-from .sorted_values import Sample, Side, first_where, linear_quantile
+from .sorted_values import Side, SortedValues, first_where, linear_quantile
 
 
 @dataclass(frozen=True)
@@ -43,12 +43,12 @@ class Distribution:
     """The distribution that `base` is a stretch of, whose sums are already taken."""
 
     @classmethod
-    def of(cls, sample: Sample, rows: int) -> "Distribution":
-        return cls(sample.values, rows - len(sample.values) - sample.infinite, sample.infinite)
+    def of(cls, ordered: SortedValues, rows: int) -> "Distribution":
+        return cls(ordered.values, rows - len(ordered.values) - ordered.infinite, ordered.infinite)
 
     def changed(self, old: Floats, new: Floats) -> "Distribution":
         """With the cells `old` taken out and the cells `new` put in. Either may hold blanks and infinities."""
-        gone, come = (Distribution.of(Sample.of(cells), len(cells)) for cells in (old, new))
+        gone, come = (Distribution.of(SortedValues.of(cells), len(cells)) for cells in (old, new))
         blank, infinite = self.blank - gone.blank + come.blank, self.infinite - gone.infinite + come.infinite
         return Distribution(self.base, blank, infinite, gone.base, come.base, self.origin or self)
 

@@ -38,7 +38,7 @@ def linear_quantile(share: Any, count: Any, value_at: Callable[[Ints], Floats]) 
 
 
 @dataclass(frozen=True, eq=False)
-class Sample:
+class SortedValues:
     """Group g is `values[starts[g]:stops[g]]`, ascending. An ungrouped column is one group.
 
     Every statistic is an array with an entry per group, NaN for an empty one.
@@ -51,10 +51,10 @@ class Sample:
     """How many infinities were left out."""
     _remembered: dict[Hashable, Any] = field(default_factory=dict)
     _of_values: dict[Hashable, Any] = field(default_factory=dict)
-    """What is known about `values`, shared by every sample that is a part of them."""
+    """What is known about `values`, shared by every part of them."""
 
     @classmethod
-    def of(cls, values: Floats) -> "Sample":
+    def of(cls, values: Floats) -> "SortedValues":
         ascending = pooled(len(values))
         ascending[:] = values
         ascending.sort()
@@ -63,7 +63,7 @@ class Sample:
         return cls(finite, np.array([0]), np.array([len(finite)]), int(blanks_from) - len(finite))
 
     @classmethod
-    def grouped(cls, values: Floats, order: Ints, sizes: Ints) -> "Sample":
+    def grouped(cls, values: Floats, order: Ints, sizes: Ints) -> "SortedValues":
         """`order` lists the rows group by group, and `sizes` says how many each group has."""
         arranged = values[order]
         stops = np.cumsum(sizes)
@@ -92,22 +92,24 @@ class Sample:
             found = linear_quantile(share, self.counts, lambda ranks: self.values.take(starts + ranks, mode="clip"))
         return np.where(self.counts > 0, found, np.nan)
 
-    def between(self, lower: Floats | float, upper: Floats | float) -> "Sample":
+    def between(self, lower: Floats | float, upper: Floats | float) -> "SortedValues":
         """The values from `lower` to `upper`, both included. Nothing is copied."""
         starts = self._position(lower, "left")
-        return Sample(
+        return SortedValues(
             self.values, starts, np.maximum(starts, self._position(upper, "right")), _of_values=self._of_values
         )
 
-    def without(self, values: Floats) -> "Sample":
-        """An ungrouped sample with one copy of each of `values` taken out, which is cheaper than sorting again."""
-        gone = Sample.of(values).values
+    def without(self, values: Floats) -> "SortedValues":
+        """Of a single group: with one copy of each of `values` taken out, which is cheaper than sorting again."""
+        gone = SortedValues.of(values).values
         left = np.delete(self.values, self.values.searchsorted(gone) + np.arange(len(gone)) - gone.searchsorted(gone))
-        return Sample(left, np.array([0]), np.array([len(left)]))
+        return SortedValues(left, np.array([0]), np.array([len(left)]))
 
-    def only(self, groups: Mask) -> "Sample":
+    def only(self, groups: Mask) -> "SortedValues":
         """The same groups, with those not chosen left empty."""
-        return Sample(self.values, self.starts, np.where(groups, self.stops, self.starts), _of_values=self._of_values)
+        return SortedValues(
+            self.values, self.starts, np.where(groups, self.stops, self.starts), _of_values=self._of_values
+        )
 
     def each(self, statistic: Callable[[Floats], Any], empty: Any = np.nan) -> Floats:
         """`statistic` of each group's ascending values, a row per group; `empty` stands in for an empty group."""

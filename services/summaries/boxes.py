@@ -24,7 +24,7 @@ class Box:
 
 
 @dataclass(frozen=True, eq=False)
-class Shape:
+class BoxAndBins:
     box: Box
     counts: Ints
     """Below the axis, in each bin, and above the axis."""
@@ -34,8 +34,8 @@ class Shape:
 class BeforeAfter:
     name: str
     axis: Axis
-    before: Shape
-    after: Shape
+    before: BoxAndBins
+    after: BoxAndBins
     fences: tuple[float, float] | None
     sides: tuple[str, str]
 
@@ -52,8 +52,8 @@ def box_of(distribution: Distribution, axis: Axis, most_points: int = _MOST_POIN
     return Box(statistics, (min(values[0], statistics.q1), max(values[1], statistics.q3)), np.unique(values[2:]))
 
 
-def shape_of(distribution: Distribution, axis: Axis) -> Shape:
-    return Shape(box_of(distribution, axis), distribution.histogram(axis.edges))
+def box_and_bins(distribution: Distribution, axis: Axis) -> BoxAndBins:
+    return BoxAndBins(box_of(distribution, axis), distribution.histogram(axis.edges))
 
 
 def column_axis(focus: Focus, fences: tuple[float, ...] | None = None) -> Axis:
@@ -66,7 +66,7 @@ def column_axis(focus: Focus, fences: tuple[float, ...] | None = None) -> Axis:
 def before_after(focus: Focus) -> BeforeAfter:
     axis = column_axis(focus, focus.fences)
     return BeforeAfter(
-        focus.column, axis, shape_of(focus.before, axis), shape_of(focus.after, axis), focus.fences, focus.sides
+        focus.column, axis, box_and_bins(focus.before, axis), box_and_bins(focus.after, axis), focus.fences, focus.sides
     )
 
 
@@ -77,4 +77,4 @@ def thumbnail(column: Column) -> Ints:
         counts = column.distribution.histogram(axis_for(column.distribution, whole=column.whole, bins=14).edges)
         return np.trim_zeros(counts)
 
-    return column.shelf.keep("thumbnail", compute)
+    return column.cache.keep("thumbnail", compute)

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from ..detection.verdicts import RuleVerdict
 from ..stats.distribution import Distribution
-from ..tables.groups import few_groups, grouped_sample, groups_of
+from ..tables.groups import few_groups, groups_of, sorted_by_group
 from ..tables.table import Table
 from .axis import Axis
 from .boxes import Box, box_of, column_axis
@@ -45,7 +45,7 @@ def grouping_columns(table: Table, most: int) -> list[str]:
         names = [*table.names("text", "boolean"), *table.names("number", "date")]
         return [name for name in names if few_groups(table[name], most)]
 
-    return table.shelf.keep(("grouping columns", most), find)
+    return table.cache.keep(("grouping columns", most), find)
 
 
 def may_group(table: Table, most: int) -> list[str]:
@@ -59,17 +59,17 @@ def may_group(table: Table, most: int) -> list[str]:
         return different <= (0.8 * len(cells) if table[name].kind != "number" else min(len(cells) / 10, 2000))
 
     names = [*table.names("text", "boolean"), *table.names("number", "date")]
-    return table.shelf.keep("may group", lambda: [name for name in names if repeats(name)])
+    return table.cache.keep("may group", lambda: [name for name in names if repeats(name)])
 
 
 def within_groups(focus: Focus, name: str, by: str, codes: Sequence[int]) -> list[tuple[Distribution, Distribution]]:
     """Before and after for each of the groups `codes` of the "before" table."""
-    groups, first = groups_of(focus.table[by]), grouped_sample(focus.table[name], focus.table[by])
+    groups, first = groups_of(focus.table[by]), sorted_by_group(focus.table[name], focus.table[by])
     before = [first.remember(("distribution", code), lambda c=code: Distribution(first.group(c))) for code in codes]  # type: ignore[misc]
     if not focus.stages:
         return list(zip(before, before, strict=True))
     last = focus.stages[-1]
-    later, sample = groups_of(last.table[by]), grouped_sample(last.table[name], last.table[by])
+    later, ordered = groups_of(last.table[by]), sorted_by_group(last.table[name], last.table[by])
     slots = groups.slots(later.labels)
     rows, old, new = last.difference(name)
     changed_in = later.codes[rows]
@@ -77,7 +77,7 @@ def within_groups(focus: Focus, name: str, by: str, codes: Sequence[int]) -> lis
     for code in codes:
         own = changed_in == slots[code]
         gone = code < len(groups.labels) and slots[code] == len(later.labels)
-        base = Distribution(sample.group(slots[code]))
+        base = Distribution(ordered.group(slots[code]))
         after.append(Distribution(np.empty(0)) if gone else base.changed(old[own], new[own] if len(new) else new))
     return list(zip(before, after, strict=True))
 
@@ -86,7 +86,7 @@ def grouped(focus: Focus) -> Grouped:
     """For the step in focus alone."""
     focus = Focus(focus.outcome, focus.view.but(whole=False))
     stage, name, by = focus.stage, focus.column, focus.step.group_by or ""
-    groups, sizes = groups_of(stage.table[by]), grouped_sample(stage.table[name], stage.table[by]).counts
+    groups, sizes = groups_of(stage.table[by]), sorted_by_group(stage.table[name], stage.table[by]).counts
     flagged = np.bincount(groups.codes[stage.flagged_cells(name)], minlength=len(sizes))
     present = np.flatnonzero(sizes)
     codes = (

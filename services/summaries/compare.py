@@ -83,7 +83,7 @@ def rules_side_by_side(focus: Focus) -> list[RuleResult]:
     def result(rule: Rule) -> RuleResult:
         own = rule is step.detector
         other = stage.variant(method=rule.name, params=step.params_for(name) if own else {}, **_alone(name))
-        fences = other.lesson.detection.fences[name]
+        fences = other.fit.detection.fences[name]
         flagged, mean = _without_flagged(other, name)
         shared = int(other.verdict.flags(name, now).sum())
         return RuleResult(rule, own, (fences.lower, fences.upper), flagged, shared, mean)

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 
 from ..base.lazy import lazy
 from ..base.parallel import each
-from ..detection.rules.rule import RollingRule, Rule
+from ..detection.rules.rolling import RollingRule
+from ..detection.rules.rule import Rule
 from ..detection.triage import triage
 from ..engine.pipeline import Outcome, Part
 from ..engine.stage import Stage
@@ -31,7 +32,7 @@ def ranked_columns(table: Table) -> list[str]:
         weights = dict(zip(measures, found, strict=True))
         return sorted(table.names("number"), key=lambda name: (name not in weights, -weights.get(name, 0)))
 
-    return table.shelf.keep("ranked columns", rank)
+    return table.cache.keep("ranked columns", rank)
 
 
 @dataclass(frozen=True, eq=False)

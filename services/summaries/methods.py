@@ -4,7 +4,8 @@ from importlib.metadata import version
 
 from ..base.wording import counted, exact, listing, number, percent
 from ..detection.rules.codes import Codes
-from ..detection.rules.rule import RollingRule, Rule
+from ..detection.rules.rolling import RollingRule
+from ..detection.rules.rule import Rule
 from ..engine.pipeline import Outcome
 from ..engine.stage import Stage
 from ..handling.catalogue import FILL
@@ -56,11 +57,11 @@ def _detection(stage: Stage) -> str:
         settings += [f"seed {step.seed}", "robustly scaled columns" if step.scale else "unscaled columns"]
         chosen = f"the top {percent(step.params['share'])}" if step.params["share"] is not None else "a stated cut-off"
         how = "the automatic cut-off" if step.params["share"] is step.params["threshold"] is None else chosen
-        cutoff = number(stage.lesson.detection.cutoff)
+        cutoff = number(stage.fit.detection.cutoff)
         return f"rows were flagged if their {method.label} score ({', '.join(settings)}) exceeded {cutoff} ({how})"
     text = f"values were flagged if they lay {method.describe(step.params)}"
     if isinstance(method, Rule) and method.stated:
-        fences = stage.lesson.detection.fences
+        fences = stage.fit.detection.fences
         text += f" ({'; '.join(f'{name}: {exact(f.lower)} to {exact(f.upper)}' for name, f in fences.items())})"
     if step.tail != "both":
         text += f", on the {step.tail} side only"

@@ -28,7 +28,7 @@ def outline(outcome: Outcome, frozen: FittedRecipe | None) -> Iterator[str]:
             yield f"  {own.flagged_count:,} of {rows} flagged ({percent(own.flagged_count, own.table.size)}{was})"
         if stage.step.is_model:
             yield from (
-                f"  {note}" for note in (f"Cut-off: {number(stage.lesson.detection.cutoff)}.", *model_notes(stage))
+                f"  {note}" for note in (f"Cut-off: {number(stage.fit.detection.cutoff)}.", *model_notes(stage))
             )
         elif frozen is None:
             yield from _columns(stage)
@@ -37,7 +37,7 @@ def outline(outcome: Outcome, frozen: FittedRecipe | None) -> Iterator[str]:
 def _columns(stage: Stage) -> Iterator[str]:
     names = sorted(stage.step.columns, key=lambda name: -stage.counts[name])
     for name in names[:_COLUMNS_LISTED]:
-        fences, advice = stage.lesson.detection.fences.get(name), stage.lesson.advice(name)
+        fences, advice = stage.fit.detection.fences.get(name), stage.fit.advice(name)
         where = (
             f" outside {number(fences.lower, 6)} to {number(fences.upper, 6)}"
             if fences and not stage.step.group_by

@@ -64,7 +64,7 @@ def column_cards(focus: Focus) -> list[ColumnCard]:
     def card(name: str) -> ColumnCard:
         column = focus.table[name]
         axis = axis_for(column.distribution, log=focus.view.log, full=focus.view.full_range)
-        before = column.shelf.keep(
+        before = column.cache.keep(
             ("box", focus.view.log, focus.view.full_range), lambda: box_of(column.distribution, axis, 24)
         )
         after = focus.after_of(name)

@@ -11,7 +11,7 @@ from ..detection.models.cutoff import tie_note
 from ..detection.registry import METHODS
 from ..detection.triage import triage
 from ..detection.verdicts import ModelVerdict
-from ..engine.learning import FreshLesson
+from ..engine.learning import FreshFit
 from ..engine.stage import Stage
 from ..reading.account import Account
 from ..reading.roles import Role
@@ -119,21 +119,20 @@ def _method(focus: Focus) -> Iterator[Remark]:
     stage, name = focus.stage, focus.column
     if focus.step.is_model:
         yield from map(Remark, model_notes(stage))
-    elif name in focus.step.columns and (advice := stage.lesson.advice(name)):
+    elif name in focus.step.columns and (advice := stage.fit.advice(name)):
         better = METHODS.get(advice.better or "")
         offers = ((f"Use {better.label}", {"do": "method", "value": better.name}),) if better else ()
-        text = name + (advice.text.removeprefix("It") if advice.text.startswith("It ") else f": {advice.text}")
-        yield Remark(text, bool(offers), () if better is focus.step.detector else offers)
+        yield Remark(advice.text, bool(offers), () if better is focus.step.detector else offers)
 
 
 def _groups(focus: Focus) -> Iterator[Remark]:
     step, stage, name = focus.step, focus.stage, focus.column
-    if step.group_by is None or name not in stage.lesson.detection.fences:
+    if step.group_by is None or name not in stage.fit.detection.fences:
         return
     groups = groups_of(stage.table[step.group_by])
-    fences = stage.lesson.detection.fences[name]
-    slots = groups.slots(stage.lesson.detection.groups)[:-1]
-    unseen = slots == len(stage.lesson.detection.groups)
+    fences = stage.fit.detection.fences[name]
+    slots = groups.slots(stage.fit.detection.groups)[:-1]
+    unseen = slots == len(stage.fit.detection.groups)
     overall = int(np.isin(slots, fences.small_groups).sum())
     causes = {
         f"{counted(overall, 'group')} with fewer than {SMALLEST_GROUP} values to learn from": overall,
@@ -147,7 +146,7 @@ def _groups(focus: Focus) -> Iterator[Remark]:
 def model_notes(stage: Stage) -> list[str]:
     verdict, share = stage.verdict, stage.step.params["share"]
     assert isinstance(verdict, ModelVerdict) and verdict.detection.model is not None
-    learned_here = isinstance(stage.lesson, FreshLesson) and stage.part != "test"
+    learned_here = isinstance(stage.fit, FreshFit) and stage.part != "test"
     tie = tie_note(verdict.scores.ascending, share) if share is not None and learned_here else None
     return [*filter(None, [tie]), *verdict.detection.model.notes]
 
@@ -155,7 +154,7 @@ def model_notes(stage: Stage) -> list[str]:
 def bins_note(stage: Stage, name: str) -> str | None:
     step = stage.step
     if step.handling == "discretise" and step.options["binning"] != "edges" and name in step.columns:
-        made = max(len(stage.lesson.treatment_of(name).edges) - 1, 0)
+        made = max(len(stage.fit.treatment_of(name).edges) - 1, 0)
         if made < step.options["bins"]:
             fewer = f"only {counted(made, 'bin')} of the {step.options['bins']} could be made"
             return f"{name} has so many equal values that {fewer}."

@@ -97,7 +97,7 @@ def _step(focus: Focus, origin: Origin) -> StepFacts:
             stage.table[name].statistics,
             stage.after(name).statistics,
             stage.counts[name],
-            stage.lesson.detection.fences.get(name),
+            stage.fit.detection.fences.get(name),
         )
         for name in focus.checked
     ]

@@ -163,6 +163,6 @@ def _fate(old: float, new: float, removed: bool) -> str:
 
 
 def _agreement(stage: Stage, positions: Any) -> tuple[Ints, int] | None:
-    model = stage.lesson.detection.model
+    model = stage.fit.detection.model
     assert model is not None
     return model.agreement({name: values[positions] for name, values in numbers_of(stage.step, stage.table).items()})

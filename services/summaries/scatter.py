@@ -9,7 +9,7 @@ from ..base.values import Floats, Ints
 from ..detection.scoring import numbers_of
 from ..detection.verdicts import ModelVerdict
 from ..stats.distribution import Distribution
-from ..stats.sorted_values import Sample
+from ..stats.sorted_values import SortedValues
 from .axis import Axis, axis_for, round_step
 from .focus import Focus
 
@@ -97,13 +97,15 @@ def scatter(focus: Focus) -> Scatter:
     def place(positions: Ints) -> tuple[Floats, Floats]:
         if names:
             return table[names[0]].values[positions], table[names[1]].values[positions]
-        directions = scores.shelf.keep("directions", lambda: _directions(_scaled(verdict, _drawn(table.size, 20_000))))
+        directions = scores.cache.keep("directions", lambda: _directions(_scaled(verdict, _drawn(table.size, 20_000))))
         x, y = (_scaled(verdict, positions) @ directions).T
         return x, y
 
     def background() -> tuple[tuple[Axis, Axis], Floats, Floats | None]:
         x, y = place(_drawn(table.size, _DENSITY_ROWS))
-        across, up = (axis_for(Distribution(Sample.of(values).values), bins=_CELLS, full=full) for values in (x, y))
+        across, up = (
+            axis_for(Distribution(SortedValues.of(values).values), bins=_CELLS, full=full) for values in (x, y)
+        )
         density = np.histogram2d(y, x, [up.edges, across.edges])[0]
         if table.size <= _SMALL_TABLE:
             density = 8 * _blur(len(density)) @ density @ _blur(density.shape[1])
@@ -112,7 +114,7 @@ def scatter(focus: Focus) -> Scatter:
     def points(positions: Ints) -> Points:
         return Points(table.rows[positions] + 1, *place(positions))
 
-    axes, density, boundary = scores.shelf.keep(("background", names, full), background)
+    axes, density, boundary = scores.cache.keep(("background", names, full), background)
     flagged = np.flatnonzero(stage.flagged)
     notes = [f"The shading is from {_DENSITY_ROWS:,} randomly drawn rows."] if table.size > _DENSITY_ROWS else []
     if len(flagged) > MOST_POINTS:

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..base.wording import counted, exact, listing, number, pair, percent
 from ..detection.rules.codes import Codes
-from ..detection.rules.rule import RollingRule
+from ..detection.rules.rolling import RollingRule
 from ..detection.triage import triage
 from ..engine.stage import Stage
 from ..recipes.recipe import Step
@@ -62,7 +62,7 @@ def _rule(focus: Focus) -> str:
     count, values = stage.counts[name], focus.before.count + focus.before.infinite
     among = f"{counted(values, f'{kind}value')} in {name}"
     if step.handling == "discretise" and treated:
-        bins = counted(max(len(stage.lesson.treatment_of(name).edges) - 1, 0), "bin")
+        bins = counted(max(len(stage.fit.treatment_of(name).edges) - 1, 0), "bin")
         found = f"Put all {among} into {bins}{f', {count:,} of them {_where(focus)}' if count else ''}"
         return f"{found}, and {acted}." if others else f"{found}."
     if not count:
@@ -121,7 +121,7 @@ def _trim(focus: Focus) -> str:
 
 def _model(focus: Focus) -> str:
     stage, step = focus.stage, focus.step
-    flagged, cutoff = stage.flagged_count, number(stage.lesson.detection.cutoff)
+    flagged, cutoff = stage.flagged_count, number(stage.fit.detection.cutoff)
     if not flagged:
         return f"Found no outliers: none of the {_rows(focus)} scores above {cutoff}."
     rows = f"{flagged:,} of {_rows(focus)} that score above {cutoff} ({percent(flagged, stage.table.size)})"

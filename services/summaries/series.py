@@ -55,7 +55,7 @@ def series(focus: Focus) -> Series:
         return reduced(np.fmin, values), reduced(np.fmax, values)
 
     guides = timeline_key(table, order_by, step.group_by)
-    lowest, highest = table[name].shelf.keep(("extremes", guides, int(start), int(stop)), extremes)
+    lowest, highest = table[name].cache.keep(("extremes", guides, int(start), int(stop)), extremes)
     lower, upper = stage.verdict.fences(name, rows)
     is_flagged = np.zeros(table.size, dtype=bool)
     is_flagged[stage.flagged_cells(name)] = True

@@ -8,11 +8,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..base.cache import Shelf
+from ..base.cache import CacheScope
 from ..base.kinds import Kind
 from ..base.values import Floats, Ints
 from ..stats.distribution import Distribution, Statistics
-from ..stats.sorted_values import Sample
+from ..stats.sorted_values import SortedValues
 
 _EXACT_UP_TO = 2.0**53
 _PER_HOUR = {"s": 3600.0, "ms": 3.6e6, "us": 3.6e9, "ns": 3.6e12}
@@ -56,12 +56,12 @@ def _all_exact(values: Floats) -> bool:
 class Column:
     name: str
     kind: Kind
-    shelf: Shelf
+    cache: CacheScope
     load: Callable[[], Cells] = field(repr=False)
 
     @property
     def stored(self) -> Cells:
-        return self.shelf.keep("cells", self.load)
+        return self.cache.keep("cells", self.load)
 
     def cells(self, rows: Ints | slice | None = None) -> pa.ChunkedArray:
         """The cells in their own type, with null for a blank."""
@@ -79,21 +79,21 @@ class Column:
         if pa.types.is_float64(held.type):
             return _as_floats(held)
         if self.kind == "date":
-            return self.shelf.keep("values", lambda: _milliseconds(held))
-        return self.shelf.keep("values", lambda: _as_floats(held))
+            return self.cache.keep("values", lambda: _milliseconds(held))
+        return self.cache.keep("values", lambda: _as_floats(held))
 
     @property
     def is_duration(self) -> bool:
         return bool(pa.types.is_duration(self.stored.type))
 
     @property
-    def sample(self) -> Sample:
-        return self.shelf.keep("sample", lambda: Sample.of(self.values))
+    def ordered(self) -> SortedValues:
+        return self.cache.keep("sorted", lambda: SortedValues.of(self.values))
 
     @property
     def distribution(self) -> Distribution:
-        sample = self.sample
-        return sample.remember("distribution", lambda: Distribution.of(sample, len(self.values)))
+        ordered = self.ordered
+        return ordered.remember("distribution", lambda: Distribution.of(ordered, len(self.values)))
 
     @property
     def statistics(self) -> Statistics:
@@ -102,22 +102,22 @@ class Column:
     @property
     def whole(self) -> bool:
         """Whether every value is a whole number, however it is typed."""
-        values = self.sample.values
+        values = self.ordered.values
         parts = (values[:: len(values) // 100 + 1], values)
-        return self.shelf.keep("whole", lambda: all(np.array_equal(part, np.rint(part)) for part in parts))
+        return self.cache.keep("whole", lambda: all(np.array_equal(part, np.rint(part)) for part in parts))
 
-    def take(self, shelf: Shelf, rows: Callable[[], Ints]) -> "Column":
+    def take(self, cache: CacheScope, rows: Callable[[], Ints]) -> "Column":
         def load() -> Cells:
             held, cell_type = self.stored
             if pa.types.is_float64(held.type):
                 return Cells.of_floats(self.values[rows()], cell_type)
             return Cells(held.take(rows()), cell_type)
 
-        return Column(self.name, self.kind, shelf.within(self.shelf.key), load)
+        return Column(self.name, self.kind, cache.within(self.cache.key), load)
 
-    def replace(self, shelf: Shelf, change: Callable[[], tuple[Ints | None, Floats]]) -> "Column":
+    def replace(self, cache: CacheScope, change: Callable[[], tuple[Ints | None, Floats]]) -> "Column":
         """With new values in some rows; None means all rows of a float column. Other cells keep their exact value."""
-        return Column(self.name, self.kind, shelf.within(self.name), lambda: self._replaced(*change()))
+        return Column(self.name, self.kind, cache.within(self.name), lambda: self._replaced(*change()))
 
     def _replaced(self, rows: Ints | None, new: Floats) -> Cells:
         held, cell_type = self.stored
@@ -144,14 +144,14 @@ class Column:
         return Cells.of(pc.replace_with_mask(held.cast(exact).combine_chunks(), chosen, replacements))
 
 
-def stacked(columns: Sequence[Column], shelf: Shelf) -> Column:
+def stacked(columns: Sequence[Column], cache: CacheScope) -> Column:
     """One column under the other, in a type that holds them all."""
 
     def load() -> Cells:
         parts = [pa.table({"cells": column.cells()}) for column in columns]
         return Cells.of(pa.concat_tables(parts, promote_options="permissive")["cells"])
 
-    return Column(columns[0].name, columns[0].kind, shelf, load)
+    return Column(columns[0].name, columns[0].kind, cache, load)
 
 
 def _type_for(new: Floats, cell_type: pa.DataType) -> pa.DataType:

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from ..base.errors import InputError
 from ..base.values import Ints
-from ..stats.sorted_values import Sample
+from ..stats.sorted_values import SortedValues
 from .column import Column
 
 MOST_GROUPS = 20_000
@@ -49,7 +49,7 @@ def groups_of(column: Column) -> Groups:
         sizes = np.bincount(codes, minlength=len(values) + 1)
         return Groups(tuple(_labels(values)), codes, sizes)
 
-    return column.shelf.keep("groups", compute)
+    return column.cache.keep("groups", compute)
 
 
 def few_groups(column: Column, most: int) -> bool:
@@ -60,7 +60,7 @@ def few_groups(column: Column, most: int) -> bool:
             return False
         return 2 <= len(groups_of(column).labels) <= most
 
-    return column.shelf.keep(("few groups", most), compute)
+    return column.cache.keep(("few groups", most), compute)
 
 
 def check_groupable(column: Column) -> None:
@@ -76,12 +76,12 @@ def rows_by_group(column: Column) -> Ints:
         codes = groups.codes.astype(np.min_scalar_type(len(groups.sizes)))  # small integers get a radix sort
         return np.argsort(codes, kind="stable")
 
-    return column.shelf.keep("rows by group", compute)
+    return column.cache.keep("rows by group", compute)
 
 
-def grouped_sample(column: Column, by: Column) -> Sample:
-    return column.shelf.keep(
-        ("sample", by.shelf.key), lambda: Sample.grouped(column.values, rows_by_group(by), groups_of(by).sizes)
+def sorted_by_group(column: Column, by: Column) -> SortedValues:
+    return column.cache.keep(
+        ("sorted", by.cache.key), lambda: SortedValues.grouped(column.values, rows_by_group(by), groups_of(by).sizes)
     )
 
 

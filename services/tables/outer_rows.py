@@ -12,7 +12,7 @@ _DEPTHS = (1 / 64, 1 / 8, 1 / 2, 1)
 
 def outer_rows(column: Column, count: int, *, top: bool) -> Ints:
     """The positions of the `count` highest or lowest values. `count` must not part equal values or include all."""
-    ascending = column.sample.values
+    ascending = column.ordered.values
     depth = next(depth for share in _DEPTHS if (depth := int(share * (len(ascending) - 1))) >= count)
 
     def compute() -> Ints:
@@ -21,4 +21,4 @@ def outer_rows(column: Column, count: int, *, top: bool) -> Ints:
         order = np.argsort(values[rows])
         return rows[order[::-1] if top else order].astype(np.min_scalar_type(len(values)))
 
-    return column.shelf.keep(("outer rows", top, depth), compute)[:count] if count else np.empty(0, dtype=np.intp)
+    return column.cache.keep(("outer rows", top, depth), compute)[:count] if count else np.empty(0, dtype=np.intp)

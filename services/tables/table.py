@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..base.cache import Shelf
+from ..base.cache import CacheScope
 from ..base.errors import InputError
 from ..base.kinds import kind_of
 from ..base.parallel import each
@@ -23,8 +23,8 @@ from .source import Source
 @dataclass(frozen=True, eq=False)
 class Table:
     columns: Mapping[str, Column]
-    shelf: Shelf
-    rows_shelf: Shelf
+    cache: CacheScope
+    rows_cache: CacheScope
     """Shared by all tables with the same rows."""
     find_rows: Callable[[], Ints] = field(repr=False)
     as_typed: Mapping[str, Column] = field(default_factory=dict)
@@ -33,29 +33,29 @@ class Table:
     """The files that the rows came from, for as long as the table has all of them."""
     second_file_from: int | None = None
     """Where the rows of a second, test file begin."""
-    turns: Column | None = None
+    draw_order: Column | None = None
     """For randomly drawn training rows: each row's place in the draw, which is the order that models see them in."""
 
     @classmethod
-    def of(cls, columns: Iterable[Column], size: int, shelf: Shelf, as_typed: Iterable[Column] = ()) -> "Table":
+    def of(cls, columns: Iterable[Column], size: int, cache: CacheScope, as_typed: Iterable[Column] = ()) -> "Table":
         named, texts = ({column.name: column for column in group} for group in (columns, as_typed))
-        return cls(named, shelf, shelf, lambda: np.arange(size, dtype=np.int32 if size < 2**31 else np.int64), texts)
+        return cls(named, cache, cache, lambda: np.arange(size, dtype=np.int32 if size < 2**31 else np.int64), texts)
 
     @classmethod
     def from_arrow(cls, data: pa.Table, as_typed: Mapping[str, pa.ChunkedArray] | None = None) -> "Table":
-        shelf = Shelf()
+        cache = CacheScope()
 
         def column(name: str, cells: pa.ChunkedArray, role: str) -> Column:
-            return Column(name, kind_of(cells.type), shelf.within(role, name), partial(Cells.of, cells))
+            return Column(name, kind_of(cells.type), cache.within(role, name), partial(Cells.of, cells))
 
         columns = [column(name, data[name], "cells") for name in data.column_names]
         texts = [column(name, cells, "as_typed") for name, cells in (as_typed or {}).items()]
-        return cls.of(columns, data.num_rows, shelf, texts)
+        return cls.of(columns, data.num_rows, cache, texts)
 
     @property
     def rows(self) -> Ints:
         """Each row's position in the table as read, ascending from 0. Users see it counted from 1."""
-        return self.rows_shelf.keep("rows", self.find_rows)
+        return self.rows_cache.keep("rows", self.find_rows)
 
     @property
     def size(self) -> int:
@@ -101,7 +101,7 @@ class Table:
             index = {name for source in self.sources for name in source.placement.index}
             return {name: role or "id" for name, role in zip(names, roles, strict=True) if role or name in index}
 
-        return self.shelf.keep("labels", find)
+        return self.cache.keep("labels", find)
 
     def positions(self, rows: Iterable[int]) -> Ints:
         """Where the given original rows are in this table, leaving out those that are gone."""
@@ -111,21 +111,21 @@ class Table:
         found = self.rows.searchsorted(wanted.astype(self.rows.dtype))
         return found[self.rows.take(found, mode="clip") == wanted]
 
-    def take(self, shelf: Shelf, find: Callable[[], Ints]) -> "Table":
+    def take(self, cache: CacheScope, find: Callable[[], Ints]) -> "Table":
         """The rows at the ascending positions that `find` gives. It is not called until they are needed."""
 
         def positions() -> Ints:
-            return shelf.keep("positions", find)
+            return cache.keep("positions", find)
 
         columns, as_typed = (
-            {name: column.take(shelf, positions) for name, column in named.items()}
+            {name: column.take(cache, positions) for name, column in named.items()}
             for named in (self.columns, self.as_typed)
         )
-        turns = self.turns and self.turns.take(shelf, positions)
-        return Table(columns, shelf, shelf, lambda: self.rows[positions()], as_typed, turns=turns)
+        draw_order = self.draw_order and self.draw_order.take(cache, positions)
+        return Table(columns, cache, cache, lambda: self.rows[positions()], as_typed, draw_order=draw_order)
 
-    def with_columns(self, shelf: Shelf, columns: Iterable[Column]) -> "Table":
-        return replace(self, columns={**self.columns, **{column.name: column for column in columns}}, shelf=shelf)
+    def with_columns(self, cache: CacheScope, columns: Iterable[Column]) -> "Table":
+        return replace(self, columns={**self.columns, **{column.name: column for column in columns}}, cache=cache)
 
     @property
     def fingerprint(self) -> str:
@@ -138,11 +138,11 @@ class Table:
                     found.update(part)
             return found.hexdigest()[:32]
 
-        return self.shelf.keep("fingerprint", compute)
+        return self.cache.keep("fingerprint", compute)
 
 
 def _role(column: Column) -> Role | None:
-    return column.shelf.keep("role", lambda: None if column.is_duration else role_of(column.name, column.values))
+    return column.cache.keep("role", lambda: None if column.is_duration else role_of(column.name, column.values))
 
 
 def content_of(column: Column) -> Iterable[bytes]:

@@ -29,7 +29,7 @@ class Timeline(NamedTuple):
 
 def timeline_key(table: Table, order_by: str | None, group_by: str | None) -> tuple[str | None, ...]:
     """For the cache: what a value computed along a timeline depends on, beside its own column."""
-    return tuple(table[name].shelf.key if name else None for name in (order_by, group_by))
+    return tuple(table[name].cache.key if name else None for name in (order_by, group_by))
 
 
 def timeline_of(table: Table, order_by: str | None, group_by: str | None) -> Timeline:
@@ -43,7 +43,7 @@ def timeline_of(table: Table, order_by: str | None, group_by: str | None) -> Tim
         rows = rows[np.isfinite(times[rows])]
         return Timeline.along(rows, times[rows], codes[rows], table.size)
 
-    return table.rows_shelf.keep(("timeline", timeline_key(table, order_by, group_by)), compute)
+    return table.rows_cache.keep(("timeline", timeline_key(table, order_by, group_by)), compute)
 
 
 def filled_timeline(table: Table, name: str, order_by: str | None, group_by: str | None) -> Timeline:
@@ -56,7 +56,7 @@ def filled_timeline(table: Table, name: str, order_by: str | None, group_by: str
         filled = ~np.isnan(column.values[line.rows])
         return Timeline.along(line.rows[filled], line.times[filled], line.groups[filled], table.size)
 
-    return column.shelf.keep(("timeline", timeline_key(table, order_by, group_by)), compute)
+    return column.cache.keep(("timeline", timeline_key(table, order_by, group_by)), compute)
 
 
 def _orderable(column: Column) -> Column:

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class SampleTable:
+class Example:
     label: str
     about: str
     load: Callable[[], "pd.DataFrame"]
@@ -33,8 +33,8 @@ def _tumours() -> "pd.DataFrame":
     return load_breast_cancer(as_frame=True).frame.rename(columns={"target": "benign"})
 
 
-SAMPLES = {
-    "gapminder": SampleTable("Gapminder", "Countries over time, with long tails", _gapminder),
-    "tips": SampleTable("Restaurant tips", "A small, simple table", _tips),
-    "tumours": SampleTable("Tumour cells", "30 related measurements", _tumours),
+EXAMPLES = {
+    "gapminder": Example("Gapminder", "Countries over time, with long tails", _gapminder),
+    "tips": Example("Restaurant tips", "A small, simple table", _tips),
+    "tumours": Example("Tumour cells", "30 related measurements", _tumours),
 }

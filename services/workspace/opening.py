@@ -1,4 +1,4 @@
-"""The ways an analysis begins: from an upload, a sample, or a recipe that was fitted earlier."""
+"""The ways an analysis begins: from an upload, an example, or a recipe that was fitted earlier."""
 
 from pathlib import Path
 
@@ -10,64 +10,64 @@ from ..recipes.analysis import Analysis
 from ..recipes.recipe import Recipe, Split
 from ..recipes.upgrading import with_its_columns
 from .editing.steps import opening_steps
-from .examples import SAMPLES
-from .workspace import Desk, Scene
+from .examples import EXAMPLES
+from .workspace import OpenAnalysis, Workspace
 
 
-def fresh(desk: Desk, upload: str) -> Analysis:
+def fresh(workspace: Workspace, upload: str) -> Analysis:
     """The default rule on every measure. A table with no numbers gets no steps."""
     empty = Analysis(upload=upload, recipe=Recipe(steps=()))
-    return empty.but(recipe=Recipe(steps=opening_steps(desk.open(empty).table)))
+    return empty.but(recipe=Recipe(steps=opening_steps(workspace.open(empty).table)))
 
 
-def sample(desk: Desk, name: str) -> Analysis:
-    if name not in SAMPLES:
-        raise InputError(f"There is no sample {name!r}.")
-    return fresh(desk, desk.store(SAMPLES[name].load().to_csv(index=False).encode(), f"{name}.csv"))
+def example(workspace: Workspace, name: str) -> Analysis:
+    if name not in EXAMPLES:
+        raise InputError(f"There is no example {name!r}.")
+    return fresh(workspace, workspace.store(EXAMPLES[name].load().to_csv(index=False).encode(), f"{name}.csv"))
 
 
-def start_file(desk: Desk) -> Analysis | None:
+def start_file(workspace: Workspace) -> Analysis | None:
     """The file named on the command line, as the visitor's own upload. It is stored again only if it has changed."""
-    path = desk.bench.start_file
+    path = workspace.start_file
     if path is None:
         return None
     with explained("read", Path(path.name)):
         size = path.stat().st_size
-        alike = [e for e in desk.earlier() if e.owned and (e.file.name, e.file.size) == (path.name, size)]
+        alike = [e for e in workspace.earlier() if e.owned and (e.file.name, e.file.size) == (path.name, size)]
         checksum = checksum_of(path) if alike else None
         file = path.open("rb")
     with file:
         stored = next((e.draft.analysis.upload for e in alike if e.file.sha256 == checksum), None)
-        return fresh(desk, stored or desk.bench.uploads.receive(file, size, path.name, desk.visitor))
+        return fresh(workspace, stored or workspace.uploads.receive(file, size, path.name, workspace.visitor))
 
 
-def with_recipe_of(desk: Desk, scene: Scene, upload: str, sheet: str | None) -> Analysis:
-    """Another upload, treated with what `scene` has learned. Row decisions stay behind."""
-    fitted = scene.frozen or scene.outcome.fitted(scene.file.name)
+def with_recipe_of(workspace: Workspace, opened: OpenAnalysis, upload: str, sheet: str | None) -> Analysis:
+    """Another upload, treated with what `opened` has learned. Row decisions stay behind."""
+    fitted = opened.frozen or opened.outcome.fitted(opened.file.name)
     fitted = fitted.but(recipe=fitted.recipe.but(decisions=(), decided_on=None))
-    desk.links.admit(upload, None)
-    recipe_id = desk.store(fitted.to_json().encode(), "recipe.json", beside=upload)
-    return with_saved_recipe(desk, Analysis(upload=upload, recipe=Recipe(steps=())), recipe_id, sheet)
+    workspace.links.admit(upload, None)
+    recipe_id = workspace.store(fitted.to_json().encode(), "recipe.json", beside=upload)
+    return with_saved_recipe(workspace, Analysis(upload=upload, recipe=Recipe(steps=())), recipe_id, sheet)
 
 
-def with_saved_recipe(desk: Desk, analysis: Analysis, recipe_id: str, sheet: str | None = None) -> Analysis:
+def with_saved_recipe(workspace: Workspace, analysis: Analysis, recipe_id: str, sheet: str | None = None) -> Analysis:
     """The recipe's way of reading holds, except where this file has been told otherwise."""
-    recipe = desk.saved_recipe(analysis, recipe_id).recipe
+    recipe = workspace.saved_recipe(analysis, recipe_id).recipe
     if not recipe.steps:
         raise InputError("This recipe has no steps that are switched on.")
     stated = analysis.recipe.reading.model_dump(exclude_defaults=True, exclude={"earlier"})
     recipe = recipe.but(reading=ReadOptions(**dict(recipe.reading) | stated | ({"sheet": sheet} if sheet else {})))
-    recipe, _ = with_its_columns(recipe, lambda options: desk.table(analysis, options, None)[0])
+    recipe, _ = with_its_columns(recipe, lambda options: workspace.table(analysis, options, None)[0])
     frozen = Analysis(upload=analysis.upload, link=analysis.link, frozen=recipe_id, recipe=recipe)
-    own = desk.open(frozen).outcome.decisions
+    own = workspace.open(frozen).outcome.decisions
     return frozen if own else frozen.but(recipe=frozen.recipe.but(decisions=(), decided_on=None))
 
 
-def with_test_file(scene: Scene, test_file: str) -> Analysis:
+def with_test_file(opened: OpenAnalysis, test_file: str) -> Analysis:
     """The first file's rows keep their numbers, so decisions on them still hold."""
-    analysis = scene.analysis.but(test_file=test_file, frozen=None)
+    analysis = opened.analysis.but(test_file=test_file, frozen=None)
     recipe = analysis.recipe.but(split=Split(kind="file"))
-    return analysis.but(recipe=scene.carrying_decisions(recipe, scene.reread(recipe.reading, test_file)))
+    return analysis.but(recipe=opened.carrying_decisions(recipe, opened.reread(recipe.reading, test_file)))
 
 
 def without_slow_work(analysis: Analysis) -> Analysis:

@@ -1,15 +1,17 @@
-"""The server's side of an analysis: one Workbench per process, and a Desk for each visitor's request."""
+"""The server's side of an analysis: what is stored, who may open it, and the analysis once it is open."""
 
 import threading
 import time
 import weakref
 from collections.abc import Callable
 from contextlib import suppress
+from copy import copy
 from dataclasses import dataclass
 from io import BytesIO
 from pathlib import Path
+from typing import Self
 
-from ..base.cache import Cache, Shelf
+from ..base.cache import Cache, CacheScope
 from ..base.errors import InputError
 from ..base.lazy import lazy
 from ..base.runner import Runner
@@ -36,7 +38,7 @@ _FORGET_SECONDS = 2
 
 
 @dataclass(frozen=True, eq=False)
-class Scene:
+class OpenAnalysis:
     """An analysis, opened."""
 
     analysis: Analysis
@@ -44,21 +46,17 @@ class Scene:
     table: Table
     account: Account
     frozen: FittedRecipe | None
-    desk: "Desk"
-
-    @property
-    def bench(self) -> "Workbench":
-        return self.desk.bench
+    workspace: "Workspace"
 
     @lazy
     def runner(self) -> Runner:
-        return WaitsOnce(self.bench.jobs)
+        return WaitsOnce(self.workspace.jobs)
 
     def reread(self, options: ReadOptions, test_file: str | None) -> Table:
-        return self.desk.table(self.analysis, options, test_file)[0]
+        return self.workspace.table(self.analysis, options, test_file)[0]
 
     def carrying_decisions(self, recipe: Recipe, table: Table) -> Recipe:
-        """With this scene's row decisions moved to `table`, which must be the same file with the same row numbers."""
+        """With the row decisions moved to `table`, which must be the same file with the same row numbers."""
         own_rows = min(self.table.second_file_from or self.table.size, table.second_file_from or table.size)
         rows = (
             table.size
@@ -82,7 +80,7 @@ class Scene:
 
 
 @dataclass(frozen=True)
-class Earlier:
+class EarlierAnalysis:
     """An entry in the list of someone's analyses."""
 
     draft_id: str
@@ -91,7 +89,11 @@ class Earlier:
     owned: bool
 
 
-class Workbench:
+class Workspace:
+    """One per process. Each request gets a view of it, from `for_visitor`."""
+
+    visitor: str
+
     def __init__(self, settings: Settings, start_file: Path | None = None) -> None:
         self.settings, self.start_file = settings, start_file
         self.cache = Cache(settings.cache_mb * MB)
@@ -100,6 +102,11 @@ class Workbench:
         self.jobs = Jobs(self.uploads, settings)
         self.opened: dict[str, float] = {}
         """When this process last opened each upload."""
+
+    def for_visitor(self, visitor: str) -> Self:
+        view = copy(self)
+        view.visitor = visitor
+        return view
 
     def sweep_regularly(self) -> None:
         for chore, seconds in ((self.sweep, _SWEEP_SECONDS), (self.forget_deleted, _FORGET_SECONDS)):
@@ -116,37 +123,22 @@ class Workbench:
                 if time.monotonic() - opened > _SWEEP_SECONDS:  # until then, a request in flight may add more
                     del self.opened[upload]
 
-
-def _repeat(chore: "weakref.WeakMethod[Callable[[], None]]", seconds: float) -> None:
-    """For as long as the chore's workbench is in use."""
-    while (work := chore()) is not None:
-        with suppress(OSError):
-            work()
-        del work
-        time.sleep(seconds)
-
-
-@dataclass(frozen=True)
-class Desk:
-    bench: Workbench
-    visitor: str
-
     @property
     def links(self) -> Links:
-        return Links(self.bench.uploads, self.visitor)
+        return Links(self.uploads, self.visitor)
 
     @property
     def drafts(self) -> Drafts:
-        return Drafts(self.bench.uploads, self.visitor)
+        return Drafts(self.uploads, self.visitor)
 
-    def open(self, analysis: Analysis) -> Scene:
+    def open(self, analysis: Analysis) -> OpenAnalysis:
         """Every way to the data leads through here."""
         file = self.links.admit(analysis.upload, analysis.link)
         self._check_limits(analysis.recipe)
-        self.bench.opened[analysis.upload] = time.monotonic()
+        self.opened[analysis.upload] = time.monotonic()
         table, account = self.table(analysis, analysis.recipe.reading, analysis.test_file)
         frozen = None if analysis.frozen is None else self.saved_recipe(analysis, analysis.frozen)
-        return Scene(analysis, file, table, account, frozen, self)
+        return OpenAnalysis(analysis, file, table, account, frozen, self)
 
     def upgraded(self, stored: Analysis) -> Analysis:
         """A draft or a link, as it opens in this release."""
@@ -165,42 +157,51 @@ class Desk:
     def table(self, admitted: Analysis, options: ReadOptions, test_file: str | None) -> tuple[Table, Account]:
         if test_file is not None:
             self.links.admit_extra(admitted.upload, admitted.link, test_file)
-        return self.bench.tables.open(admitted.upload, options, test_file)
+        return self.tables.open(admitted.upload, options, test_file)
 
     def saved_recipe(self, analysis: Analysis, recipe_id: str) -> FittedRecipe:
-        uploads, upload = self.bench.uploads, analysis.upload
+        uploads, upload = self.uploads, analysis.upload
         self.links.admit(upload, analysis.link)
         name = self.links.admit_extra(upload, analysis.link, recipe_id).name
 
         def load() -> FittedRecipe:
             return FittedRecipe.from_json(uploads.original(upload, recipe_id).read_bytes(), name)
 
-        fitted = Shelf(self.bench.cache, upload).keep(("recipe", recipe_id), load)
+        fitted = CacheScope(self.cache, upload).keep(("recipe", recipe_id), load)
         self._check_limits(fitted.recipe)
         return fitted
 
     def store(self, content: bytes, name: str, beside: str | None = None) -> str:
-        return self.bench.uploads.receive(BytesIO(content), len(content), name, self.visitor, beside)
+        return self.uploads.receive(BytesIO(content), len(content), name, self.visitor, beside)
 
-    def earlier(self) -> list[Earlier]:
+    def earlier(self) -> list[EarlierAnalysis]:
         found = []
         for draft_id, draft in self.drafts.latest():
             with suppress(InputError):
                 file = self.links.admit(draft.analysis.upload, draft.analysis.link)
-                found.append(Earlier(draft_id, draft, file, file.owner == self.visitor))
+                found.append(EarlierAnalysis(draft_id, draft, file, file.owner == self.visitor))
         return found
 
     def delete(self, upload: str) -> None:
-        if self.bench.uploads.record(upload).owner != self.visitor:
+        if self.uploads.record(upload).owner != self.visitor:
             raise NotAvailable
-        self.bench.cache.forget(upload)  # first, because Windows cannot remove a file that is mapped
-        self.bench.uploads.delete(upload)
+        self.cache.forget(upload)  # first, because Windows cannot remove a file that is mapped
+        self.uploads.delete(upload)
 
     def _check_limits(self, recipe: Recipe) -> None:
-        settings = self.bench.settings
+        settings = self.settings
         if len(recipe.steps) > settings.max_steps:
             raise InputError(f"That is more than the limit of {settings.max_steps} steps.")
         for step in recipe.steps:
             for name, limit in settings.max_parameters.items():
                 if isinstance(value := (step.params | step.options).get(name), int | float) and value > limit:
                     raise InputError(f"{name} is {value:g}, above this server's limit of {limit:g}.")
+
+
+def _repeat(chore: "weakref.WeakMethod[Callable[[], None]]", seconds: float) -> None:
+    """For as long as the chore's workspace is in use."""
+    while (work := chore()) is not None:
+        with suppress(OSError):
+            work()
+        del work
+        time.sleep(seconds)

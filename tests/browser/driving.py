@@ -105,7 +105,7 @@ class Analyst:
         self.button(name, role).click()
         return self.settle()
 
-    def sample(self, name):
+    def example(self, name):
         return self.click(re.compile(f"^{name}"))
 
     def tab(self, name):

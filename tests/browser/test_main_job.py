@@ -24,8 +24,8 @@ def whole_path(analyst, original, name):
     assert len(pd.read_csv(analyst.download())) == len(original) - (expected - original[name]).abs().gt(0).sum()
 
 
-def test_the_whole_path_on_a_sample(analyst):
-    whole_path(analyst.sample("Gapminder"), gapminder(), "gdpPercap")
+def test_the_whole_path_on_an_example(analyst):
+    whole_path(analyst.example("Gapminder"), gapminder(), "gdpPercap")
 
 
 @pytest.mark.parametrize(("file", "name"), [("titanic.csv", "fare"), ("real/diamonds.csv", "price")])

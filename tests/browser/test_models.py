@@ -44,7 +44,7 @@ def test_a_slow_fit_shows_progress_can_be_cancelled_and_never_lands_late(arrive,
     summary = analyst.summary
     analyst.page.select_option("#method", "lof")
     analyst.page.wait_for_selector("#progress progress")
-    assert arrive().visit().sample("Restaurant tips").summary
+    assert arrive().visit().example("Restaurant tips").summary
     analyst.click("Cancel")
     assert (analyst.page.input_value("#method"), analyst.summary, analyst.text("#progress")) == ("auto", summary, "")
     analyst.page.select_option("#method", "lof")

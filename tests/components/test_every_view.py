@@ -47,9 +47,9 @@ def figures_in(component):
 
 
 def draw_every_tab(page):
-    for tab in page.scene.focus.tabs:
+    for tab in page.opened.focus.tabs:
         page.do("view", name="tab", value=tab)
-        sent = to_json(panels.PANELS[tab](page.scene, Look()))
+        sent = to_json(panels.PANELS[tab](page.opened, Look()))
         assert len(sent) < 100_000
         yield from figures_in(json.loads(sent))
 
@@ -64,8 +64,8 @@ def test_awkward_tables(tmp_path, table, method):
         with warnings.catch_warnings():
             warnings.simplefilter("error" if table == "ordinary" else "ignore", RuntimeWarning)
             assert list(draw_every_tab(page))
-    scene = page.scene
-    assert "Step 1" in report_html(report_facts(scene.outcome, Origin("t.csv", "0", scene.account, None)))
+    opened = page.opened
+    assert "Step 1" in report_html(report_facts(opened.outcome, Origin("t.csv", "0", opened.account, None)))
 
 
 @pytest.mark.parametrize("table", TABLES)

@@ -17,7 +17,7 @@ from tests.hosting.cases import PAY, SECRET, files_in, working
 from tests.hosting.visiting import CALLBACK, Tab, envelope
 
 PASSWORD = "pässword 1"
-START = {"turn": 1, "actions": [{"do": "start"}]}
+START = {"number": 1, "actions": [{"do": "start"}]}
 
 
 def every_route(app):

@@ -116,7 +116,7 @@ def test_the_disk_limit_counts_tables_and_deleting_makes_room(server, tab):
 
 
 def test_a_request_past_the_limit_is_refused_whether_or_not_it_states_its_size(tab):
-    sent = tab.post({"turn": 1, "actions": []}).request.body
+    sent = tab.post({"number": 1, "actions": []}).request.body
     options = {"headers": {"Content-Type": "application/json"}}
     assert tab.send("post", CALLBACK, data=sent.ljust(MB), **options).status_code == 200
     for body in (sent.ljust(MB + 1), iter([sent.ljust(MB + 1)])):

@@ -86,7 +86,7 @@ class Tab:
         return self.send("post", CALLBACK, json=envelope("reply.data", inputs=("request", "data", request)), **options)
 
     def do(self, action, /, **arguments):
-        sent = {"turn": 1, "session": self.session, "shown": self.reply["shown"], "origin": self.url}
+        sent = {"number": 1, "session": self.session, "shown": self.reply["shown"], "origin": self.url}
         response = self.post(sent | {"actions": [{"do": action, **arguments}]})
         assert response.status_code == 200, response.text
         self.received, answer = response.text, json.loads(response.text)

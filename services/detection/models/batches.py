@@ -27,6 +27,6 @@ def in_batches(work: Callable[[slice], object], rows: int, width: int, cost: int
     each(run, range(0, rows, size), worthwhile=rows * cost > 2_000_000)
 
 
-def stage(progress: Progress, start: float, end: float) -> Progress:
+def progress_span(progress: Progress, start: float, end: float) -> Progress:
     """Reports one part of a job as the stretch from `start` to `end` of the whole."""
     return lambda done: progress(start + (end - start) * done)

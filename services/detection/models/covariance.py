@@ -15,7 +15,7 @@ _FIRST_ROWS = 1500
 
 
 @dataclass(frozen=True)
-class Shape:
+class Covariance:
     """A centre and a covariance, held as the matrix that maps deviations to independent unit ones."""
 
     centre: Floats
@@ -57,7 +57,7 @@ class Shape:
 
 def tightest(
     points: Floats, share: float, shrinkage: float, random: np.random.Generator, progress: Progress, starts: int = 150
-) -> Shape:
+) -> Covariance:
     """The shape of the `share` of the points with the least determinant found.
 
     Many starts are tried on a few rows; the best go on to ten times as many, and so on up to all of them.
@@ -68,7 +68,7 @@ def tightest(
     first = shuffled[:, :size]
     starts = max(2, min(starts, int(2e9 * starts / 150 / (size * width**2 + 20 * width**3))))
 
-    def improve(shape: Shape, rows: int, steps: int, done: float) -> Shape:
+    def improve(shape: Covariance, rows: int, steps: int, done: float) -> Covariance:
         return _concentrate(shape, shuffled[:, :rows], share, shrinkage, steps, lambda _: progress(done))
 
     shapes = [
@@ -86,17 +86,19 @@ def tightest(
         survivors = max(1, min(survivors, 200_000 // size))
 
 
-def _start(points: Floats, index: int, shrinkage: float, random: np.random.Generator) -> Shape:
+def _start(points: Floats, index: int, shrinkage: float, random: np.random.Generator) -> Covariance:
     """Random subsets of width + 1 rows are seldom clean in many columns, so two starts come from the medians."""
     width, count = points.shape
     if index == 0:
-        return Shape(np.zeros(width), np.eye(width), np.ones(width))
+        return Covariance(np.zeros(width), np.eye(width), np.ones(width))
     if index == 1:
-        return Shape.of(np.tanh(points), shrinkage)
-    return Shape.of(points[:, random.choice(count, min(count, width + 1), replace=False)], max(shrinkage, 1e-4))
+        return Covariance.of(np.tanh(points), shrinkage)
+    return Covariance.of(points[:, random.choice(count, min(count, width + 1), replace=False)], max(shrinkage, 1e-4))
 
 
-def _concentrate(shape: Shape, points: Floats, share: float, shrinkage: float, steps: int, progress: Progress) -> Shape:
+def _concentrate(
+    shape: Covariance, points: Floats, share: float, shrinkage: float, steps: int, progress: Progress
+) -> Covariance:
     """C-steps: refitting to the nearest points never raises the determinant."""
     kept = min(points.shape[1], math.ceil(round(share * points.shape[1], 7)))
     previous = math.inf
@@ -104,7 +106,7 @@ def _concentrate(shape: Shape, points: Floats, share: float, shrinkage: float, s
         progress(step / steps)
         nearest = np.zeros(points.shape[1], bool)
         nearest[np.argpartition(shape.distances(points), kept - 1)[:kept]] = True
-        shape = Shape.of(points.compress(nearest, axis=1), shrinkage)
+        shape = Covariance.of(points.compress(nearest, axis=1), shrinkage)
         if shape.log_determinant > previous - 1e-9:
             break
         previous = shape.log_determinant

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...base.parameters import Params
 from ...base.values import Floats, Ints, StoredArray
-from .batches import stage
+from .batches import progress_span
 from .cutoff import automatic_cutoff
 from .iforest import StraightForest, grow_forest
 from .mcd import Ellipsoid, fit_envelope
@@ -93,12 +93,14 @@ class Ensemble(Model):
 def _members(sample: Floats, training: Training) -> Panel:
     random = training.random()
     # The ridge keeps departures from an exact relation that are mere rounding from outscoring real outliers.
-    ellipsoid = fit_envelope(sample, 0.75, random, stage(training.progress, 0, 0.15), starts=20, ridge=1e-3).ellipsoid
+    ellipsoid = fit_envelope(
+        sample, 0.75, random, progress_span(training.progress, 0, 0.15), starts=20, ridge=1e-3
+    ).ellipsoid
     deviations = np.clip(sample, -20, 20).std(axis=1).clip(1e-3)
     neighbours = [ellipsoid.whiten(group.T.copy()).T for group in _draw(sample, _NEIGHBOURS, random)]
     return Panel(
         ellipsoid=ellipsoid,
-        forest=grow_forest(sample, 100, 256, training.seed, stage(training.progress, 0.15, 0.25)),
+        forest=grow_forest(sample, 100, 256, training.seed, progress_span(training.progress, 0.15, 0.25)),
         crowd=_draw(sample, _CROWD, random) / deviations,
         deviations=deviations,
         neighbours=np.array(neighbours, order="C"),

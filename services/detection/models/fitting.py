@@ -11,7 +11,7 @@ from ...base.parallel import Progress, each, no_progress
 from ...base.parameters import Params
 from ...base.values import Floats, Ints, Mask, Value
 from . import MODELS
-from .batches import in_batches, stage
+from .batches import in_batches, progress_span
 from .bulk import Bulk
 from .model import Committee, Model, Scorer
 from .scaling import Profile, Scaling, Typical, profile
@@ -115,7 +115,7 @@ def fit_model(
     scale = scale or model.unit_free
     scaling = Scaling.learn(profiles, scale=scale)
     varying = [names[axis.column] for axis in scaling.axes]
-    training = Training(varying, values, usable, scaling, scale, seed % 2**32, stage(progress, 0.02, 0.99))
+    training = Training(varying, values, usable, scaling, scale, seed % 2**32, progress_span(progress, 0.02, 0.99))
     bulk = training.bulk if varying and training.rows >= _FEWEST_ROWS else None
     fit = model.fit(training, params) if bulk else None
     scores = np.zeros(len(blank))

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from ...base.parallel import Progress
 from ...base.parameters import Params
 from ...base.values import Floats, StoredArray
-from .batches import stage
+from .batches import progress_span
 from .forest import FOREST_PARAMETERS, Forest, average_path, depth_for, forest_cutoff, seen_range
 from .model import Fit, Model
 from .stored import require, require_array
@@ -49,7 +49,7 @@ class IsolationForest(Model):
     def fit(self, training: Training, params: Params) -> Fit:
         pool = training.sample(_POOL)
         forest = grow_forest(
-            pool, params["n_estimators"], params["max_samples"], training.seed, stage(training.progress, 0, 0.2)
+            pool, params["n_estimators"], params["max_samples"], training.seed, progress_span(training.progress, 0, 0.2)
         )
         scores = training.score(forest, 0.2)
         return Fit(forest, scores, forest_cutoff(scores, training.clean_top(forest)), training.sampling_notes(pool))

@@ -11,7 +11,7 @@ from pydantic import Field
 
 from ...base.parameters import Parameter, Params
 from ...base.values import Floats, StoredArray
-from .batches import in_batches, stage
+from .batches import in_batches, progress_span
 from .cutoff import score_fence
 from .model import Fit, Model, Scorer
 from .stored import require, require_array
@@ -151,7 +151,7 @@ class LocalOutlierFactor(Model):
         share = sample.shape[1] / training.rows
         done = 1.0 if share == 1 else share / (1 + share)
         neighbourhood, scores = _learn(
-            sample, k, params["metric"], replace(training, progress=stage(training.progress, 0, done))
+            sample, k, params["metric"], replace(training, progress=progress_span(training.progress, 0, done))
         )
         if share < 1:
             scores = training.score(neighbourhood, done)
@@ -201,9 +201,9 @@ def _learn(sample: Floats, k: int, metric: Any, training: Training) -> tuple[Nei
             distances[rows], places[rows], counts, k, densities, False
         )
 
-    in_batches(search, len(counts), len(points), index.cost, stage(training.progress, 0.1, 0.9))
-    in_batches(reach, len(counts), 1, 10 * k, stage(training.progress, 0.9, 0.95))
+    in_batches(search, len(counts), len(points), index.cost, progress_span(training.progress, 0.1, 0.9))
+    in_batches(reach, len(counts), 1, 10 * k, progress_span(training.progress, 0.9, 0.95))
     densities = 1 / reaches
-    in_batches(compare, len(counts), 1, 10 * k, stage(training.progress, 0.95, 1))
+    in_batches(compare, len(counts), 1, 10 * k, progress_span(training.progress, 0.95, 1))
     learned = Neighbourhood(points=points, counts=counts, radii=radii, densities=densities, k=k, metric=metric)
     return learned, scores[which]

@@ -8,8 +8,8 @@ import numpy as np
 from ...base.parallel import Progress
 from ...base.parameters import Parameter, Params
 from ...base.values import Floats, Mask, StoredArray
-from .batches import stage
-from .covariance import Shape, tightest
+from .batches import progress_span
+from .covariance import Covariance, tightest
 from .model import Fit, Model, Scorer
 from .stored import require_array
 from .training import Training, listed
@@ -67,7 +67,9 @@ class MinimumCovarianceDeterminant(Model):
 
     def fit(self, training: Training, params: Params) -> Fit:
         sample = training.sample(max(_FEWEST_ROWS, _MOST_CELLS // training.width))
-        envelope = fit_envelope(sample, params["support_fraction"], training.random(), stage(training.progress, 0, 0.8))
+        envelope = fit_envelope(
+            sample, params["support_fraction"], training.random(), progress_span(training.progress, 0, 0.8)
+        )
         notes = training.sampling_notes(sample)
         if tied := [name for name, is_tied in zip(training.names, envelope.tied, strict=True) if is_tied]:
             notes += (f"Judged alone, since one value fills too many rows to fit an ellipse: {listed(tied)}.",)
@@ -123,7 +125,7 @@ def chi_square(level: float, degrees: int) -> float:
     return float(chdtri(degrees, 1 - level))
 
 
-def _reweight(raw: Shape, points: Floats, share: float, shrinkage: float) -> tuple[Shape, float]:
+def _reweight(raw: Covariance, points: Floats, share: float, shrinkage: float) -> tuple[Covariance, float]:
     """Refits to every point that the raw ellipsoid accepts; also the factor by which that covariance is too small."""
     steps = _finest_steps(points)
     shape, stretch, fitted_on = raw.allowing(steps), _consistency(share, raw.rank), share * points.shape[1]
@@ -133,7 +135,7 @@ def _reweight(raw: Shape, points: Floats, share: float, shrinkage: float) -> tup
         slack = _small_sample_slack(fitted_on, shape.rank)
         few = slack > 1.06
         accepted = shape.distances(points) <= chi_square(_LEVEL, shape.rank) * stretch * (slack if few else 1)
-        shape = Shape.of(points.compress(accepted, axis=1), shrinkage).allowing(steps)
+        shape = Covariance.of(points.compress(accepted, axis=1), shrinkage).allowing(steps)
         stretch = _consistency(_LEVEL, shape.rank)
         if not few or accepted.sum() == fitted_on:
             break

@@ -9,7 +9,7 @@ import numpy as np
 from ...base.lazy import lazy
 from ...base.parallel import Progress
 from ...base.values import Floats, Ints
-from .batches import in_batches, stage
+from .batches import in_batches, progress_span
 from .bulk import Bulk
 from .scaling import Scaling
 
@@ -56,7 +56,7 @@ class Training:
 
     @lazy
     def bulk(self) -> Bulk:
-        return Bulk.learn(self.sample(_BULK_ROWS), self.scaling.spreads, stage(self.progress, 0, 0))
+        return Bulk.learn(self.sample(_BULK_ROWS), self.scaling.spreads, progress_span(self.progress, 0, 0))
 
     def clean_points(self) -> Floats:
         """What the table would look like as a clean normal cloud of the same shape."""
@@ -69,7 +69,7 @@ class Training:
         def work(rows: slice) -> None:
             scores[rows] = scorer.score(points[:, rows].copy())
 
-        in_batches(work, _BULK_ROWS, self.width, scorer.cost, stage(self.progress, 1, 1))
+        in_batches(work, _BULK_ROWS, self.width, scorer.cost, progress_span(self.progress, 1, 1))
         return float(np.quantile(scores, CLEAN_LEVEL))
 
     def score(self, scorer: "Scorer", done: float) -> Floats:
@@ -80,7 +80,7 @@ class Training:
             scores[rows] = scorer.score(self._points(rows))
 
         self.progress(done)
-        in_batches(work, self.rows, self.width, scorer.cost, stage(self.progress, done, 1))
+        in_batches(work, self.rows, self.width, scorer.cost, progress_span(self.progress, done, 1))
         return scores
 
     def _points(self, rows: slice | Ints) -> Floats:

@@ -8,7 +8,8 @@ from .hampel import Hampel
 from .iqr import Iqr
 from .mad import Mad
 from .quantile import Quantile
-from .rule import RollingRule, Rule
+from .rolling import RollingRule
+from .rule import Rule
 from .stated_range import StatedRange
 from .zscore import ZScore
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from ...base.parameters import Params
 from ...base.wording import exact
-from ...stats.sorted_values import Sample
+from ...stats.sorted_values import SortedValues
 from .iqr import Iqr
 from .medcouple import medcouples
 from .rule import Fences, Rule
@@ -16,9 +16,9 @@ class AdjustedBoxplot(Rule):
     help = "The boxplot rule, with more room on the side of a long tail and less on the other."
     parameters = Iqr.parameters
 
-    def fences(self, sample: Sample, params: Params) -> Fences:
-        q1, q3 = sample.remember("quartiles", lambda: (sample.quantile(0.25), sample.quantile(0.75)))
-        lean = sample.remember("medcouple", lambda: medcouples(sample.only(q3 > q1)))
+    def fences(self, ordered: SortedValues, params: Params) -> Fences:
+        q1, q3 = ordered.remember("quartiles", lambda: (ordered.quantile(0.25), ordered.quantile(0.75)))
+        lean = ordered.remember("medcouple", lambda: medcouples(ordered.only(q3 > q1)))
         below, above = np.exp(np.where(lean >= 0, [-4 * lean, 3 * lean], [-3 * lean, 4 * lean]))
         with np.errstate(over="ignore"):
             reach = params["threshold"] * (q3 - q1)

@@ -11,7 +11,7 @@ import numpy as np
 from ...base.parameters import Parameter, Params
 from ...base.values import Floats, Ints
 from ...base.wording import counted, exact
-from ...stats.sorted_values import Sample, first_where
+from ...stats.sorted_values import SortedValues, first_where
 from .ranks import no_fences, value_at
 from .rule import Advice, Fences, Rule
 
@@ -84,27 +84,27 @@ def _verdicts(ascending: Floats, asked: int | None) -> Floats:
     return np.column_stack([needed, path.lows, np.arange(most + 1) - path.lows, path.means, path.sds])[possible]
 
 
-def _verdict_at(sample: Sample, params: Params) -> Floats:
+def _verdict_at(ordered: SortedValues, params: Params) -> Floats:
     """The low and high outliers, and the mean and SD of the rest: a row each, with a column per group."""
     asked = params["max_outliers"]
 
     @np.errstate(all="ignore")
     def compute() -> tuple[Floats, Ints]:
-        tables = [_verdicts(sample.group(group), asked) for group in range(len(sample.starts))]
+        tables = [_verdicts(ordered.group(group), asked) for group in range(len(ordered.starts))]
         return np.concatenate(tables), np.cumsum([0, *map(len, tables)])
 
-    verdicts, bounds = sample.remember(("gesd", asked), compute)
+    verdicts, bounds = ordered.remember(("gesd", asked), compute)
     chosen = first_where(bounds[:-1], bounds[1:], lambda at: verdicts[at, 0] >= params["alpha"]) - 1
     return verdicts[chosen, 1:].T
 
 
-def _parting(sample: Sample, fence: Floats, rejected: Ints, outwards: int) -> Floats:
+def _parting(ordered: SortedValues, fence: Floats, rejected: Ints, outwards: int) -> Floats:
     """`fence`, moved if need be to lie between the kept and the rejected values. Equal values are rejected together."""
-    edge = sample.counts - 1 - rejected if outwards > 0 else rejected
-    out = np.where(rejected > 0, value_at(sample, edge + outwards), outwards * np.inf)
+    edge = ordered.counts - 1 - rejected if outwards > 0 else rejected
+    out = np.where(rejected > 0, value_at(ordered, edge + outwards), outwards * np.inf)
     inside = np.nextafter(out, -outwards * np.inf)
-    kept = sample.between(-np.inf, inside) if outwards > 0 else sample.between(inside, np.inf)
-    last = sample.values.take(kept.stops - 1 if outwards > 0 else kept.starts, mode="clip")
+    kept = ordered.between(-np.inf, inside) if outwards > 0 else ordered.between(inside, np.inf)
+    last = ordered.values.take(kept.stops - 1 if outwards > 0 else kept.starts, mode="clip")
     furthest = np.fmin(outwards * (0.99 * out + 0.01 * last), outwards * inside)
     return outwards * np.maximum(np.minimum(outwards * fence, furthest), outwards * last)
 
@@ -136,30 +136,30 @@ class Gesd(Rule):
         ),
     )
 
-    def fences(self, sample: Sample, params: Params) -> Fences:
+    def fences(self, ordered: SortedValues, params: Params) -> Fences:
         from scipy.special import stdtrit
 
-        if not len(sample.values):
-            return no_fences(sample)
-        lows, highs, mean, sd = _verdict_at(sample, params)
-        kept = sample.counts - lows - highs
+        if not len(ordered.values):
+            return no_fences(ordered)
+        lows, highs, mean, sd = _verdict_at(ordered, params)
+        kept = ordered.counts - lows - highs
         with np.errstate(all="ignore"):
             # Where one more value, added to those kept, would just be rejected.
             reach = -stdtrit(kept - 1, params["alpha"] / (2 * (kept + 1))) * sd * np.sqrt(1 + 1 / kept)
-            lower = _parting(sample, mean - reach, lows.astype(np.int64), -1)
-            upper = _parting(sample, mean + reach, highs.astype(np.int64), 1)
+            lower = _parting(ordered, mean - reach, lows.astype(np.int64), -1)
+            upper = _parting(ordered, mean + reach, highs.astype(np.int64), 1)
         return Fences.where(sd > 0, lower, upper)
 
     def describe(self, params: Params) -> str:
         most = f", testing up to {counted(params['max_outliers'], 'value')}" if params["max_outliers"] else ""
         return f"far enough out for the generalised ESD test to reject them at alpha {exact(params['alpha'])}{most}"
 
-    def advice(self, sample: Sample, params: Params, fences: Fences) -> Advice | None:
-        count = len(sample.values)
+    def advice(self, name: str, ordered: SortedValues, params: Params, fences: Fences) -> Advice | None:
+        count = len(ordered.values)
         if 0 < count < 3:
-            return Advice(text=f"It has only {counted(count, 'value')}, and the test needs three.")
+            return Advice(text=f"{name} has only {counted(count, 'value')}, and the test needs three.")
         most = _limit(count, params["max_outliers"])
-        if count and _verdict_at(sample, params)[:2].sum() == most > 1:
+        if count and _verdict_at(ordered, params)[:2].sum() == most > 1:
             tested = f"The test rejected all {most:,} values that it tried"
-            return Advice(text=f"{tested}: it may have more outliers, or not be bell-shaped.", better="auto")
-        return super().advice(sample, params, fences)
+            return Advice(text=f"{tested}: {name} may have more outliers, or not be bell-shaped.", better="auto")
+        return super().advice(name, ordered, params, fences)

@@ -8,7 +8,7 @@ from ...base.parameters import Parameter, Params
 from ...base.values import Floats, Ints
 from ...base.wording import exact
 from .mad import MAD_TO_SD, Mad
-from .rule import RollingRule
+from .rolling import RollingRule
 
 _BATCH = 2**17
 
@@ -29,9 +29,7 @@ class Hampel(RollingRule):
             maximum=1001,
             slider=(5, 201, 2),
         ),
-        Parameter(
-            "order_by", "Order by", "A date or number column. Empty keeps the file's order.", None, kind="column"
-        ),
+        *RollingRule.parameters,
     )
 
     def check(self, params: Params) -> None:

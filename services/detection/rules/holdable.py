@@ -4,7 +4,7 @@ import numpy as np
 
 from ...base.values import Floats
 from ...stats.precision import tidied
-from ...stats.sorted_values import Sample
+from ...stats.sorted_values import SortedValues
 from .ranks import value_at
 from .rule import Fences
 
@@ -14,9 +14,9 @@ _PROBES = 64
 
 
 @np.errstate(all="ignore")
-def holdable(fences: Fences, sample: Sample) -> Fences:
-    """No value of the sample changes sides. A fence does not cross zero unless the values between the fences do."""
-    inside, parts = sample.between(*fences), sample.remember("parts of a unit", lambda: _parts(sample))
+def holdable(fences: Fences, ordered: SortedValues) -> Fences:
+    """No value changes sides. A fence does not cross zero unless the values between the fences do."""
+    inside, parts = ordered.between(*fences), ordered.remember("parts of a unit", lambda: _parts(ordered))
     least, most = value_at(inside, 0 * inside.counts), value_at(inside, inside.counts - 1)
     lower = np.fmax(np.ceil(fences.lower * parts) / parts, fences.lower)
     upper = np.fmin(np.floor(fences.upper * parts) / parts, fences.upper)
@@ -29,22 +29,22 @@ def holdable(fences: Fences, sample: Sample) -> Fences:
     )
 
 
-def without_noise(fences: Fences, sample: Sample) -> Fences:
-    """A cap then writes 12.15 and not 12.149999999999999. No value of the sample changes sides."""
+def without_noise(fences: Fences, ordered: SortedValues) -> Fences:
+    """A cap then writes 12.15 and not 12.149999999999999. No value changes sides."""
     tidy = Fences(tidied(fences.lower), tidied(fences.upper))
     if all(map(np.array_equal, fences, tidy)):
         return fences
-    before, after = sample.between(*fences), sample.between(*tidy)
+    before, after = ordered.between(*fences), ordered.between(*tidy)
     return Fences(
         np.where(before.starts == after.starts, tidy.lower, fences.lower),
         np.where(before.stops == after.stops, tidy.upper, fences.upper),
     )
 
 
-def _parts(sample: Sample) -> Floats:
+def _parts(ordered: SortedValues) -> Floats:
     """For each group, the coarsest that evenly spaced values fit, or NaN."""
-    ranks = np.arange(1, _PROBES + 1)[:, None] * sample.counts // (_PROBES + 1)
-    probes, parts = value_at(sample, ranks), np.full(len(sample.counts), np.nan)
+    ranks = np.arange(1, _PROBES + 1)[:, None] * ordered.counts // (_PROBES + 1)
+    probes, parts = value_at(ordered, ranks), np.full(len(ordered.counts), np.nan)
     for count in _PARTS[::-1]:
         parts[(np.rint(probes * count) / count == probes).all(axis=0)] = count
     return parts

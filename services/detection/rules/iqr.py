@@ -4,7 +4,7 @@ import numpy as np
 
 from ...base.parameters import Params
 from ...base.wording import exact
-from ...stats.sorted_values import Sample
+from ...stats.sorted_values import SortedValues
 from .rule import Fences, Rule, multiplier
 
 
@@ -16,8 +16,8 @@ class Iqr(Rule):
         multiplier(1.5, "Box widths beyond the box. Higher flags fewer.", most=6, presets={"Usual": 1.5, "Extreme": 3}),
     )
 
-    def fences(self, sample: Sample, params: Params) -> Fences:
-        q1, q3 = sample.remember("quartiles", lambda: (sample.quantile(0.25), sample.quantile(0.75)))
+    def fences(self, ordered: SortedValues, params: Params) -> Fences:
+        q1, q3 = ordered.remember("quartiles", lambda: (ordered.quantile(0.25), ordered.quantile(0.75)))
         with np.errstate(over="ignore"):
             reach = params["threshold"] * (q3 - q1)
             return Fences.computed(q3 > q1, q1 - reach, q3 + reach)

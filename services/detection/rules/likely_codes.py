@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...base.values import Floats, Ints, Mask
-from ...stats.sorted_values import Sample
+from ...stats.sorted_values import SortedValues
 
 _MOST_AT_AN_END = 3
 """Surveys stack their codes: 97 refused, 98 unknown, 99 not asked."""
@@ -35,25 +35,25 @@ def code_shaped(values: Floats) -> Mask:
     return CODE_SHAPES.take(CODE_SHAPES.searchsorted(values), mode="clip") == values
 
 
-def without_codes(sample: Sample) -> Sample:
+def without_codes(ordered: SortedValues) -> SortedValues:
     """Each group less the likely codes at its ends, however many of its rows they fill."""
 
-    def compute() -> Sample:
-        # A sample that remembered itself would hold its values in memory until the next garbage collection.
-        whole = Sample(sample.values, sample.starts, sample.stops)
-        if not len(sample.values):
+    def compute() -> SortedValues:
+        # Values that remembered themselves would stay in memory until the next garbage collection.
+        whole = SortedValues(ordered.values, ordered.starts, ordered.stops)
+        if not len(ordered.values):
             return whole
         with np.errstate(all="ignore"):
             # A code at the far end would pass for the span of the real values, so the top is judged both ways.
             return _peel(_peel(_peel(whole, top=True), top=False), top=True)
 
-    return sample.remember("without codes", compute)
+    return ordered.remember("without codes", compute)
 
 
-def codes_in(sample: Sample) -> list[float]:
+def codes_in(ordered: SortedValues) -> list[float]:
     """What `without_codes` takes off an ungrouped column, ascending."""
-    real = without_codes(sample)
-    ends = (sample.values[: real.starts[0]], sample.values[real.stops[0] :])
+    real = without_codes(ordered)
+    ends = (ordered.values[: real.starts[0]], ordered.values[real.stops[0] :])
     return [code for end in ends for code in CODE_SHAPES[code_counts(end) > 0].tolist()]
 
 
@@ -62,28 +62,30 @@ def code_counts(ascending: Floats) -> Ints:
     return ascending.searchsorted(CODE_SHAPES, "right") - ascending.searchsorted(CODE_SHAPES)
 
 
-def _end(sample: Sample, top: bool) -> Floats:
-    found = sample.values.take(sample.stops - 1 if top else sample.starts, mode="clip")
-    return np.where(sample.counts > 0, found, np.nan)
+def _end(ordered: SortedValues, top: bool) -> Floats:
+    found = ordered.values.take(ordered.stops - 1 if top else ordered.starts, mode="clip")
+    return np.where(ordered.counts > 0, found, np.nan)
 
 
-def _peel(sample: Sample, top: bool) -> Sample:
+def _peel(ordered: SortedValues, top: bool) -> SortedValues:
     """Takes code-shaped values off one end, down to the last that stands apart from what is left."""
-    kept = rest = sample
-    shaped = np.ones(len(sample.starts), dtype=bool)
+    kept = rest = ordered
+    shaped = np.ones(len(ordered.starts), dtype=bool)
     for _ in range(_MOST_AT_AN_END):
         code = _end(rest, top)
         shaped &= code_shaped(code)
         if not shaped.any():
             break
         run = rest.between(code, code)
-        rest = Sample(rest.values, *((rest.starts, run.starts) if top else (run.stops, rest.stops)))
-        apart = shaped & _stands_apart(code, sample, rest, top)
-        kept = Sample(kept.values, np.where(apart, rest.starts, kept.starts), np.where(apart, rest.stops, kept.stops))
+        rest = SortedValues(rest.values, *((rest.starts, run.starts) if top else (run.stops, rest.stops)))
+        apart = shaped & _stands_apart(code, ordered, rest, top)
+        kept = SortedValues(
+            kept.values, np.where(apart, rest.starts, kept.starts), np.where(apart, rest.stops, kept.stops)
+        )
     return kept
 
 
-def _stands_apart(code: Floats, whole: Sample, rest: Sample, top: bool) -> Mask:
+def _stands_apart(code: Floats, whole: SortedValues, rest: SortedValues, top: bool) -> Mask:
     nearest = _end(rest, top)
     coded = whole.counts - rest.counts
     gap, span = np.abs(code - nearest), np.abs(nearest - rest.quantile(0.05 if top else 0.95))
@@ -106,9 +108,9 @@ def _stands_apart(code: Floats, whole: Sample, rest: Sample, top: bool) -> Mask:
     return telling & (code < 0) & (far | only_negative)
 
 
-def _step_up(sample: Sample, values: Floats) -> Floats:
+def _step_up(ordered: SortedValues, values: Floats) -> Floats:
     """From each group's value to the next larger one."""
-    return sample.values.take(sample.between(values, values).stops, mode="clip") - values
+    return ordered.values.take(ordered.between(values, values).stops, mode="clip") - values
 
 
 def _price_like(values: Floats) -> Mask:

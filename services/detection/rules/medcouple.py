@@ -10,15 +10,15 @@ from functools import partial
 import numpy as np
 
 from ...base.values import Floats
-from ...stats.sorted_values import LARGEST, Sample
+from ...stats.sorted_values import LARGEST, SortedValues
 
 _FEW_PAIRS = 2_000_000
 """Listing this many pairs is quicker than loading the compiled search."""
 
 
-def medcouples(sample: Sample) -> Floats:
-    pairs = np.square(sample.counts / 2).sum()
-    return sample.each(partial(medcouple, list_pairs=pairs <= _FEW_PAIRS))
+def medcouples(ordered: SortedValues) -> Floats:
+    pairs = np.square(ordered.counts / 2).sum()
+    return ordered.each(partial(medcouple, list_pairs=pairs <= _FEW_PAIRS))
 
 
 def medcouple(ascending: Floats, list_pairs: bool = False) -> float:

@@ -5,7 +5,7 @@ import numpy as np
 from ...base.errors import InputError
 from ...base.parameters import Parameter, Params
 from ...base.wording import exact
-from ...stats.sorted_values import Sample
+from ...stats.sorted_values import SortedValues
 from .rule import End, Fences, Rule
 
 
@@ -28,15 +28,15 @@ class Quantile(Rule):
             lower, upper = exact(params["lower"]), exact(params["upper"])
             raise InputError(f"Lower quantile {lower} must be below upper quantile {upper}.")
 
-    def fences(self, sample: Sample, params: Params) -> Fences:
-        lower, upper = sample.quantile(params["lower"]), sample.quantile(params["upper"])
+    def fences(self, ordered: SortedValues, params: Params) -> Fences:
+        lower, upper = ordered.quantile(params["lower"]), ordered.quantile(params["upper"])
         return Fences.where(upper > lower, lower, upper)
 
     def describe(self, params: Params) -> str:
         return f"outside the {exact(100 * params['lower'])}% and {exact(100 * params['upper'])}% quantiles"
 
-    def setting_for(self, sample: Sample, params: Params, end: End, position: float) -> float:
-        values = sample.values
+    def setting_for(self, ordered: SortedValues, params: Params, end: End, position: float) -> float:
+        values = ordered.values
         above = min(max(int(values.searchsorted(position)), 1), len(values) - 1)
         share = float(np.interp(position, values[above - 1 : above + 1], [above - 1, above])) / max(len(values) - 1, 1)
         return round(share, 3 if 0.01 < share < 0.99 else 5)

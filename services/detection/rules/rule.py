@@ -6,9 +6,9 @@ from typing import ClassVar, Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from ...base.parameters import Parameter, Params
-from ...base.values import Floats, Ints, Value
+from ...base.values import Floats, Value
 from ...base.wording import counted, number
-from ...stats.sorted_values import Sample
+from ...stats.sorted_values import SortedValues
 from ..method import Method
 
 End: TypeAlias = Literal["lower", "upper"]
@@ -72,33 +72,33 @@ class Rule(Method, ABC):
         return [parameter for parameter in self.parameters if parameter.name in self.moves.values()]
 
     @abstractmethod
-    def fences(self, sample: Sample, params: Params) -> Fences:
-        """Runs on every threshold change, so anything slow belongs in `sample.remember`."""
+    def fences(self, ordered: SortedValues, params: Params) -> Fences:
+        """Runs on every threshold change, so anything slow belongs in `ordered.remember`."""
 
     @abstractmethod
     def describe(self, params: Params) -> str:
         """The rule for a methods section; it completes "Values were flagged if they lay ..."."""
 
-    def advice(self, sample: Sample, params: Params, fences: Fences) -> Advice | None:
+    def advice(self, name: str, ordered: SortedValues, params: Params, fences: Fences) -> Advice | None:
         """What the user should know about the verdict on an ungrouped column."""
-        values = sample.values
+        values = ordered.values
         if not len(values):
-            return Advice(text="It has no finite values to learn from.")
+            return Advice(text=f"{name} has no finite values to learn from.")
         if values[0] == values[-1]:
-            return Advice(text=f"It is a constant column (always {number(values[0])}), so nothing stands out.")
+            return Advice(text=f"{name} is a constant column (always {number(values[0])}), so nothing stands out.")
         if np.isinf(fences.lower[0]) and np.isinf(fences.upper[0]):
-            usual = sample.quantile(0.5)[0]
-            same = int(sample.between(usual, usual).counts[0])
-            cause = f"{same:,} of its {counted(len(values), 'value')} are {number(usual)}"
+            usual = ordered.quantile(0.5)[0]
+            same = int(ordered.between(usual, usual).counts[0])
+            cause = f"{same:,} of the {counted(len(values), 'value')} in {name} are {number(usual)}"
             return Advice(text=f"{cause}, so {self.label} finds no spread and flags nothing.", better="auto")
         return None
 
-    def setting_for(self, sample: Sample, params: Params, end: End, position: float) -> float:
+    def setting_for(self, ordered: SortedValues, params: Params, end: End, position: float) -> float:
         """The value of `moves[end]` that puts that fence nearest to `position`, found by bisection."""
         parameter = next(p for p in self.parameters if p.name == self.moves[end])
 
         def fence(setting: float) -> float:
-            return float(getattr(self.fences(sample, {**params, parameter.name: setting}), end)[0])
+            return float(getattr(self.fences(ordered, {**params, parameter.name: setting}), end)[0])
 
         low, high = parameter.minimum, parameter.maximum
         rising = fence(low) <= fence(high)
@@ -108,21 +108,3 @@ class Rule(Method, ABC):
         room = min(high - parameter.minimum, parameter.maximum - high, high)
         digits = 2 - int(np.floor(np.log10(max(room, 1e-6))))
         return min(max(round(high, digits), parameter.minimum), parameter.maximum)
-
-
-class RollingRule(Method, ABC):
-    """Fences that move along a timeline: `centre` plus or minus threshold times `spread`.
-
-    Its parameters include `threshold`, and `order_by` for the column that orders the rows.
-    """
-
-    @abstractmethod
-    def band(self, values: Floats, starts: Ints, params: Params) -> tuple[Floats, Floats]:
-        """Centre and spread at each of the finite `values`, in time order; a new series begins at each of `starts`.
-
-        The result is kept across threshold changes. Where the spread is 0, nothing is flagged.
-        """
-
-    @abstractmethod
-    def describe(self, params: Params) -> str:
-        """The rule for a methods section; it completes "Values were flagged if they lay ..."."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...base.values import Floats, Ints, Mask
-from ...stats.sorted_values import Sample
+from ...stats.sorted_values import SortedValues
 from .likely_codes import without_codes
 from .ranks import value_at
 from .spikes import Thinned
@@ -49,32 +49,32 @@ class Shape:
         return np.fmax(np.fmin(reach, self.median + self.before_code * max(stretch, 1)), self.normal)
 
 
-def shape_of(sample: Sample) -> Shape:
-    """The sample must have a value in some group."""
-    return sample.remember("shape", lambda: _shape(sample))
+def shape_of(ordered: SortedValues) -> Shape:
+    """Some group must have a value."""
+    return ordered.remember("shape", lambda: _shape(ordered))
 
 
 @np.errstate(all="ignore")
-def _shape(sample: Sample) -> Shape:
-    real = without_codes(sample)
+def _shape(ordered: SortedValues) -> Shape:
+    real = without_codes(ordered)
     values = Thinned.of(real)
     step = _step(values)
     tails = _search(values, step)
     end = _from_ends(real, 0 * real.counts)
     towards_zero = (end <= 0) & (_from_ends(real, real.counts // _RARE) < 0) & (real.counts >= _SURE_OF_SIGN)
-    coded = np.array([real.starts - sample.starts, sample.stops - real.stops])
+    coded = np.array([real.starts - ordered.starts, ordered.stops - real.stops])
     code = value_at(real, np.array([0 * real.counts - 1, real.counts])) * OUTWARDS
     before_code = np.where(coded > 0, (end + code) / 2 - tails.knots[0], np.nan)
     # Outliers are never most of a column, even if they are codes.
-    majority = np.where(2 * coded >= sample.counts, _from_ends(sample, sample.counts // 2 - 1), np.nan)
+    majority = np.where(2 * coded >= ordered.counts, _from_ends(ordered, ordered.counts // 2 - 1), np.nan)
     normal = np.fmax.reduce([majority, *(spike.value * OUTWARDS for spike in values.spikes)])
     shape = Shape(values, step, tails, tails.in_ratios(step), towards_zero, before_code, normal)
     return replace(shape, past_common=_past_common(shape))
 
 
-def _from_ends(sample: Sample, ranks: Ints) -> Floats:
+def _from_ends(ordered: SortedValues, ranks: Ints) -> Floats:
     """The outward position of the values that many ranks in from each end."""
-    return value_at(sample, np.stack([ranks, sample.counts - 1 - ranks], axis=-2)) * OUTWARDS
+    return value_at(ordered, np.stack([ranks, ordered.counts - 1 - ranks], axis=-2)) * OUTWARDS
 
 
 def _step(values: Thinned) -> Floats:
@@ -86,8 +86,8 @@ def _step(values: Thinned) -> Floats:
         step = np.fmin(step, np.where(first > 0, value - values.at(first - 1), np.inf))
         step = np.fmin(step, np.where(last < values.counts - 1, values.at(last + 1) - value, np.inf))
     # In nine 5s and a 500, the only gap leads to the outlier, and the size of 5 is all there is to go by.
-    usual = value_at(values.sample, (values.sample.counts - 1) // 2)
-    tied = np.ptp(_from_ends(values.sample, (values.sample.counts + 6) // 8) * OUTWARDS, axis=0) == 0
+    usual = value_at(values.ordered, (values.ordered.counts - 1) // 2)
+    tied = np.ptp(_from_ends(values.ordered, (values.ordered.counts + 6) // 8) * OUTWARDS, axis=0) == 0
     step = np.where(tied & (usual != 0), np.minimum(step, np.abs(usual)), step)
     return np.maximum(step, 4 * np.spacing(np.abs(middle)))
 
@@ -113,7 +113,7 @@ def _search(values: Thinned, step: Floats) -> Tails:
 
 def _start(values: Thinned) -> tuple[Floats, Floats]:
     """The middle three quarters of the rows and half as far again; a cluster larger than the rest is a segment."""
-    counts, rows = values.counts, values.sample.counts
+    counts, rows = values.counts, values.ordered.counts
     spare = np.minimum((rows + 6) // 8, (counts + 1) // 4)
     least, low, high, most = values.at(np.array([0 * counts, spare, counts - 1 - spare, counts - 1]))
     # Of three values the middle is a single one, so its nearer neighbour joins it.
@@ -123,7 +123,7 @@ def _start(values: Thinned) -> tuple[Floats, Floats]:
         # Counted once, a spike could be outvoted by a few slips of itself.
         few = np.maximum(np.maximum(rows // 20, 1), np.minimum(counts // 2, rows // 8))
         near = spike.value * OUTWARDS + np.where(spike.value == 0, np.nan, 10 * np.abs(spike.value))
-        start = np.fmin(start, np.maximum(_from_ends(values.sample, few), near))
+        start = np.fmin(start, np.maximum(_from_ends(values.ordered, few), near))
     return np.minimum(-start[0], start[1]), start[1]
 
 
@@ -133,7 +133,7 @@ def _past_common(shape: Shape) -> Floats | float:
     fence = shape.reach(USUAL_REACH)
     across = values.at(np.arange(65)[:, None] * (values.counts - 1) // 64)
     few_values = (across[1:] != across[:-1]).sum(axis=0) <= np.minimum(16, values.counts // 4)
-    common = _common_beyond(values.sample, fence)
+    common = _common_beyond(values.ordered, fence)
     if not (few_values.any() or len(common)):
         return np.nan
     just_beyond = shape.median + 1.25 * (fence - shape.median)
@@ -152,10 +152,10 @@ def _past_common(shape: Shape) -> Floats | float:
     return np.where(edge > fence, (edge - shape.median) * 1.02 + shape.step / 2, np.nan)
 
 
-def _common_beyond(sample: Sample, fence: Floats) -> Floats:
+def _common_beyond(ordered: SortedValues, fence: Floats) -> Floats:
     """Common values beyond the fences, innermost first, a layer each; NaN where a side of a group has none."""
-    ranks = sample.counts * np.array([[32], [24], [16], [12], [8], [6], [4], [3], [2], [1], [0]]) // _COMMON
-    run_ends = ranks + np.maximum(sample.counts // _COMMON, 2)
-    probes = _from_ends(sample, ranks)
-    common = (probes > fence) & (probes == _from_ends(sample, run_ends)) & (run_ends < sample.counts)[:, None]
+    ranks = ordered.counts * np.array([[32], [24], [16], [12], [8], [6], [4], [3], [2], [1], [0]]) // _COMMON
+    run_ends = ranks + np.maximum(ordered.counts // _COMMON, 2)
+    probes = _from_ends(ordered, ranks)
+    common = (probes > fence) & (probes == _from_ends(ordered, run_ends)) & (run_ends < ordered.counts)[:, None]
     return np.where(common, probes, np.nan)[common.any(axis=(1, 2))]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...base.values import Floats, Ints, Mask
-from ...stats.sorted_values import Sample
+from ...stats.sorted_values import SortedValues
 from .ranks import value_at
 
 _LEAST_SHARE = 0.3
@@ -28,33 +28,33 @@ class Spike(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Thinned:
-    """A sample seen without the repeats of its spikes. Nothing is copied; ranks count from each group's start."""
+    """Sorted values without the repeats of their spikes. Nothing is copied; ranks count from each group's start."""
 
-    sample: Sample
+    ordered: SortedValues
     counts: Ints
     spikes: tuple[Spike, ...] = ()
 
     @classmethod
-    def of(cls, sample: Sample) -> "Thinned":
+    def of(cls, ordered: SortedValues) -> "Thinned":
         """Two spikes at most, such as the 0 and the 40 of weekly hours."""
-        thinned = cls(sample, sample.counts)
+        thinned = cls(ordered, ordered.counts)
         for _ in range(2):
             spike = thinned._largest_spike()
             if not spike.repeats.any():
                 break
-            thinned = cls(sample, thinned.counts - spike.repeats, (*thinned.spikes, spike))
+            thinned = cls(ordered, thinned.counts - spike.repeats, (*thinned.spikes, spike))
         return thinned
 
     def at(self, ranks: Ints) -> Floats:
         """The values at `ranks`, whose last axis is the group. A rank outside its group gives an arbitrary value."""
         for spike in reversed(self.spikes):
             ranks = ranks + (ranks > spike.rank) * spike.repeats
-        return value_at(self.sample, ranks)
+        return value_at(self.ordered, ranks)
 
     def ranks(self, lower: Floats, upper: Floats) -> tuple[Ints, Ints]:
         """The first and last rank of the values from `lower` to `upper`."""
-        inside = self.sample.between(lower, upper)
-        first, last = inside.starts - self.sample.starts, inside.stops - self.sample.starts - 1
+        inside = self.ordered.between(lower, upper)
+        first, last = inside.starts - self.ordered.starts, inside.stops - self.ordered.starts - 1
         for spike in self.spikes:
             first = first - (spike.value < lower) * spike.repeats
             last = last - (spike.value <= upper) * spike.repeats
@@ -62,7 +62,7 @@ class Thinned:
 
     def _largest_spike(self) -> Spike:
         counts = self.counts
-        least = np.maximum(np.maximum(_LEAST_SHARE * counts, _LEAST_SHARE_OF_ROWS * self.sample.counts), _LEAST_COUNT)
+        least = np.maximum(np.maximum(_LEAST_SHARE * counts, _LEAST_SHARE_OF_ROWS * self.ordered.counts), _LEAST_COUNT)
         spike = Spike(np.full(len(counts), np.nan), np.zeros_like(counts), np.zeros_like(counts))
         # A run that long covers two neighbouring eighths.
         eighths = self.at(np.arange(9)[:, None] * (counts - 1) // 8)

@@ -5,7 +5,7 @@ import numpy as np
 from ...base.errors import InputError
 from ...base.parameters import Parameter, Params
 from ...base.wording import exact
-from ...stats.sorted_values import Sample
+from ...stats.sorted_values import SortedValues
 from .rule import Advice, End, Fences, Rule
 
 
@@ -25,18 +25,18 @@ class StatedRange(Rule):
         if lower is not None and upper is not None and lower > upper:
             raise InputError(f"Lower bound {exact(lower)} is above upper bound {exact(upper)}.")
 
-    def fences(self, sample: Sample, params: Params) -> Fences:
+    def fences(self, ordered: SortedValues, params: Params) -> Fences:
         lower = -np.inf if params["lower"] is None else params["lower"]
         upper = np.inf if params["upper"] is None else params["upper"]
-        return Fences(np.full(len(sample.starts), float(lower)), np.full(len(sample.starts), float(upper)))
+        return Fences(np.full(len(ordered.starts), float(lower)), np.full(len(ordered.starts), float(upper)))
 
     def describe(self, params: Params) -> str:
         return "outside a stated range"
 
-    def advice(self, sample: Sample, params: Params, fences: Fences) -> Advice | None:
+    def advice(self, name: str, ordered: SortedValues, params: Params, fences: Fences) -> Advice | None:
         unset = params["lower"] is None and params["upper"] is None
-        return Advice(text="It has no bounds yet. Enter a lower or an upper bound.") if unset else None
+        return Advice(text=f"{name} has no bounds yet. Enter a lower or an upper bound.") if unset else None
 
-    def setting_for(self, sample: Sample, params: Params, end: End, position: float) -> float:
-        spread = float(sample.quantile(0.9)[0] - sample.quantile(0.1)[0]) or abs(position) or 1.0
+    def setting_for(self, ordered: SortedValues, params: Params, end: End, position: float) -> float:
+        spread = float(ordered.quantile(0.9)[0] - ordered.quantile(0.1)[0]) or abs(position) or 1.0
         return round(position, 2 - int(np.floor(np.log10(spread))))

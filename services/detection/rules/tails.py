@@ -53,17 +53,17 @@ class Tails(NamedTuple):
         knots = (low + (high - low) * (ranks - below)) * OUTWARDS
         # Amounts that vary by as much as their own size tend to have a long tail, which few values may not show.
         variation = (knots[1, 0] + knots[1, 1]) / depth / knots[0]
-        hunch = np.where((knots[2, ::-1] <= 0) & (knots[0] > 0), np.minimum(variation, 1) ** 2, 0)
-        return cls._through(knots, depth, counts, step, hunch)
+        prior = np.where((knots[2, ::-1] <= 0) & (knots[0] > 0), np.minimum(variation, 1) ** 2, 0)
+        return cls._through(knots, depth, counts, step, prior)
 
     @classmethod
-    def _through(cls, knots: Floats, depth: Floats, counts: Ints, step: Floats, hunch: Floats | float) -> "Tails":
+    def _through(cls, knots: Floats, depth: Floats, counts: Ints, step: Floats, prior: Floats | float) -> "Tails":
         inner, outer = knots[1] - knots[0], knots[2] - knots[1]
         doubt = 1 / np.sqrt(counts)
         seen = np.fmax(np.log((outer + step) / (inner + step)), 0)
         trust = counts / (counts + 15)
         # The allowances for few values were set by simulation: see benchmarks/rule_quality.py.
-        allowance = 0.4 * (1 - trust) * hunch + 0.3 * doubt
+        allowance = 0.4 * (1 - trust) * prior + 0.3 * doubt
         growth = trust * np.minimum(seen, _MOST_GROWTH * depth / 2) + allowance * depth
         # With few values one side can be short by chance, so it borrows from the other.
         borrowed = (knots[2, 0] + knots[2, 1]) / 4 * np.minimum(1, 4 * doubt)

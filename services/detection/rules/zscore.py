@@ -8,7 +8,7 @@ from ...base.parameters import Params
 from ...base.values import Floats
 from ...base.wording import exact
 from ...stats.distribution import Distribution
-from ...stats.sorted_values import Sample
+from ...stats.sorted_values import SortedValues
 from .rule import Advice, Fences, Rule, multiplier
 
 
@@ -23,8 +23,8 @@ class ZScore(Rule):
     help = "Far from the mean. For bell-shaped data; one huge value can hide others."
     parameters = (multiplier(3.0, "Standard deviations from the mean. Higher flags fewer.", most=6),)
 
-    def fences(self, sample: Sample, params: Params) -> Fences:
-        mean, sd = sample.remember("mean and sd", lambda: sample.each(_mean_and_sd, (np.nan, np.nan))).T
+    def fences(self, ordered: SortedValues, params: Params) -> Fences:
+        mean, sd = ordered.remember("mean and sd", lambda: ordered.each(_mean_and_sd, (np.nan, np.nan))).T
         with np.errstate(over="ignore"):
             reach = params["threshold"] * sd
             return Fences.computed(sd > 0, mean - reach, mean + reach)
@@ -32,10 +32,12 @@ class ZScore(Rule):
     def describe(self, params: Params) -> str:
         return f"more than {exact(params['threshold'])} standard deviations from the mean"
 
-    def advice(self, sample: Sample, params: Params, fences: Fences) -> Advice | None:
-        count = len(sample.values)
+    def advice(self, name: str, ordered: SortedValues, params: Params, fences: Fences) -> Advice | None:
+        count = len(ordered.values)
         # Shiffler (1988): among n values no z-score exceeds (n - 1) / sqrt(n).
         if np.isfinite(fences.upper[0]) and (count - 1) / math.sqrt(count) <= params["threshold"]:
             reach = f"can never reach a z-score of {exact(params['threshold'])}"
-            return Advice(text=f"{count} values {reach}, however far out one lies. MAD can find it.", better="mad")
-        return super().advice(sample, params, fences)
+            return Advice(
+                text=f"In {name}, {count} values {reach}, however far out one lies. MAD can find it.", better="mad"
+            )
+        return super().advice(name, ordered, params, fences)

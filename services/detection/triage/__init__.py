@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...base.values import Floats
-from ...stats.sorted_values import Sample
+from ...stats.sorted_values import SortedValues
 from ...tables.column import Column
 from ..rules.auto import Auto
 from ..rules.likely_codes import CODE_SHAPES, code_counts, codes_in
@@ -48,23 +48,23 @@ class Triage:
 
 
 def triage(column: Column) -> Triage:
-    return column.shelf.keep("triage", lambda: _triage(column.sample))
+    return column.cache.keep("triage", lambda: _triage(column.ordered))
 
 
 @np.errstate(all="ignore")
-def _triage(sample: Sample) -> Triage:
-    values, weight = sample.values, _INFINITY * bool(sample.infinite)
+def _triage(ordered: SortedValues) -> Triage:
+    values, weight = ordered.values, _INFINITY * bool(ordered.infinite)
     if not len(values) or values[0] == values[-1]:
         return Triage(weight)
-    shape = shape_of(sample)
-    real = shape.values.sample
-    ordinary = real.between(*Auto().fences(sample, {"threshold": USUAL_REACH}))
+    shape = shape_of(ordered)
+    real = shape.values.ordered
+    ordinary = real.between(*Auto().fences(ordered, {"threshold": USUAL_REACH}))
     median, measured, usual = float(shape.median[1, 0]), real.group(0), ordinary.group(0)
     lows = count_apart(measured, median, int(ordinary.starts[0] - real.starts[0]), top=False)
     highs = count_apart(measured, median, int(real.stops[0] - ordinary.stops[0]), top=True)
     low, high = measured[:lows], measured[len(measured) - highs :]
 
-    codes = _codes(sample, low, high)
+    codes = _codes(ordered, low, high)
     slips = slips_among(high if median > 0 else low, usual, [code.value for code in codes])
     # A tail that runs down to zero, as waiting times do, makes a zero possible.
     zeros = count_of(measured, 0) if usual[0] > 0 and shape.tails.reach(USUAL_REACH)[0, 0] < 0 else 0
@@ -75,11 +75,11 @@ def _triage(sample: Sample) -> Triage:
     return Triage(weight + _MOST_FOR_A_TAIL * flagged / (1 + flagged), codes, slips, zeros)
 
 
-def _codes(sample: Sample, *ends: Floats) -> tuple[Code, ...]:
+def _codes(ordered: SortedValues, *ends: Floats) -> tuple[Code, ...]:
     """The codes at the very ends, and those that make up most of what stands apart, with something wilder beyond."""
-    found = set(codes_in(sample))
+    found = set(codes_in(ordered))
     for end in ends:
         counts = code_counts(end)
         found.update(CODE_SHAPES[(counts >= 3) & (2 * counts >= len(end))].tolist())
-    codes = (Code(value, count_of(sample.values, value)) for value in sorted(found))
+    codes = (Code(value, count_of(ordered.values, value)) for value in sorted(found))
     return tuple(sorted(codes, key=lambda code: -code.count))

@@ -10,7 +10,7 @@ from contextlib import ExitStack, suppress
 
 from filelock import FileLock
 
-from ...base.cache import Shelf
+from ...base.cache import CacheScope
 from ...base.errors import InputError
 from ...base.faults import describe_fault
 from ...base.runner import Made, Runner
@@ -19,7 +19,7 @@ from ..cluster import run_on_cluster
 from ..settings import Settings
 from ..storage.records import subfolder
 from ..storage.uploads import Uploads
-from .progress import Pace, Places, Unwanted, process_is_ending
+from .progress import Cancelled, FitSlots, JobProgress, process_is_ending
 from .state import Job, NoResult, Status
 
 _FIRST_WAIT, _LATER_WAIT = 0.6, 0.2
@@ -41,23 +41,23 @@ class _Slow(Exception):
 
 class Jobs(Runner):
     def __init__(self, uploads: Uploads, settings: Settings) -> None:
-        self._uploads, self._scheduler, self._places = uploads, settings.scheduler, Places(settings)
+        self._uploads, self._scheduler, self._slots = uploads, settings.scheduler, FitSlots(settings)
         self._unreported: dict[Job, str] = {}
         """Failures that a full disk kept out of the job's status."""
 
-    def run(self, shelf: Shelf, label: str, work: Callable[..., Made], kind: type[Made]) -> Made:
+    def run(self, cache: CacheScope, label: str, work: Callable[..., Made], kind: type[Made]) -> Made:
         """The result if it comes within a moment; otherwise raises Pending."""
-        job = self._job(shelf.root, f"{kind.__name__}-{shelf.key}")
+        job = self._job(cache.root, f"{kind.__name__}-{cache.key}")
         with suppress(NoResult):
-            return shelf.keep("result", lambda: job.result(kind))
-        subfolder(self._uploads.folder(shelf.root), "results")
+            return cache.keep("result", lambda: job.result(kind))
+        subfolder(self._uploads.folder(cache.root), "results")
         if not job.wanted:
             self._failure(job)  # nobody stayed to read it, and its cause may have passed
         job.want()
-        deadline = time.monotonic() + (_FIRST_WAIT if self._start(shelf, job, work) else _LATER_WAIT)
+        deadline = time.monotonic() + (_FIRST_WAIT if self._start(cache, job, work) else _LATER_WAIT)
         while True:
             with suppress(NoResult):
-                return shelf.keep("result", lambda: job.result(kind))
+                return cache.keep("result", lambda: job.result(kind))
             if (failure := self._failure(job)) is not None:
                 raise InputError(failure)
             if time.monotonic() > deadline:
@@ -84,62 +84,62 @@ class Jobs(Runner):
         if job.status.failure is None and job.wanted:
             self._unreported[job] = failure
 
-    def _start(self, shelf: Shelf, job: Job, work: Callable[..., Value]) -> bool:
+    def _start(self, cache: CacheScope, job: Job, work: Callable[..., Value]) -> bool:
         if (lock := job.take()) is None:
             return False
         with ExitStack() as unless_started:
             unless_started.callback(lock.release)
             status = job.status
-            if shelf.holds("result") or job.finished or status.failure or job in self._unreported:
+            if cache.holds("result") or job.finished or status.failure or job in self._unreported:
                 return False
             if status.starts >= _MOST_STARTS:
                 self._fail(job, "The server stopped twice during this fit, perhaps short of memory. Try fewer columns.")
                 return False
             job.report(Status(starts=status.starts + 1))
             # Not a daemon: a process that ends while a thread is inside BLAS can crash. The work ends itself instead.
-            threading.Thread(target=self._work, args=(shelf, job, work, lock, status.starts + 1), daemon=False).start()
+            threading.Thread(target=self._work, args=(cache, job, work, lock, status.starts + 1), daemon=False).start()
             unless_started.pop_all()
         return True
 
-    def _work(self, shelf: Shelf, job: Job, work: Callable[..., Value], lock: FileLock, starts: int) -> None:
+    def _work(self, cache: CacheScope, job: Job, work: Callable[..., Value], lock: FileLock, starts: int) -> None:
         if sys.platform == "linux":  # where a priority belongs to the thread, and passes to the threads it starts
             with suppress(OSError):
                 os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), 10)
         with ExitStack() as held:
             held.callback(lock.release)
             try:
-                self._keep(shelf, job, self._compute(work, Pace(job, starts, self._places, held)))
-            except Unwanted:
+                self._keep(cache, job, self._compute(work, JobProgress(job, starts, self._slots, held)))
+            except Cancelled:
                 pass
             except Exception as error:
                 if not process_is_ending():  # which makes thread pools refuse work
                     return self._fail(job, describe_fault(error))
             return job.clear()
 
-    def _keep(self, shelf: Shelf, job: Job, result: Value) -> None:
+    def _keep(self, cache: CacheScope, job: Job, result: Value) -> None:
         """A full disk only costs other workers a refit, as long as this one can hold the result."""
         if not job.path.parent.exists():
-            raise Unwanted
-        shelf.keep("result", lambda: result)
+            raise Cancelled
+        cache.keep("result", lambda: result)
         try:
             job.store(result, self._uploads.space)
         except (InputError, OSError):
-            if not shelf.holds("result"):
+            if not cache.holds("result"):
                 raise
 
-    def _compute(self, work: Callable[..., Value], pace: Pace) -> Value:
+    def _compute(self, work: Callable[..., Value], progress: JobProgress) -> Value:
         """Work begins here even with a cluster, since a quick fit ends before its data could be sent."""
         if self._scheduler is None:
-            return work(progress=pace)
+            return work(progress=progress)
 
         def while_quick(done: float) -> None:
-            pace(done)
-            if pace.slow and done < 1:
+            progress(done)
+            if progress.slow and done < 1:
                 raise _Slow
 
         with suppress(_Slow):
             return work(progress=while_quick)
-        return run_on_cluster(self._scheduler, work, pace)
+        return run_on_cluster(self._scheduler, work, progress)
 
 
 class WaitsOnce(Runner):
@@ -149,11 +149,11 @@ class WaitsOnce(Runner):
         self._jobs = jobs
         self._pending: dict[str, tuple[str, Status]] = {}
 
-    def run(self, shelf: Shelf, label: str, work: Callable[..., Made], kind: type[Made]) -> Made:
-        if shelf.key in self._pending:
-            raise Pending(label, *self._pending[shelf.key])
+    def run(self, cache: CacheScope, label: str, work: Callable[..., Made], kind: type[Made]) -> Made:
+        if cache.key in self._pending:
+            raise Pending(label, *self._pending[cache.key])
         try:
-            return self._jobs.run(shelf, label, work, kind)
+            return self._jobs.run(cache, label, work, kind)
         except Pending as pending:
-            self._pending[shelf.key] = pending.job, pending.status
+            self._pending[cache.key] = pending.job, pending.status
             raise

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import pyarrow as pa
 from filelock import FileLock
 
-from ...base.cache import Cache, Shelf, digest
+from ...base.cache import Cache, CacheScope, digest
 from ...base.errors import InputError
 from ...base.files import writing
 from ...base.kinds import Kind, kind_of
@@ -71,24 +71,24 @@ class Tables:
         if test_file is None:
             return table, account
         second, _ = self._open(_Request(upload, test_file, options.remembering(account.conventions)))
-        return table.shelf.keep(("joined", second.shelf.key), lambda: joined(table, second)), account
+        return table.cache.keep(("joined", second.cache.key), lambda: joined(table, second)), account
 
     def _open(self, request: _Request) -> tuple[Table, Account]:
-        shelf = Shelf(self._cache, request.upload).within(request.upload, request.key)
+        cache = CacheScope(self._cache, request.upload).within(request.upload, request.key)
 
         def load() -> tuple[Table, Account]:
             stored = self._stored(request)
             # The checksum in each key keeps results that were stored for other cells from being taken for these.
             columns = [
-                (c.as_typed, Column(c.name, c.kind, shelf.within(i, c.checksum), partial(self._cells, request, i, c)))
+                (c.as_typed, Column(c.name, c.kind, cache.within(i, c.checksum), partial(self._cells, request, i, c)))
                 for i, c in enumerate(stored.columns)
             ]
             typed, texts = ([column for as_typed, column in columns if as_typed == wanted] for wanted in (False, True))
             name, original = self._name(request), partial(self._uploads.original, request.upload, request.extra)
             file = Source(name, original, request.options, self._limits, stored.account, stored.placement)
-            return replace(Table.of(typed, stored.rows, shelf, texts), sources=(file,)), stored.account
+            return replace(Table.of(typed, stored.rows, cache, texts), sources=(file,)), stored.account
 
-        return shelf.keep("table", load)
+        return cache.keep("table", load)
 
     def _name(self, request: _Request) -> str:
         return self._uploads.record(request.upload, request.extra).name

@@ -10,7 +10,7 @@ from pydantic import create_model
 from ...base.errors import InputError
 from ...base.values import Value, checked
 from ...recipes.analysis import Analysis
-from ..workspace import Scene
+from ..workspace import OpenAnalysis
 from . import data, steps, views
 
 Edit = Callable[..., Analysis]
@@ -18,12 +18,12 @@ Edit = Callable[..., Analysis]
 EDITS: dict[str, Edit] = {edit.__name__: edit for module in (steps, data, views) for edit in module.EDITS}
 
 
-def edited(scene: Scene, name: str, arguments: Mapping[str, Any]) -> Analysis:
+def edited(opened: OpenAnalysis, name: str, arguments: Mapping[str, Any]) -> Analysis:
     if name not in EDITS:
         raise InputError("This page is out of date. Reload it.")
-    if scene.frozen is not None and EDITS[name] in (*steps.EDITS, *data.LEARNING_EDITS):
+    if opened.frozen is not None and EDITS[name] in (*steps.EDITS, *data.LEARNING_EDITS):
         raise InputError("This recipe is frozen as it was learned. Choose “Refit on this file” to change it.")
-    return call_checked(EDITS[name], scene, arguments)
+    return call_checked(EDITS[name], opened, arguments)
 
 
 def call_checked(function: Callable[..., Any], first: object, arguments: Mapping[str, Any]) -> Any:

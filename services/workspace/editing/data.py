@@ -11,42 +11,42 @@ from ...recipes.recipe import Decision, Note, Recipe, Split
 from ...summaries.by_group import grouping_columns
 from ...tables.groups import groups_of
 from ...tables.table import Table
-from ..workspace import Scene
+from ..workspace import OpenAnalysis
 from .steps import opening_steps
 
 SPLIT_VALUES = 50
 """The most different values in a column that a split is stratified by, or read from."""
 
 
-def reading(scene: Scene, name: str, value: str) -> Analysis:
+def reading(opened: OpenAnalysis, name: str, value: str) -> Analysis:
     """An empty value goes back to working it out. Another sheet is another table, so it starts afresh."""
-    options = scene.analysis.recipe.reading
+    options = opened.analysis.recipe.reading
     kept = {"earlier": options.earlier} if name == "sheet" else dict(options)
-    return _read_as(scene, checked(ReadOptions, kept | {name: value or None}))
+    return _read_as(opened, checked(ReadOptions, kept | {name: value or None}))
 
 
-def column_type(scene: Scene, name: str, value: ColumnType) -> Analysis:
-    options = scene.analysis.recipe.reading
-    return _read_as(scene, options.model_copy(update={"types": options.types | {name: value}}))
+def column_type(opened: OpenAnalysis, name: str, value: ColumnType) -> Analysis:
+    options = opened.analysis.recipe.reading
+    return _read_as(opened, options.model_copy(update={"types": options.types | {name: value}}))
 
 
-def switch_reading(scene: Scene, note: int) -> Analysis:
-    notes, options = scene.account.notes, scene.analysis.recipe.reading
+def switch_reading(opened: OpenAnalysis, note: int) -> Analysis:
+    notes, options = opened.account.notes, opened.analysis.recipe.reading
     if not 0 <= note < len(notes) or (switch := notes[note].switch) is None:
-        return scene.analysis
+        return opened.analysis
     changes = switch.model_dump(exclude_defaults=True) | {"types": options.types | switch.types}
-    return _read_as(scene, checked(ReadOptions, dict(options) | changes))
+    return _read_as(opened, checked(ReadOptions, dict(options) | changes))
 
 
-def _read_as(scene: Scene, options: ReadOptions) -> Analysis:
+def _read_as(opened: OpenAnalysis, options: ReadOptions) -> Analysis:
     """Keeps whatever in the recipe still makes sense for the table as it is now read."""
-    old, table = scene.analysis.recipe, scene.reread(options, scene.analysis.test_file)
+    old, table = opened.analysis.recipe, opened.reread(options, opened.analysis.test_file)
     recipe = old.but(reading=options)
-    if scene.frozen is None:
-        recipe = _fitting(recipe, scene.table, table)
-    if table.size == scene.table.size and options.sheet == old.reading.sheet:
-        recipe = scene.carrying_decisions(recipe, table)
-    return scene.analysis.but(recipe=recipe).viewing(zoom=None, selected=(), doubts_seen=False)
+    if opened.frozen is None:
+        recipe = _fitting(recipe, opened.table, table)
+    if table.size == opened.table.size and options.sheet == old.reading.sheet:
+        recipe = opened.carrying_decisions(recipe, table)
+    return opened.analysis.but(recipe=recipe).viewing(zoom=None, selected=(), doubts_seen=False)
 
 
 def _fitting(recipe: Recipe, before: Table, table: Table) -> Recipe:
@@ -62,19 +62,19 @@ def _fitting(recipe: Recipe, before: Table, table: Table) -> Recipe:
     return recipe.but(steps=steps or opening_steps(table), split=split, target=target)
 
 
-def split_kind(scene: Scene, value: Literal["", "random", "stratified", "time", "column"]) -> Analysis:
+def split_kind(opened: OpenAnalysis, value: Literal["", "random", "stratified", "time", "column"]) -> Analysis:
     """A split by a second file starts from that file's upload instead."""
-    analysis, split = scene.analysis, scene.analysis.recipe.split or Split()
+    analysis, split = opened.analysis, opened.analysis.recipe.split or Split()
     if analysis.test_file is not None:
-        recipe = scene.carrying_decisions(analysis.recipe, scene.reread(analysis.recipe.reading, None))
+        recipe = opened.carrying_decisions(analysis.recipe, opened.reread(analysis.recipe.reading, None))
         analysis = analysis.but(test_file=None, recipe=recipe)
     if not value:
         return analysis.but(recipe=analysis.recipe.but(split=None)).viewing(test_rows=False)
-    choices = split_choices(scene.table, value)
+    choices = split_choices(opened.table, value)
     if value != "random" and not choices:
         raise InputError(f"No column suits a {value} split: it needs one with 2 to {SPLIT_VALUES} different values.")
     column = analysis.recipe.target if analysis.recipe.target in choices else next(iter(choices), None)
-    split = split.but(kind=value, column=column, test_value=_test_value(scene.table, value, column))
+    split = split.but(kind=value, column=column, test_value=_test_value(opened.table, value, column))
     return analysis.but(recipe=analysis.recipe.but(split=split))
 
 
@@ -85,13 +85,13 @@ def split_choices(table: Table, kind: str) -> list[str]:
 
 
 def split_setting(
-    scene: Scene, name: Literal["test_size", "seed", "column", "test_value", "trim_test"], value: Any
+    opened: OpenAnalysis, name: Literal["test_size", "seed", "column", "test_value", "trim_test"], value: Any
 ) -> Analysis:
-    split = scene.analysis.recipe.split or Split()
+    split = opened.analysis.recipe.split or Split()
     changes = {name: parse_number(value, "The test share") if name == "test_size" else value}
     if name == "column":
-        changes["test_value"] = _test_value(scene.table, split.kind, str(value))
-    return scene.analysis.but(recipe=scene.analysis.recipe.but(split=split.but(**changes)))
+        changes["test_value"] = _test_value(opened.table, split.kind, str(value))
+    return opened.analysis.but(recipe=opened.analysis.recipe.but(split=split.but(**changes)))
 
 
 def _test_value(table: Table, kind: str, column: str | None) -> str | None:
@@ -105,41 +105,41 @@ def _test_value(table: Table, kind: str, column: str | None) -> str | None:
     return ranked[0][0] if ranked else None
 
 
-def target(scene: Scene, value: str) -> Analysis:
-    name = scene.table[value].name if value else None
-    return scene.analysis.but(recipe=scene.analysis.recipe.but(target=name)).viewing(model_check=False)
+def target(opened: OpenAnalysis, value: str) -> Analysis:
+    name = opened.table[value].name if value else None
+    return opened.analysis.but(recipe=opened.analysis.recipe.but(target=name)).viewing(model_check=False)
 
 
-def check_model(scene: Scene) -> Analysis:
+def check_model(opened: OpenAnalysis) -> Analysis:
     """The comparison needs test rows, so it brings a random split if there is none."""
-    analysis = scene.analysis if scene.analysis.recipe.split else split_kind(scene, "random")
+    analysis = opened.analysis if opened.analysis.recipe.split else split_kind(opened, "random")
     return analysis.viewing(model_check=True)
 
 
-def decide(scene: Scene, verdict: Literal["keep", "outlier"], reason: Note = "") -> Analysis:
-    rows = [row for row in scene.analysis.view.selected if row <= scene.table.size]
+def decide(opened: OpenAnalysis, verdict: Literal["keep", "outlier"], reason: Note = "") -> Analysis:
+    rows = [row for row in opened.analysis.view.selected if row <= opened.table.size]
     made = [Decision(row=row, verdict=verdict, reason=reason.strip()) for row in rows]
-    return _decided(scene, made, rows).viewing(selected=())
+    return _decided(opened, made, rows).viewing(selected=())
 
 
-def undecide(scene: Scene, rows: list[int]) -> Analysis:
-    return _decided(scene, [], rows)
+def undecide(opened: OpenAnalysis, rows: list[int]) -> Analysis:
+    return _decided(opened, [], rows)
 
 
-def keep_decisions(scene: Scene) -> Analysis:
+def keep_decisions(opened: OpenAnalysis) -> Analysis:
     """For decisions that were made when the file was read another way."""
-    return _decided(scene, [d for d in scene.analysis.recipe.decisions if d.row <= scene.table.size], [])
+    return _decided(opened, [d for d in opened.analysis.recipe.decisions if d.row <= opened.table.size], [])
 
 
-def _decided(scene: Scene, made: list[Decision], rows: list[int]) -> Analysis:
+def _decided(opened: OpenAnalysis, made: list[Decision], rows: list[int]) -> Analysis:
     replaced = set(rows)
-    decisions = sorted([*(d for d in scene.outcome.decisions if d.row not in replaced), *made], key=lambda d: d.row)
-    fingerprint = scene.table.fingerprint if decisions else None
-    return scene.analysis.but(recipe=scene.analysis.recipe.but(decisions=decisions, decided_on=fingerprint))
+    decisions = sorted([*(d for d in opened.outcome.decisions if d.row not in replaced), *made], key=lambda d: d.row)
+    fingerprint = opened.table.fingerprint if decisions else None
+    return opened.analysis.but(recipe=opened.analysis.recipe.but(decisions=decisions, decided_on=fingerprint))
 
 
-def refit(scene: Scene) -> Analysis:
-    return scene.analysis.but(frozen=None, recipe=scene.outcome.recipe)
+def refit(opened: OpenAnalysis) -> Analysis:
+    return opened.analysis.but(frozen=None, recipe=opened.outcome.recipe)
 
 
 LEARNING_EDITS = (split_kind, split_setting, target, check_model)

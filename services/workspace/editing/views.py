@@ -7,7 +7,7 @@ import numpy as np
 from ...base.errors import InputError
 from ...recipes.analysis import MOST_SELECTED, Analysis
 from ...summaries.axis import Scale
-from ..workspace import Scene
+from ..workspace import OpenAnalysis
 
 _Field = Literal[
     "tab",
@@ -25,54 +25,54 @@ _Field = Literal[
 ]
 
 
-def view(scene: Scene, name: _Field, value: Any) -> Analysis:
+def view(opened: OpenAnalysis, name: _Field, value: Any) -> Analysis:
     undone: dict[str, Any] = {"full_range": {"zoom": None}, "series": {"period": None}, "test_rows": {"selected": ()}}
-    return scene.analysis.viewing(**{name: value}, **undone.get(name, {}))
+    return opened.analysis.viewing(**{name: value}, **undone.get(name, {}))
 
 
-def show_column(scene: Scene, value: str) -> Analysis:
-    tab = "distribution" if scene.focus.tab in ("columns", "scores") else scene.focus.tab
-    return scene.analysis.viewing(column=value, tab=tab, zoom=None)
+def show_column(opened: OpenAnalysis, value: str) -> Analysis:
+    tab = "distribution" if opened.focus.tab in ("columns", "scores") else opened.focus.tab
+    return opened.analysis.viewing(column=value, tab=tab, zoom=None)
 
 
-def show_step(scene: Scene, index: int) -> Analysis:
+def show_step(opened: OpenAnalysis, index: int) -> Analysis:
     """The place after the last step is the whole recipe."""
-    steps, column = scene.outcome.recipe.steps, scene.focus.column
+    steps, column = opened.outcome.recipe.steps, opened.focus.column
     if not 0 <= index < len(steps):
-        return scene.analysis.viewing(whole=True) if index >= 0 else scene.analysis
+        return opened.analysis.viewing(whole=True) if index >= 0 else opened.analysis
     if column in steps[index].columns:
-        return scene.analysis.viewing(step=index, whole=False, column=column)
-    return scene.analysis.viewing(step=index, whole=False, column=None, zoom=None)
+        return opened.analysis.viewing(step=index, whole=False, column=column)
+    return opened.analysis.viewing(step=index, whole=False, column=None, zoom=None)
 
 
-def walk(scene: Scene, by: Literal[-1, 1]) -> Analysis:
+def walk(opened: OpenAnalysis, by: Literal[-1, 1]) -> Analysis:
     """Through the steps that are switched on, ending on the whole recipe."""
-    focus = scene.focus
+    focus = opened.focus
     stops = [stage.index for stage in focus.part.active] + [len(focus.part.stages)] * (len(focus.part.stages) > 1)
     here = len(focus.part.stages) if focus.whole else focus.stage.index
     ahead = [stop for stop in stops[::by] if (stop - here) * by > 0]
-    return show_step(scene, ahead[0]) if ahead else scene.analysis
+    return show_step(opened, ahead[0]) if ahead else opened.analysis
 
 
-def zoom(scene: Scene, span: tuple[float, float] | None = None) -> Analysis:
+def zoom(opened: OpenAnalysis, span: tuple[float, float] | None = None) -> Analysis:
     """`span` is in positions on the plot's axis; none zooms out."""
-    focus = scene.focus
+    focus = opened.focus
     if focus.tab == "time":
-        return scene.analysis.viewing(period=span and sorted(span))
-    return scene.analysis.viewing(zoom=span and sorted(Scale.of(focus.before, focus.view.log).value(span).tolist()))
+        return opened.analysis.viewing(period=span and sorted(span))
+    return opened.analysis.viewing(zoom=span and sorted(Scale.of(focus.before, focus.view.log).value(span).tolist()))
 
 
-def select(scene: Scene, rows: list[int]) -> Analysis:
+def select(opened: OpenAnalysis, rows: list[int]) -> Analysis:
     chosen = sorted(set(rows))
     if len(chosen) > MOST_SELECTED:
         raise InputError(f"That is {len(chosen):,} rows, more than the limit of {MOST_SELECTED:,} selected at a time.")
-    return scene.analysis.viewing(selected=chosen)
+    return opened.analysis.viewing(selected=chosen)
 
 
-def select_value(scene: Scene, value: float) -> Analysis:
+def select_value(opened: OpenAnalysis, value: float) -> Analysis:
     """A point of the boxplot stands for every row with its value."""
-    table = scene.focus.table
-    return select(scene, (table.rows[np.flatnonzero(table[scene.focus.column].values == value)] + 1).tolist())
+    table = opened.focus.table
+    return select(opened, (table.rows[np.flatnonzero(table[opened.focus.column].values == value)] + 1).tolist())
 
 
 EDITS = (view, show_column, show_step, walk, zoom, select, select_value)

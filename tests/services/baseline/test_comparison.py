@@ -21,7 +21,7 @@ SPLIT = Split()
 class Elsewhere(Runner):
     """Runs a pickled copy of the work and sends the result back as JSON, as a cluster would."""
 
-    def run(self, shelf, label, work, kind):
+    def run(self, cache, label, work, kind):
         self.shares = []
         return kind.model_validate_json(pickle.loads(pickle.dumps(work))(progress=self.shares.append).model_dump_json())
 
@@ -29,8 +29,8 @@ class Elsewhere(Runner):
 class Spy(Runner):
     """Gives what the models would be trained and judged on, without training them."""
 
-    def run(self, shelf, label, work, kind):
-        self.key = shelf.key
+    def run(self, cache, label, work, kind):
+        self.key = cache.key
         return work.args[0]
 
 
@@ -118,12 +118,12 @@ def test_both_sides_face_every_test_row_and_its_original_target():
         Decision(row=int(row) + 1, verdict="outlier") for row in outcome_of(columns, TRIM).parts[1].table.rows[:9]
     ]
     plain = seen(columns, TRIM.but(handling="flag"))
-    contest = seen(columns, *steps, split=Split(trim_test=True), decisions=marked)
-    np.testing.assert_array_equal(contest.test_answers, plain.test_answers)
-    np.testing.assert_array_equal(contest.handled.test_features, plain.raw.test_features)
-    assert len(contest.test_answers) == 180
-    assert len(contest.handled.answers) < len(contest.raw.answers)
-    assert contest.handled.answers.max() < contest.raw.answers.max()
+    experiment = seen(columns, *steps, split=Split(trim_test=True), decisions=marked)
+    np.testing.assert_array_equal(experiment.test_answers, plain.test_answers)
+    np.testing.assert_array_equal(experiment.handled.test_features, plain.raw.test_features)
+    assert len(experiment.test_answers) == 180
+    assert len(experiment.handled.answers) < len(experiment.raw.answers)
+    assert experiment.handled.answers.max() < experiment.raw.answers.max()
 
 
 @pytest.mark.parametrize(
@@ -153,16 +153,16 @@ def test_ids_old_flags_and_the_split_column_are_left_out_and_said_to_be():
         "member": rows % 2,
         "shop": np.array(["north", "south", None])[rows % 3],
     }
-    contest = seen(columns, TRIM, split=Split(kind="column", column="fold", test_value="judge"))
-    assert contest.features == ("a", "b", "member", "shop")
-    assert all(name in " ".join(contest.notes) for name in ("customer_id", "name", "outlier_score", "fold"))
+    experiment = seen(columns, TRIM, split=Split(kind="column", column="fold", test_value="judge"))
+    assert experiment.features == ("a", "b", "member", "shop")
+    assert all(name in " ".join(experiment.notes) for name in ("customer_id", "name", "outlier_score", "fold"))
 
 
 def test_a_large_table_is_sampled_alike_for_both_sides_and_says_so():
-    contest = seen(columns_of(400_000), TRIM)
-    assert (len(contest.raw.answers), len(contest.test_answers)) == (inputs.MOST_ROWS, inputs.MOST_TEST_ROWS)
-    np.testing.assert_array_equal(contest.handled.answers, contest.raw.answers[contest.handled.positions])
-    assert contest.notes == (
+    experiment = seen(columns_of(400_000), TRIM)
+    assert (len(experiment.raw.answers), len(experiment.test_answers)) == (inputs.MOST_ROWS, inputs.MOST_TEST_ROWS)
+    np.testing.assert_array_equal(experiment.handled.answers, experiment.raw.answers[experiment.handled.positions])
+    assert experiment.notes == (
         "Both sides use the same random 30,000 of the 280,000 training rows.",
         "Both sides use the same random 100,000 of the 120,000 test rows.",
     )

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from sklearn.model_selection import train_test_split
 
 from outlierlab import InputError
-from outlierlab.services.base.cache import Cache, Shelf
+from outlierlab.services.base.cache import Cache, CacheScope
 from outlierlab.services.detection import verdicts
 from outlierlab.services.detection.registry import METHODS
 from outlierlab.services.detection.rules.iqr import Iqr
@@ -53,9 +53,9 @@ def decided(data, **verdicts):
 
 def lasting(data, limit=2**28):
     """A table as the server holds it, on a cache that outlives the call."""
-    shelf, plain = Shelf(Cache(limit)), table_of(data)
-    columns = [Column(c.name, c.kind, shelf.within(c.name), c.load) for c in plain.columns.values()]
-    return Table.of(columns, len(data), shelf)
+    cache, plain = CacheScope(Cache(limit)), table_of(data)
+    columns = [Column(c.name, c.kind, cache.within(c.name), c.load) for c in plain.columns.values()]
+    return Table.of(columns, len(data), cache)
 
 
 @pytest.mark.parametrize(("method", "handling", "options"), EVERY_RULE, ids=named)
@@ -153,7 +153,7 @@ def test_dragging_an_early_threshold_does_not_fill_the_cache():
     for threshold in np.linspace(1, 3, 20):
         steps = [step("iqr", "cap", params={"threshold": threshold}), step("zscore", "cap")]
         pipeline.fit(Recipe(steps=steps), table).parts[0].after("a")
-        used.append(table.shelf.cache.used_bytes)
+        used.append(table.cache.store.used_bytes)
     assert used[-1] < 1.1 * used[4]
 
 

@@ -12,13 +12,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from outlierlab.services.base.cache import Cache, Shelf
+from outlierlab.services.base.cache import Cache, CacheScope
 from outlierlab.services.base.errors import InputError
 from outlierlab.services.base.parallel import no_progress
 from outlierlab.services.detection import scoring
 from outlierlab.services.hosting import cluster
-from outlierlab.services.hosting.jobs import Jobs, Pending, Status, running, state
-from outlierlab.services.hosting.jobs import progress as pacing
+from outlierlab.services.hosting.jobs import Jobs, Pending, Status, progress, running, state
 from outlierlab.services.hosting.settings import Settings
 from outlierlab.services.hosting.storage.uploads import Uploads
 from outlierlab.services.recipes.recipe import Step
@@ -27,7 +26,7 @@ from tests.hosting.cases import until
 
 @pytest.fixture(autouse=True)
 def short_waits(monkeypatch):
-    monkeypatch.setattr(pacing, "QUICK", 0.1)
+    monkeypatch.setattr(progress, "QUICK", 0.1)
     monkeypatch.setattr(running, "_FIRST_WAIT", 0.02)
     monkeypatch.setattr(running, "_LATER_WAIT", 0.02)
     monkeypatch.setattr(state, "_AFTER_CANCEL", 0.3)
@@ -45,7 +44,7 @@ class Worker:
     def ask(self, key, work):
         """The result's note, or the Pending."""
         try:
-            return self.jobs.run(Shelf(self.cache, self.upload, key), "Fitting", work, Status).note
+            return self.jobs.run(CacheScope(self.cache, self.upload, key), "Fitting", work, Status).note
         except Pending as pending:
             return pending
 
@@ -114,13 +113,13 @@ def test_small_work_is_not_held_up_for_a_long_import(tmp_path):
         return quick(progress)
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(pacing, "_LONGEST_STEP", 0.02)
+        patch.setattr(progress, "_LONGEST_STEP", 0.02)
         assert worker.answer("b", imports_first) == "quick" and placed.ends == 0
     placed.let_go.set()
 
 
 def test_a_full_queue_refuses_slow_work_only(tmp_path, monkeypatch):
-    monkeypatch.setattr(pacing, "WAITING_PER_PLACE", 1)
+    monkeypatch.setattr(progress, "WAITING_PER_SLOT", 1)
     worker, waiting = Worker(tmp_path, max_fits=1), Slow()
     placed = holding_a_place(worker, "a")
     worker.told("b", waiting, "Waiting its turn")

@@ -11,7 +11,7 @@ import pytest
 
 from outlierlab.services.base.errors import InputError
 from outlierlab.services.base.parallel import no_progress
-from outlierlab.services.detection.rules.rule import RollingRule
+from outlierlab.services.detection.rules.rolling import RollingRule
 from outlierlab.services.engine import pipeline
 from outlierlab.services.partitioned import apply_partitioned, dataset
 from outlierlab.services.reading.options import ReadOptions

@@ -184,8 +184,8 @@ def test_a_total_may_work_out_a_ratio_from_its_sums(read, derived, last, rows):
 def test_statistics_are_found_although_one_is_also_a_state(read):
     values = np.random.default_rng(0).normal(200, 40, (6, 2)).round()
     lines = dict(zip(["ND", "SD", "NE", "KS", "OK", "TX"], values, strict=True)).items()
-    figures = {"Mean": values.mean(0), "SD": values.std(0, ddof=1), "Min": values.min(0), "Max": values.max(0)}
-    text = "".join(f"{name},{a:.2f},{b:.2f}\n" for name, (a, b) in (*lines, *figures.items()))
+    candidate_rows = {"Mean": values.mean(0), "SD": values.std(0, ddof=1), "Min": values.min(0), "Max": values.max(0)}
+    text = "".join(f"{name},{a:.2f},{b:.2f}\n" for name, (a, b) in (*lines, *candidate_rows.items()))
     assert read("state,a,b\n" + text).data.num_rows == 6
 
 

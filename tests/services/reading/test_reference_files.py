@@ -16,9 +16,9 @@ def differences(reading, expected):
     for index, column in enumerate(table.columns):
         numeric = pa.types.is_integer(column.type) or pa.types.is_floating(column.type)
         if wanted := expected["numeric"].get(str(index)):
-            figures = (pc.count(column).as_py(), pc.sum(column).as_py()) if numeric else None
-            if figures != (wanted["count"], pytest.approx(wanted["sum"], rel=1e-7, abs=1e-8)):
-                found.append(f"column {index}: {figures}")
+            candidate_rows = (pc.count(column).as_py(), pc.sum(column).as_py()) if numeric else None
+            if candidate_rows != (wanted["count"], pytest.approx(wanted["sum"], rel=1e-7, abs=1e-8)):
+                found.append(f"column {index}: {candidate_rows}")
         elif numeric and index not in expected["either"]:
             found.append(f"column {index} is numeric")
     return found

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from outlierlab.services.stats.distribution import Distribution
-from outlierlab.services.stats.sorted_values import Sample
+from outlierlab.services.stats.sorted_values import SortedValues
 
 
 def assert_describes(distribution, values):
@@ -22,7 +22,7 @@ def assert_describes(distribution, values):
 
 
 def of(values):
-    return Distribution.of(Sample.of(np.array(values, dtype=float)), len(values))
+    return Distribution.of(SortedValues.of(np.array(values, dtype=float)), len(values))
 
 
 cells = st.one_of(
@@ -61,6 +61,6 @@ def test_the_total_of_whole_numbers_is_exact():
 @given(st.lists(st.tuples(st.integers(0, 3), cells), max_size=60), st.floats(0, 1))
 def test_group_quantiles_agree_with_pandas(rows, share):
     codes, values = np.array([code for code, _ in rows], dtype=int), np.array([value for _, value in rows], dtype=float)
-    sample = Sample.grouped(values, np.argsort(codes), np.bincount(codes, minlength=4))
+    ordered = SortedValues.grouped(values, np.argsort(codes), np.bincount(codes, minlength=4))
     finite = pd.Series(values).where(np.isfinite(values))
-    np.testing.assert_allclose(sample.quantile(share), [finite[codes == code].quantile(share) for code in range(4)])
+    np.testing.assert_allclose(ordered.quantile(share), [finite[codes == code].quantile(share) for code in range(4)])

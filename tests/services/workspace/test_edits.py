@@ -19,12 +19,12 @@ def page(tmp_path):
 def test_a_dragged_fence_lands_where_it_was_let_go(page, method, end, sign):
     position = sign * (3.7 if method == "gesd" else 1.8)
     page.do("method", value=method).do("drag", end=end, position=position)
-    assert page.scene.focus.fences[end == "upper"] == pytest.approx(position, abs=0.08)
+    assert page.opened.focus.fences[end == "upper"] == pytest.approx(position, abs=0.08)
 
 
 def test_a_drag_on_a_log_axis_is_in_the_columns_own_units(tmp_path):
     page = Page(tmp_path).upload(pd.DataFrame({"x": [1.5, 20, 300, 4000]})).do("method", value="range")
-    assert page.do("view", name="log", value=True).do("drag", end="upper", position=3).scene.focus.fences[1] == 1000
+    assert page.do("view", name="log", value=True).do("drag", end="upper", position=3).opened.focus.fences[1] == 1000
 
 
 def test_each_column_has_its_own_bounds(page):
@@ -82,6 +82,6 @@ def test_a_frozen_recipe_takes_decisions_but_no_edits_and_brings_none_along(page
     page.do("select", rows=[3]).do("decide", verdict="outlier", reason="private")
     page.do("next_file", upload=page.store(frame(2, 50)))
     assert "frozen" in page.attempt("params", values={"threshold": 2})
-    assert "private" not in page.scene.frozen.to_json()
+    assert "private" not in page.opened.frozen.to_json()
     assert page.do("select", rows=[5]).do("decide", verdict="outlier").result["is_outlier"].sum() == 1
     assert page.do("refit").do("params", values={"threshold": 2}).recipe.decisions[0].row == 5

@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import strategies as st
 
 from outlierlab.services.base.parameters import resolve
-from outlierlab.services.stats.sorted_values import Sample
+from outlierlab.services.stats.sorted_values import SortedValues
 
 ONE_TO_NINE = list(range(1, 10))
 
@@ -20,12 +20,12 @@ def settings(rule, **given):
 
 
 def sample_of(values):
-    return Sample.of(np.array(values, dtype=float))
+    return SortedValues.of(np.array(values, dtype=float))
 
 
 def grouped(groups):
     values = np.concatenate([np.array(group, dtype=float) for group in groups])
-    return Sample.grouped(values, np.arange(len(values)), np.array([len(group) for group in groups]))
+    return SortedValues.grouped(values, np.arange(len(values)), np.array([len(group) for group in groups]))
 
 
 def fences(rule, values, **given):
@@ -39,5 +39,5 @@ def flagged(rule, values, **given):
 
 
 def advice(rule, values, **given):
-    sample, params = sample_of(values), settings(rule, **given)
-    return rule.advice(sample, params, rule.fences(sample, params))
+    ordered, params = sample_of(values), settings(rule, **given)
+    return rule.advice("x", ordered, params, rule.fences(ordered, params))

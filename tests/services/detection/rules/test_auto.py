@@ -117,7 +117,7 @@ def test_groups_of_different_kinds_are_each_judged_as_they_would_be_alone():
         ("lognormal", "long tail of high values"),
         ("left-skewed", "long tail of low values"),
         ("rating", "only 5 different values"),
-        ("mostly zero", "90% of it is 0"),
+        ("mostly zero", "90% of x is 0"),
         ("t, 3 df, around 20", "both sides"),
     ],
 )

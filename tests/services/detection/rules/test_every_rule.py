@@ -45,9 +45,9 @@ def test_any_numbers_give_ordered_fences_and_advice_in_one_line(rule, values):
 @for_each([rule for rule in LEARNING if rule.moves["upper"] == "threshold"])
 @given(values=ordinary_values)
 def test_a_higher_threshold_never_narrows_the_fences(rule, values):
-    sample = sample_of(values)
+    ordered = sample_of(values)
     thresholds = [0.01, *np.arange(0.25, 8, 0.25), 100, 1e6]
-    lower, upper = np.array([rule.fences(sample, {"threshold": threshold}) for threshold in thresholds])[:, :, 0].T
+    lower, upper = np.array([rule.fences(ordered, {"threshold": threshold}) for threshold in thresholds])[:, :, 0].T
     assert (lower[1:] <= lower[:-1]).all()
     assert (upper[1:] >= upper[:-1]).all()
 
@@ -82,12 +82,12 @@ def test_dragging_a_fence_finds_the_setting_that_puts_it_there(rule):
 
 @for_each(LEARNING)
 def test_what_a_rule_remembers_does_not_keep_a_dropped_sample_in_memory(rule):
-    sample = sample_of(range(100))
-    rule.fences(sample, settings(rule))
-    watch = weakref.ref(sample)
+    ordered = sample_of(range(100))
+    rule.fences(ordered, settings(rule))
+    watch = weakref.ref(ordered)
     gc.disable()
     try:
-        del sample
+        del ordered
         assert watch() is None
     finally:
         gc.enable()
@@ -98,8 +98,8 @@ def test_the_default_rule_needs_no_heavy_library():
 import sys
 import numpy as np
 from outlierlab.services.detection.rules import RULES
-from outlierlab.services.sample import Sample
-RULES[0].fences(Sample.of(np.arange(100.0)), {"threshold": 3.5})
+from outlierlab.services.stats.sorted_values import SortedValues
+RULES[0].fences(SortedValues.of(np.arange(100.0)), {"threshold": 3.5})
 print(RULES[0].name, *{"scipy", "numba", "pandas", "pyarrow"} & set(sys.modules))
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == ["auto"]

@@ -45,9 +45,9 @@ def test_fences_flag_exactly_what_the_test_rejects(seed, alpha, most):
 
 @given(seed=st.integers(0, 10**6))
 def test_a_higher_alpha_never_widens_the_fences(seed):
-    sample = sample_of(heavy_tailed(seed))
+    ordered = sample_of(heavy_tailed(seed))
     alphas = np.geomspace(1e-6, 0.5, 25)
-    lower, upper = np.array([GESD.fences(sample, settings(GESD, alpha=alpha)) for alpha in alphas])[:, :, 0].T
+    lower, upper = np.array([GESD.fences(ordered, settings(GESD, alpha=alpha)) for alpha in alphas])[:, :, 0].T
     assert (np.diff(lower) >= 0).all()
     assert (np.diff(upper) <= 0).all()
 
