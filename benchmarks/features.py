@@ -24,7 +24,8 @@ from benchmarks.tables import awkward, numbers, saved
 from benchmarks.timing import report, seconds
 from outlierlab.services.detection.models import MODELS
 from outlierlab.services.detection.rules import RULES
-from outlierlab.services.handling.catalogue import FILL, HANDLINGS
+from outlierlab.services.handling.impute import FILL
+from outlierlab.services.handling.registry import HANDLINGS
 from tests.browser.driving import Analyst, chromium
 
 SIZES = {"1k": (10**3, 10), "100k": (10**5, 10), "1M": (10**6, 10), "10M": (10**7, 10), "10k x 500": (10**4, 500)}

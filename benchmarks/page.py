@@ -17,7 +17,7 @@ from benchmarks.stopwatch import act, lab, peer_repaint, repaint, steps_from
 from benchmarks.tables import awkward, numbers, saved
 from benchmarks.timing import report, seconds
 from outlierlab.services.detection.rules import RULES
-from outlierlab.services.handling.catalogue import HANDLINGS
+from outlierlab.services.handling.registry import HANDLINGS
 from tests.browser.driving import Analyst, Server, chromium
 
 _SETTINGS = {

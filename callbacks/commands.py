@@ -102,7 +102,9 @@ def dialog(reply: Reply, name: Dialog | None = None) -> None:
     reply.change(dialog=name, subject=None)
 
 
-def export_option(reply: Reply, name: Literal["exact", "standard", "dialect"], value: bool | str) -> None:
+def export_option(
+    reply: Reply, name: Literal["exact", "standard", "dialect", "table", "quoted"], value: bool | str
+) -> None:
     if name == "dialect" and value not in DIALECTS:
         raise InputError(f"Choose a dialect from: {', '.join(DIALECTS)}.")
     reply.change(**{name: value})
@@ -110,8 +112,7 @@ def export_option(reply: Reply, name: Literal["exact", "standard", "dialect"], v
 
 def download(reply: Reply, what: What, format: str) -> None:
     """Any refusal comes here, as a message, and not as a broken download."""
-    session = reply.session
-    export = Export(what=what, format=format, exact=session.exact, standard=session.standard, dialect=session.dialect)
+    export = Export(what=what, format=format, **reply.session.model_dump(include=set(Export.model_fields)))
     prepare(reply.opened, export)
     try:
         reply.save()

@@ -35,6 +35,8 @@ class Session(Editable):
     exact: bool = False
     standard: bool = False
     dialect: str = "duckdb"
+    table: str = Field(default="", max_length=400)
+    quoted: bool = False
 
     @property
     def open_analysis(self) -> Analysis:

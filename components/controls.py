@@ -95,7 +95,7 @@ def parameter_field(
     """The control that a declaration asks for."""
     label, key = parameter.label, parameter.name
     if parameter.kind in ("choice", "column"):
-        choices = parameter.choices or columns_as_choices(columns, "File order")
+        choices = {**parameter.choices, **columns_as_choices(columns if parameter.kind == "column" else ())}
         return select(control_id, label, choices, value, action, parameter.help, key)
     if parameter.kind == "numbers":
         control = text_box(control_id, ", ".join(f"{item:.15g}" for item in value or ()))

@@ -6,8 +6,9 @@ from dash import html
 from dash.development.base_component import Component
 
 from ..services.base.wording import counted, number, percent
+from ..services.detection.explanations import Driver
 from ..services.recipes.recipe import LONGEST_NOTE
-from ..services.summaries.selection import Driver, Selection
+from ..services.summaries.selection import Selection
 from .controls import Children, attributes, button, do, hint, text_box
 from .ids import Id
 

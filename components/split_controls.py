@@ -52,6 +52,7 @@ def split_controls(recipe: Recipe, choices: Sequence[str], values: Sequence[str]
             field("split-seed", "Seed", box, "The same rows as scikit-learn draws.", do("split_setting", name="seed"))
         )
     trim = switch("Trim test rows too", split.trim_test, do("split_setting", name="trim_test"))
+    leave = switch("Leave test values untouched", split.leave_test, do("split_setting", name="leave_test"))
     return [
         *fields,
         select(
@@ -63,4 +64,5 @@ def split_controls(recipe: Recipe, choices: Sequence[str], values: Sequence[str]
             "Its test values are never changed.",
         ),
         html.Div([trim, hint("Off keeps the test honest: real data has outliers too.")], className="field"),
+        html.Div([leave, hint("Off caps, fills and bins them like the training rows.")], className="field"),
     ]

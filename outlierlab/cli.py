@@ -101,12 +101,13 @@ def _step_options(parser: argparse.ArgumentParser) -> None:
     add("--tail", choices=("both", "lower", "upper"), help="default: both")
     add("--param", action="append", metavar="NAME=VALUE", help="a parameter of the method or the handling")
     add("--no-scale", action="store_true", help="give a model the columns in their own units")
-    add("--group-by", metavar="COL", help="fit a rule within each value of this column")
+    add("--group-by", action="append", metavar="COL", help="fit a rule within each value of COL; may be repeated")
     add = parser.add_argument_group("training and test rows").add_argument
     add("--test-size", type=float, metavar="F", help="hold back this share of rows, and learn from the rest")
     add("--stratify", metavar="COL", help="give both parts the same mix of this column")
     add("--split-by-time", metavar="COL", help="hold back the latest rows")
     add("--target", metavar="COL", help="a column whose test values are never changed")
+    add("--leave-test", action="store_true", help="do not cap, fill or bin the test rows")
     add("--seed", type=int, metavar="N", help="for the split and for models (default: 0)")
 
 
@@ -122,6 +123,8 @@ def _output_options(parser: argparse.ArgumentParser) -> None:
     add("--script", type=Path, metavar="PY", help="a Python script that repeats the result")
     add("--sql", type=Path, metavar="SQL", help="a query that applies the same fences")
     add("--dialect", default="duckdb", help="of the query (default: %(default)s)")
+    add("--table", metavar="NAME", help="that the query reads, such as shop.sales (default: named like FILE)")
+    add("--quoted", action="store_true", help="its names were created with quotes (PostgreSQL and Snowflake)")
 
 
 def _reading_options(parser: argparse.ArgumentParser) -> None:

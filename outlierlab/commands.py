@@ -25,7 +25,7 @@ from outlierlab.services.tables.files import open_table
 
 _STEP_OPTIONS = (
     *("method", "columns", "handling", "threshold", "lower", "upper", "share", "tail", "no_scale", "group_by"),
-    *("test_size", "stratify", "split_by_time", "target", "seed"),
+    *("test_size", "stratify", "split_by_time", "target", "leave_test", "seed"),
 )
 
 

@@ -17,6 +17,7 @@ from outlierlab.services.detection.registry import DEFAULT_METHOD
 from outlierlab.services.engine import pipeline
 from outlierlab.services.engine.result import result_table
 from outlierlab.services.frames.conversion import result_frame, table_of
+from outlierlab.services.handling.registry import handling_named
 from outlierlab.services.recipes.options import recipe_from_options
 from outlierlab.services.recipes.recipe import Recipe
 from outlierlab.services.tables.table import Table
@@ -65,7 +66,7 @@ class OutlierTransformer(TransformerMixin, BaseEstimator):
         given = {name: value for name, value in self.get_params().items() if not np.array_equal(value, defaults[name])}
         table = table_of(self._frame(X, reset=True))
         recipe = _recipe(table, given)
-        if any(step.handling == "trim" for step in recipe.steps):
+        if any(step.effect == "removes" for step in recipe.steps):
             raise InputError(
                 "A transformer cannot trim, as y would keep the rows that X loses. Use outlierlab.trim_aligned(X, y)."
             )
@@ -117,7 +118,7 @@ def trim_aligned(X: Any, y: Any, **options: Any) -> tuple[Any, Any]:
     table = table_of(frame)
     if len(y) != table.size:
         raise InputError(f"X has {table.size:,} rows and y has {len(y):,}. They must have the same rows.")
-    if "recipe" not in options and options.setdefault("handling", "trim") != "trim":
+    if "recipe" not in options and handling_named(options.setdefault("handling", "trim")).effect != "removes":
         raise InputError(f"trim_aligned trims. To {options['handling']} instead, use OutlierTransformer.")
     outcome = pipeline.fit(_recipe(table, options), table)
     kept = result_frame(outcome, frame)
@@ -135,7 +136,7 @@ def _recipe(table: Table, options: Mapping[str, Any]) -> Recipe:
         raise InputError(f"A recipe has its own settings. Leave out {listing(others, 8)}, or the recipe.")
     saved = options["recipe"]
     recipe = (saved if isinstance(saved, SavedRecipe) else load_recipe(saved)).fitted.recipe
-    used = {name for step in recipe.steps for name in (*step.columns, step.group_by) if name is not None}
+    used = {name for step in recipe.steps for name in (*step.columns, *step.guides)}
     if recipe.target in used - set(table.columns):
         raise InputError(
             f"This recipe's steps use its target, {recipe.target}, which is not in X. Save one without it."

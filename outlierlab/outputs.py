@@ -77,7 +77,8 @@ def _extras(
     if options.sql:
         from outlierlab.services.exports.sql import sql_query
 
-        yield options.sql, [sql_query(outcome, options.dialect, re.sub(r"\W+", "_", options.file.stem)).encode()]
+        source = options.table or re.sub(r"\W+", "_", options.file.stem)
+        yield options.sql, [sql_query(outcome, options.dialect, source, quoted=options.quoted).encode()]
     if options.report:
         from outlierlab.components.report import report_html
         from outlierlab.services.summaries.report import Origin, report_facts

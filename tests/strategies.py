@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from outlierlab.services.detection.registry import METHODS
 from outlierlab.services.detection.rules import RULES
-from outlierlab.services.handling.catalogue import HANDLINGS
+from outlierlab.services.handling.registry import HANDLINGS
 from outlierlab.services.recipes.recipe import Step
 
 RULE_NAMES = [rule.name for rule in RULES]

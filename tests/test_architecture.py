@@ -34,6 +34,22 @@ def test_a_layer_imports_only_from_those_below_it(layer):
     assert not [entry for entry in found if entry[1].split(".")[0] in banned and not entry[1].startswith(allowed)]
 
 
+def test_the_folders_of_services_import_only_from_those_below_them_in_the_docs():
+    listed = re.findall(r"^  (\w+)/ ", (ROOT / "docs" / "architecture.md").read_text(encoding="utf-8"), re.MULTILINE)
+    present = {path.relative_to(ROOT / "services").parts[0] for path in (ROOT / "services").rglob("*.py")}
+    assert present == {*listed, "__init__.py"}
+    for place, folder in enumerate(listed):
+        names = {name for path in (ROOT / "services" / folder).rglob("*.py") for name in imports_of(path)}
+        assert {name.split(".")[2] for name in names if name.startswith("outlierlab.")} <= set(listed[place:]), folder
+
+
+def test_nothing_outside_them_asks_which_handling_or_kind_of_detector_it_has():
+    asking = re.compile(
+        r"""\.(handling|method) *(==|!=|in \(|not in \()|match \S+\.handling|isinstance\([^)]*(Rule|Detector|Codes)\b"""
+    )
+    assert [path.name for path in SOURCE if asking.search(path.read_text(encoding="utf-8"))] == []
+
+
 def test_every_dependency_is_imported_and_every_import_is_declared():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     declared = {re.match(r"[\w-]+", entry)[0] for entry in project["dependencies"]}

@@ -9,8 +9,8 @@ import pandas as pd
 import pytest
 
 from outlierlab.cli import main
-from outlierlab.services.detection.registry import METHODS, parameters_of
-from outlierlab.services.handling.catalogue import HANDLINGS
+from outlierlab.services.detection.registry import METHODS
+from outlierlab.services.handling.registry import HANDLINGS
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = {path.name: path for path in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))}
@@ -69,7 +69,7 @@ def test_links_lead_to_a_file_and_a_heading(page):
 
 def test_every_method_handling_and_parameter_is_documented():
     text = "".join(PAGES[page].read_text(encoding="utf-8") for page in ("rules.md", "models.md", "recipes.md"))
-    parameters = [p for method in METHODS.values() for p in parameters_of(method)]
+    parameters = [p for method in METHODS.values() for p in method.parameters]
     parameters += [p for handling in HANDLINGS.values() for p in handling.parameters]
     assert not [
         name

@@ -4,13 +4,13 @@ from dataclasses import replace
 from urllib.parse import urlsplit
 
 from ...components.controls import Children
-from ...components.dialogs.export import export_dialog
+from ...components.dialogs.export import export_dialog, query_options
 from ...components.dialogs.reading import reading_dialog
 from ...components.dialogs.share import LinkEntry, delete_dialog, share_dialog
 from ...services.engine.result import Result
 from ...services.exports.download import Download, own_format
 from ...services.exports.script import needs_recipe
-from ...services.exports.sql import DIALECTS, sql_gaps
+from ...services.exports.sql import sql_gaps
 from ...services.workspace.workspace import OpenAnalysis
 from ..session import Dialog, Reply
 from ..web.access import is_loopback
@@ -55,8 +55,7 @@ def _export(reply: Reply) -> Children:
         removes=any(stage.removes_rows for stage in outcome.parts[0].active),
         set_aside=outcome.source.rows_set_aside,
         needs_recipe=needs_recipe(outcome),
-        dialects=DIALECTS,
-        dialect=reply.session.dialect,
+        query=query_options(session.dialect, session.table, session.quoted),
         gaps=sql_gaps(outcome),
     )
 

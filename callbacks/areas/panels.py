@@ -14,7 +14,6 @@ from ...components.panels.rows import rows_panel
 from ...services.base.errors import InputError
 from ...services.base.faults import describe_fault
 from ...services.baseline import Comparison, compare_models
-from ...services.detection.rules.rule import Rule
 from ...services.hosting.jobs import Pending
 from ...services.recipes.analysis import Tab
 from ...services.summaries import compare, overview
@@ -25,7 +24,6 @@ from ...services.summaries.remarks import Remark
 from ...services.summaries.rows import headings
 from ...services.summaries.scatter import scatter, scatter_axes, score_histogram
 from ...services.summaries.series import series
-from ...services.tables.groups import groups_of
 from ...services.workspace.workspace import OpenAnalysis
 
 
@@ -40,10 +38,9 @@ def panel(opened: OpenAnalysis, look: Look) -> Children:
 
 
 def _distribution(opened: OpenAnalysis, look: Look) -> Children:
-    focus, rule = opened.focus, opened.focus.step.detector
+    focus = opened.focus
     draggable = focus.fences is not None and opened.frozen is None
-    stated = isinstance(rule, Rule) and rule.stated
-    return distribution_panel(before_after(focus), look, draggable=draggable, open_handles=stated)
+    return distribution_panel(before_after(focus), look, draggable=draggable, open_handles=focus.step.detector.stated)
 
 
 def _scores(opened: OpenAnalysis, look: Look) -> Children:
@@ -54,8 +51,8 @@ def _scores(opened: OpenAnalysis, look: Look) -> Children:
 
 
 def _time(opened: OpenAnalysis, look: Look) -> Children:
-    by = opened.focus.step.group_by
-    return time_panel(series(opened.focus), groups_of(opened.focus.stage.table[by]).labels if by else (), look)
+    focus = opened.focus
+    return time_panel(series(focus), focus.stage.flags.groups.names if focus.step.group_by else (), look)
 
 
 def _columns(opened: OpenAnalysis, look: Look) -> Children:

@@ -10,7 +10,6 @@ from ...components.split_controls import split_controls
 from ...services.summaries.by_group import may_group
 from ...services.summaries.overview import column_entries
 from ...services.summaries.remarks import left_out
-from ...services.summaries.scatter import score_span
 from ...services.tables.groups import MOST_GROUPS, groups_of
 from ...services.workspace.editing.data import split_choices
 from ...services.workspace.workspace import OpenAnalysis
@@ -32,23 +31,18 @@ def _columns(opened: OpenAnalysis, look: Look) -> Children:
 
 def _threshold(opened: OpenAnalysis, look: Look) -> Children:
     focus = opened.focus
-    if not focus.step.is_model:
-        return step_controls.rule_thresholds(focus.step, focus.column)
-    if not focus.step.enabled:
-        return []
-    return step_controls.model_threshold(focus.step, focus.stage.fit.detection.cutoff, score_span(focus))
+    step, flags = focus.step, (lambda: focus.stage.flags) if focus.step.enabled else None
+    return step_controls.threshold_controls(step, focus.column, step.detector.controls(step, focus.column, flags))
 
 
 def _more(opened: OpenAnalysis, look: Look) -> Children:
-    return step_controls.more_controls(
-        opened.focus.step, may_group(opened.table, MOST_GROUPS), split_choices(opened.table, "time")
-    )
+    return step_controls.more_controls(opened.focus.step, may_group(opened.table, MOST_GROUPS), opened.table.names)
 
 
 def _split(opened: OpenAnalysis, look: Look) -> Children:
     recipe, table = opened.outcome.recipe, opened.table
     split = recipe.split
-    values = groups_of(table[split.column]).labels if split and split.kind == "column" and split.column else ()
+    values = groups_of(table[split.column]).names if split and split.kind == "column" and split.column else ()
     return split_controls(recipe, split_choices(table, split.kind if split else ""), values[:200], list(table.columns))
 
 

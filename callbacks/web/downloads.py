@@ -28,6 +28,8 @@ class Export(Value):
     exact: bool = False
     standard: bool = False
     dialect: str = "duckdb"
+    table: str = ""
+    quoted: bool = False
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,7 @@ def prepare(opened: OpenAnalysis, export: Export) -> Attachment:
     identifier = re.sub(r"\W+", "_", stem)
     match export.what:
         case "query":
-            query = sql_query(outcome, export.dialect, identifier)
+            query = sql_query(outcome, export.dialect, export.table.strip() or identifier, quoted=export.quoted)
             return _text(f"{stem}.sql", "application/sql", lambda: query)
         case "recipe":
             return _text(f"{stem}-recipe.json", "application/json", lambda: _recipe(opened))

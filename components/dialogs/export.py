@@ -9,7 +9,8 @@ from dash.development.base_component import Component
 from ...services.base.wording import counted, listing
 from ...services.exports.data import FORMATS
 from ...services.exports.download import SHEET_COPY
-from ..controls import Children, button, do, hint, select, switch
+from ...services.exports.sql import CASED_DIALECTS, DIALECTS
+from ..controls import Children, button, do, field, hint, select, switch, text_box
 
 _AS_TYPED = "In the file's own format, every other cell is as you typed it."
 _STANDARD = "UTF-8 with commas, decimal points, ISO dates and bare numbers"
@@ -31,6 +32,19 @@ def _formats(what: str, primary: str | None = None) -> Children:
     ]
 
 
+def query_options(dialect: str, table: str, quoted: bool) -> Component:
+    box, help = (
+        text_box("sql-table", table, "Named like the file"),
+        "The table was created with quoted names, as pandas does",
+    )
+    controls = [
+        select("dialect", "For", DIALECTS, dialect, do("export_option", name="dialect")),
+        field("sql-table", "Table", box, "", do("export_option", name="table")),
+        *[switch("Quoted names", quoted, do("export_option", name="quoted"), help)] * (dialect in CASED_DIALECTS),
+    ]
+    return html.Div(controls, className="bar inline")
+
+
 def export_dialog(
     *,
     own_format: str,
@@ -42,8 +56,7 @@ def export_dialog(
     removes: bool,
     set_aside: int,
     needs_recipe: bool,
-    dialects: dict[str, str],
-    dialect: str,
+    query: Component,
     gaps: Sequence[str],
 ) -> Children:
     gains = f", and the new {'column' if len(added) == 1 else 'columns'} {listing(added)}" if added else ""
@@ -62,7 +75,6 @@ def export_dialog(
     gone = ["Those that the steps remove"] * removes
     gone += [f"{counted(set_aside, 'row')} set aside on reading"] * bool(set_aside)
     beside = " Download the recipe too, and keep it in the same folder." if needs_recipe else ""
-    picker = select("dialect", "For", dialects, dialect, do("export_option", name="dialect"))
     data = [
         _offer("Result", about, *_formats("result", own_format)),
         *(
@@ -90,6 +102,8 @@ def export_dialog(
             _download("JSON", "recipe", "json"),
         ),
         _offer("Script", f"Repeats the result in Python.{beside}", _download("Python", "script", "py")),
-        _offer("Query", " ".join(["The same fences in a warehouse.", *gaps]), picker, _download("SQL", "query", "sql")),
+        _offer(
+            "Query", [" ".join(["The same fences in a warehouse.", *gaps]), query], _download("SQL", "query", "sql")
+        ),
     ]
     return [html.Ul(data, className="offers"), html.H3("Do it again"), html.Ul(again, className="offers")]

@@ -11,7 +11,7 @@ from ..ids import Id
 from ..tables import figures_table
 
 _DECISIONS_LISTED = 100
-_WIDTHS = {"row": 96, "column": 130, "score": 100, "old": 120, "new": 130, "agree": 170, "fence": 150, "decision": 180}
+_WIDTHS = {"row": 96, "column": 130, "score": 100, "old": 120, "new": 130, "fact0": 170, "fence": 150, "decision": 180}
 _OPTIONS = {
     "rowSelection": {"mode": "multiRow", "headerCheckbox": False, "enableClickSelection": True},
     "cacheBlockSize": 100,

@@ -43,7 +43,6 @@ class Key(NamedTuple):
 class Cache:
     def __init__(self, limit_bytes: float | None = None) -> None:
         """Without a limit it serves a single call, as on the command line, and is dropped with it."""
-        self.lasting = limit_bytes is not None
         self._values: LRUCache[Key, Any] = LRUCache(limit_bytes or math.inf, _weigh)
         self._lock = threading.Lock()
         self._computing: WeakValueDictionary[Key, threading.RLock] = WeakValueDictionary()

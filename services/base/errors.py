@@ -5,6 +5,10 @@ class InputError(ValueError):
     """A file, setting or recipe that cannot be used. The message is one line: the cause and the way out."""
 
 
+class NewerFormat(InputError):
+    """A stored value was written by a later release."""
+
+
 class SheetNeeded(InputError):
     """A recipe's sheet is not in a workbook, and any of `sheets` could be meant."""
 

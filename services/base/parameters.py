@@ -11,7 +11,7 @@ Setting: TypeAlias = bool | int | float | str | tuple[float, ...] | None
 Params: TypeAlias = Mapping[str, Any]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Parameter:
     name: str
     label: str
@@ -22,7 +22,8 @@ class Parameter:
     minimum: float = -math.inf
     maximum: float = math.inf
     choices: Mapping[str, str] = field(default_factory=dict)
-    """The label of each allowed value."""
+    """The label of each allowed value. Of a column, only the empty choice has one."""
+    column_kinds: tuple[str, ...] = ("date", "number")
     slider: tuple[float, float, float] | None = None
     """Start, end and step."""
     presets: Mapping[str, float] = field(default_factory=dict)

@@ -7,11 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict, PlainSerializer, PlainValidator, ValidationError
 
+from .cache import digest
 from .errors import InputError
+from .lazy import lazy
 
 Floats: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray[np.integer[Any]]
 Mask: TypeAlias = NDArray[np.bool_]
+Rows: TypeAlias = Ints | slice
 
 _STORED_TYPES = ("<f8", "<f4", "<i8", "<i4", "<i2", "|u1", "|b1")
 
@@ -19,7 +22,13 @@ _STORED_TYPES = ("<f8", "<f4", "<i8", "<i4", "<i2", "|u1", "|b1")
 class Value(BaseModel):
     """Immutable, and strict about unknown fields. Schemas are built on first use to keep start-up short."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, ser_json_inf_nan="strings")
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", defer_build=True, ser_json_inf_nan="strings", ignored_types=(lazy,)
+    )
+
+    @lazy
+    def digest(self) -> str:
+        return digest(self.model_dump_json())
 
 
 class Editable(Value):
@@ -30,6 +39,12 @@ class Editable(Value):
     def but(self, **changes: Any) -> Self:
         """A validated copy with some fields changed."""
         return self.checked({name: getattr(self, name) for name in type(self).model_fields} | changes)
+
+
+class Learned(Value):
+    """What a detector or a handling has learned. Format 1 stored the fields of all of them in each."""
+
+    model_config = ConfigDict(extra="ignore")
 
 
 Checked = TypeVar("Checked", bound=Value)

@@ -31,6 +31,14 @@ def pair(before: float, after: float) -> tuple[str, str]:
     return number(before, digits), number(after, digits)
 
 
+def round_step(rough: float, whole: bool = False) -> float:
+    """The next of 1, 2, 2.5 and 5 times a power of ten."""
+    power = 10.0 ** math.floor(math.log10(rough))
+    steps = (multiple * power for multiple in (1, 2, 2.5, 5, 10))
+    step = next(step for step in steps if step >= rough * 0.999 and not (whole and step == 2.5))
+    return max(step, 1.0) if whole else step
+
+
 def percent(part: float, whole: float = 1.0) -> str:
     share = 100 * part / whole if whole else 0.0
     if 0 < share < 0.01:
@@ -44,11 +52,11 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def listing(items: Iterable[str], most: int = 3) -> str:
+def listing(items: Iterable[str], most: int = 3, last: str = "and") -> str:
     names = list(items)
     if len(names) > most:
         names = [*names[:most], f"{len(names) - most:,} more"]
-    return " and ".join([", ".join(names[:-1]), names[-1]]) if len(names) > 1 else "".join(names)
+    return f" {last} ".join([", ".join(names[:-1]), names[-1]]) if len(names) > 1 else "".join(names)
 
 
 def ago(timestamp: float) -> str:

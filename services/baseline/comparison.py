@@ -16,7 +16,7 @@ from ..engine.pipeline import Outcome
 from ..engine.stage import Overrides
 from ..tables.column import Cells
 from ..tables.table import Table
-from .inputs import Experiment, contest_of
+from .inputs import Experiment, experiment_of
 
 CONFIDENCE = 0.95
 _HALVES = 6
@@ -56,8 +56,10 @@ def compare_models(outcome: Outcome, runner: Runner) -> Comparison:
     if len(outcome.parts) < 2:
         raise InputError("A model has to be judged on rows that it has not seen. Choose a train/test split first.")
     train, test = outcome.parts
-    experiment = contest_of(outcome, _handled_test(outcome, target))
-    cache = train.output.cache.within("baselines", test.table.cache.key, target, [s.fit.key for s in train.active])
+    experiment = experiment_of(outcome, _handled_test(outcome, target))
+    cache = train.output.cache.within(
+        "baselines", test.table.cache.key, target, [stage.cache.key for stage in test.active]
+    )
     return runner.run(cache, "Training the baseline models", partial(_compare, experiment), Comparison)
 
 
@@ -72,9 +74,8 @@ def _handled_test(outcome: Outcome, target: str) -> Table:
     unknown = replace(test.table[target], cache=cache.within(target), load=lambda: Cells.of(pa.nulls(size, cell_type)))
     table = test.table.with_columns(cache, [unknown])
     for stage in test.active:
-        table = replace(
-            stage, table=table, overrides=Overrides(keeps_rows=True, untouched=target), part="unseen"
-        ).output
+        overrides = Overrides(spared=(*stage.overrides.spared, "removes"), untouched=target)
+        table = replace(stage, table=table, overrides=overrides, part="unseen").output
     return table
 
 

@@ -63,7 +63,7 @@ class Experiment:
         return all(np.array_equal(raw, handled, equal_nan=True) for raw, handled in pairs)
 
 
-def contest_of(outcome: Outcome, handled_test: Table) -> Experiment:
+def experiment_of(outcome: Outcome, handled_test: Table) -> Experiment:
     """Every choice is made from the raw training rows, and holds for both sides."""
     train, test = outcome.parts[0].table, outcome.parts[1].table
     target, handled_train = outcome.recipe.target or "", outcome.parts[0].output

@@ -1,19 +1,19 @@
 """Runs a recipe on a table. The page, the command line and the Python names all come through here."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from typing import Literal
+from dataclasses import dataclass
+from typing import Literal, get_args
 
 from ..base.errors import InputError
+from ..base.kinds import Kind
 from ..base.runner import Runner
 from ..base.wording import listing
 from ..reading.options import Conventions, ReadOptions
 from ..recipes.fitted import FittedRecipe, FittedStep
 from ..recipes.recipe import Decision, Recipe, Step
-from ..stats.distribution import Distribution
 from ..tables.groups import check_groupable
 from ..tables.table import Table
-from .learning import FreshFit, SavedFit, StepFit
+from .fitting import StepFit
 from .splitting import split_table
 from .stage import Overrides, Stage
 
@@ -37,9 +37,6 @@ class Part:
     def output(self) -> Table:
         return self.stages[-1].output if self.stages else self.table
 
-    def after(self, name: str) -> Distribution:
-        return self.active[-1].after(name) if self.active else self.table[name].distribution
-
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
@@ -54,7 +51,8 @@ class Outcome:
     def reading(self) -> ReadOptions:
         """How to read the next file: as stated, and where that leaves a choice, as this one was read."""
         conventions = self.source.sources[0].account.conventions if self.source.sources else Conventions()
-        checked = dict.fromkeys(name for stage in self.parts[0].active for name in stage.step.columns)
+        numeric = (stage.step for stage in self.parts[0].active if "number" in stage.step.detector.column_kinds)
+        checked = dict.fromkeys(name for step in numeric for name in step.columns)
         return self.recipe.reading.remembering(conventions.model_copy(update={"numbers": tuple(checked)}))
 
     def fitted(self, source_name: str = "") -> FittedRecipe:
@@ -74,7 +72,7 @@ class Outcome:
 
 def fit(recipe: Recipe, table: Table, runner: Runner = _HERE) -> Outcome:
     """Learns each step from the training rows that the step before leaves, and applies it to all rows."""
-    return _run(recipe, table, lambda _, step, training: FreshFit(step, runner, training, recipe.target))
+    return _run(recipe, table, lambda _, step, training: StepFit(step, runner, training, recipe.target))
 
 
 def apply(fitted: FittedRecipe, table: Table, runner: Runner = _HERE, recipe: Recipe | None = None) -> Outcome:
@@ -83,8 +81,8 @@ def apply(fitted: FittedRecipe, table: Table, runner: Runner = _HERE, recipe: Re
     if recipe.split and fitted.split_on != table.fingerprint:
         recipe = recipe.but(split=None)
     for saved in fitted.steps:
-        _require(table, saved.treatment.donors.columns if saved.treatment.donors else ())
-    return _run(recipe, table, lambda i, step, _: SavedFit(step, runner, fitted.steps[i], f"{fitted.key}/{i}"))
+        _require(table, saved.treatment.donors.columns if saved.treatment.donors else (), ("number",))
+    return _run(recipe, table, lambda i, step, given: StepFit(step, runner, given, None, fitted.steps[i]))
 
 
 def _run(recipe: Recipe, table: Table, learn: Callable[[int, Step, Table], StepFit]) -> Outcome:
@@ -99,7 +97,7 @@ def _run(recipe: Recipe, table: Table, learn: Callable[[int, Step, Table], StepF
     train_rows, test_rows = split_table(table, recipe.split)
     train = _part("train", train_rows, recipe, learn, overrides)
     untouched = None if recipe.target is None else table[recipe.target].name
-    held_out = replace(overrides, keeps_rows=not recipe.split.trim_test, untouched=untouched)
+    held_out = overrides.for_test_rows(untouched, trim=recipe.split.trim_test, leave=recipe.split.leave_test)
     test = _part("test", test_rows, recipe, lambda index, *_: train.stages[index].fit, held_out)
     return Outcome(table, recipe, (train, test), decisions)
 
@@ -119,18 +117,17 @@ def _part(
 
 
 def _check(step: Step, table: Table) -> None:
-    _require(table, step.columns)
-    if step.group_by is not None:
-        check_groupable(table[step.group_by])
-    if step.params.get("order_by") is not None:
-        table[step.params["order_by"]]
+    _require(table, step.columns, step.detector.column_kinds)
+    _require(table, tuple(step.guides), get_args(Kind))
+    if step.group_by:
+        check_groupable(*(table[name] for name in step.group_by))
 
 
-def _require(table: Table, numbers: tuple[str, ...]) -> None:
-    missing = [repr(name) for name in numbers if name not in table.columns]
+def _require(table: Table, names: tuple[str, ...], kinds: tuple[str, ...]) -> None:
+    missing = [repr(name) for name in names if name not in table.columns]
     if len(missing) > 1:
         raise InputError(
             f"There are no columns named {listing(missing, 8)}. The columns are {listing(table.columns, 12)}."
         )
-    for name in numbers:
-        table.number(name)
+    for name in names:
+        table.of_kind(name, *kinds)

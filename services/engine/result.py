@@ -13,7 +13,6 @@ from ..base.kinds import Kind
 from ..base.lazy import lazy
 from ..base.parallel import each
 from ..base.values import Floats, Ints, Mask
-from ..detection.verdicts import ModelVerdict
 from ..tables.column import Cells, Column, stacked
 from ..tables.table import Table
 from .pipeline import Outcome
@@ -86,7 +85,7 @@ class Result:
 def result_table(outcome: Outcome) -> Table:
     """Adds `is_outlier` and `outlier_score` for flag steps and marked rows, and `split` for a split."""
     table = outcome.parts[0].output if len(outcome.parts) == 1 else _merged(outcome)
-    _ = [stage.verdict for stage in outcome.parts[0].active]  # once, before the threads below all ask for it
+    _ = [stage.flags for stage in outcome.parts[0].active]  # once, before the threads below all ask for it
     each(lambda name: table[name].stored, changed_columns(outcome), worthwhile=outcome.source.size > 50_000)
     cache = table.cache.within("result", [stage.cache.key for part in outcome.parts for stage in part.active])
     for wanted, kind, values in _added(outcome, table.rows):
@@ -150,13 +149,13 @@ def _merged(outcome: Outcome) -> Table:
 
 
 def _added(outcome: Outcome, rows: Ints) -> list[tuple[str, Kind, Callable[[], pa.Array]]]:
-    flagging = [stage for stage in outcome.parts[0].active if stage.step.handling == "flag"]
+    flagging = [stage for stage in outcome.parts[0].active if stage.step.effect == "marks"]
     marked = [decision.row - 1 for decision in outcome.decisions if decision.verdict == "outlier"]
     added: list[tuple[str, Kind, Callable[[], pa.Array]]] = []
     if flagging or (marked and np.isin(marked, rows).any()):
         added.append(("is_outlier", "boolean", lambda: pa.array(_is_outlier(outcome, marked)[rows])))
     for stage in flagging:
-        if stage.step.is_model:
+        if stage.flags.scores is not None:
             added.append(("outlier_score", "number", partial(_scores, outcome, stage.index, rows)))
     if len(outcome.parts) > 1:
         added.append(("split", "text", partial(_split_labels, outcome, rows)))
@@ -168,7 +167,7 @@ def _is_outlier(outcome: Outcome, marked: list[int]) -> Mask:
     flagged[marked] = True
     for part in outcome.parts:
         for stage in part.active:
-            if stage.step.handling == "flag":
+            if stage.step.effect == "marks":
                 flagged[stage.table.rows[stage.flagged]] = True
     return flagged
 
@@ -176,9 +175,7 @@ def _is_outlier(outcome: Outcome, marked: list[int]) -> Mask:
 def _scores(outcome: Outcome, index: int, rows: Ints) -> pa.Array:
     scores: Floats = np.empty(outcome.source.size)
     for part in outcome.parts:
-        verdict = part.stages[index].verdict
-        assert isinstance(verdict, ModelVerdict)
-        scores[verdict.table.rows] = verdict.scores.values
+        scores[part.stages[index].table.rows] = part.stages[index].flags.scores
     scores[scores == -np.inf] = np.nan  # a row that is blank in every column has no score
     return pa.array(scores[rows])
 

@@ -13,12 +13,11 @@ from ..recipes.recipe import Split
 from ..tables.column import Cells, Column
 from ..tables.groups import groups_of
 from ..tables.table import Table
-from ..tables.timeline import timeline_of
 
 
 def split_table(table: Table, split: Split) -> tuple[Table, Table]:
     """Both parts keep the rows in their original order."""
-    cache = table.cache.within("split", split.model_dump_json(exclude={"trim_test"}))
+    cache = table.cache.within("split", split.model_dump_json(exclude={"trim_test", "leave_test"}))
 
     rows = table
     if split.kind in ("random", "stratified"):
@@ -54,13 +53,13 @@ def _test_rows(table: Table, split: Split) -> Mask:
 def _labelled(table: Table, name: str, value: str) -> Mask:
     groups = groups_of(table[name])
     if value not in groups.labels:
-        raise InputError(f"No row has {value!r} in {name}. It holds {listing(groups.labels, 6)}.")
+        raise InputError(f"No row has {value!r} in {name}. It holds {listing(groups.names, 6)}.")
     return groups.codes == groups.labels.index(value)
 
 
 def _latest(table: Table, name: str, share: float) -> Mask:
-    """Rows of the same moment stay together, and rows without a time are training rows."""
-    times = timeline_of(table, name, None).times
+    """Rows of the same time stay together, and rows without a time are training rows."""
+    times = table.of_kind(name, "date", "number").ordered.values
     return table[name].values >= (times[-math.ceil(share * len(times))] if len(times) else np.nan)
 
 

@@ -7,17 +7,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ..base.texts import TEXT, joined, text
 from ..base.values import Floats, Ints
+from ..detection.explanations import Reasons
 from ..engine.pipeline import Outcome
 from ..engine.result import free_name
-from ..engine.stage import Stage
+from ..engine.stage import NO_ROWS, Stage
 from ..recipes.recipe import Decision
 from ..tables.table import Table
 from .aside import aside_reasons, with_rows_set_aside
-from .reasons import Reasons, decided_because, flagged_because, signed
-from .spelling import TEXT, spelt, text
-
-_NO_ROWS = np.empty(0, dtype=np.intp)
+from .spelling import spelt
 
 
 @dataclass(frozen=True)
@@ -32,7 +31,7 @@ class _Entries:
     old: Floats | None = None
     new: Floats | None = None
     exact_old: pa.Array | None = None
-    """The digits of old values that are too long for a float, and null for the others."""
+    """The old cells that are no numbers, or too long for a float, and null for the others."""
 
 
 def ledger(outcome: Outcome) -> Table:
@@ -82,7 +81,7 @@ def removed_rows(outcome: Outcome) -> Table:
     Those that were set aside when the file was read follow, with a reason alone.
     """
     stages = [stage for part in outcome.parts for stage in part.active if stage.removes_rows]
-    rows = np.concatenate([_NO_ROWS, *(stage.table.rows[stage.removed] for stage in stages)])
+    rows = np.concatenate([NO_ROWS, *(stage.table.rows[stage.removed] for stage in stages)])
     steps = np.repeat(np.array([s.index + 1 for s in stages], dtype=int), [len(s.removed) for s in stages])
     reasons = pa.chunked_array([_removed_because(stage, outcome.decisions) for stage in stages], TEXT)
     order, source = np.argsort(rows), outcome.source
@@ -95,72 +94,74 @@ def removed_rows(outcome: Outcome) -> Table:
 
 def _decisions(decisions: Sequence[Decision], verdict: str, action: str) -> _Entries:
     chosen = [decision for decision in decisions if decision.verdict == verdict]
-    return _Entries(np.array([d.row - 1 for d in chosen], dtype=np.int32), None, action, decided_because(chosen))
+    return _Entries(np.array([d.row - 1 for d in chosen], dtype=np.int32), None, action, _decided_because(chosen))
 
 
 def _entries(stage: Stage, decisions: Sequence[Decision]) -> Iterator[_Entries]:
-    step = stage.step
-    if step.treatment.changes_values:
-        for changed in filter(stage.changes, step.columns):
-            yield from _changes(stage, changed, decisions)
-        return
+    for changed in filter(stage.changes, stage.step.columns):
+        yield from _changes(stage, changed, decisions)
     for name, rows, reasons in _findings(stage):
-        yield _block(stage, name, rows, reasons._replace(texts=signed(reasons.texts, step)))
+        yield _block(stage, name, rows, _signed(reasons, stage))
     if stage.removes_rows:
-        marked = stage.table.positions(stage.overrides.marked)
-        yield _block(stage, None, marked, _marked_because(stage, marked, decisions))
+        yield _block(stage, None, stage.marked, _marked_because(stage, stage.marked, decisions))
 
 
 def _findings(stage: Stage) -> Iterator[tuple[str | None, Ints, Reasons]]:
-    """What a step that flags or trims acted on of its own accord: cells for a rule, and rows for a model."""
-    if stage.step.handling == "trim" and stage.overrides.keeps_rows:
+    """The cells or the rows that a step marked or removed of its own accord."""
+    if stage.step.effect == "changes" or stage.spares:
         return
-    marked = stage.table.positions(stage.overrides.marked)
-    for name in [None] if stage.step.is_model else stage.step.columns:
+    for name in [None] if stage.step.detector.by_row else stage.step.columns:
         rows = np.flatnonzero(stage.flagged) if name is None else stage.flagged_cells(name)
-        rows = rows[~np.isin(rows, marked)]
-        yield name, rows, flagged_because(stage, name, rows)
+        rows = rows[~np.isin(rows, stage.marked)]
+        yield name, rows, stage.flags.reasons(name, rows)
 
 
 def _changes(stage: Stage, name: str, decisions: Sequence[Decision]) -> Iterator[_Entries]:
-    step, (rows, old, new) = stage.step, stage.change(name)
-    flagged = np.isin(rows, stage.flagged_cells(name), kind="table")
-    marked = flagged & np.isin(
-        rows, stage.table.positions(() if step.treatment.needs_fences else stage.overrides.marked)
-    )
+    handling, (rows, old, new) = stage.step.treatment, stage.change(name)
+    flagged, marked = np.isin(rows, stage.flagged_cells(name), kind="table"), np.isin(rows, stage.marked_cells[name])
     coded = np.isin(old, list(stage.blanked_codes(name)))
-    found, binned = flagged & ~marked & ~coded, ~flagged & ~coded & (old != new)
-    why = Reasons.same(
-        f"{name} holds a likely missing-value code, which is not {step.treatment.verb.lower()}", int(coded.sum())
-    )
-    yield replace(
-        _block(stage, name, rows[coded], why._replace(texts=signed(why.texts, step)), new[coded]), action="blanked"
-    )
-    for chosen, (codes, texts) in (
-        (found, flagged_because(stage, name, rows[found])),
-        (binned, Reasons.same(f"Every value of {name} becomes the middle of its bin", int(binned.sum()))),
-    ):
-        yield _block(stage, name, rows[chosen], Reasons(codes, signed(texts, step)), new[chosen])
+    found, others = flagged & ~marked & ~coded, ~flagged & ~coded & (old != new)
+    why = Reasons.same(f"{name} holds a likely missing-value code, which is not {handling.verb.lower()}", coded.sum())
+    yield replace(_block(stage, name, rows[coded], _signed(why, stage), new[coded]), action="blanked")
+    yield _block(stage, name, rows[found], _signed(stage.flags.reasons(name, rows[found]), stage), new[found])
+    why = Reasons.same(handling.on_every_value(f"Every value of {name}"), others.sum())
+    yield _block(stage, name, rows[others], _signed(why, stage), new[others])
     yield _block(stage, name, rows[marked], _marked_because(stage, rows[marked], decisions), new[marked])
 
 
 def _block(stage: Stage, name: str | None, rows: Ints, reasons: Reasons, new: Floats | None = None) -> _Entries:
-    entries = _Entries(stage.table.rows[rows], stage.index + 1, stage.step.treatment.verb.lower(), reasons)
-    if name is None:
+    entries = _Entries(stage.table.rows[rows], stage.index + 1, stage.step.treatment.verb.lower(), reasons, name)
+    if name is None or not len(rows):
         return entries
     column = stage.table[name]
+    if column.kind != "number":
+        return replace(entries, exact_old=spelt(column.cells(rows).combine_chunks()))
     old = column.values[rows]
-    entries = replace(entries, column=name, old=old, new=old if stage.step.handling == "flag" else new)
-    if pa.types.is_float64(column.stored.held.type) or column.is_duration or not len(rows):
+    entries = replace(entries, old=old, new=old if stage.step.effect == "marks" else new)
+    if pa.types.is_float64(column.stored.held.type) or column.is_duration:
         return entries
     digits = spelt(column.cells(rows).combine_chunks())
     long = pc.greater(pc.binary_length(digits), 15)
     return replace(entries, exact_old=pc.if_else(long, digits, text(None))) if long.true_count else entries
 
 
+def _signed(reasons: Reasons, stage: Stage) -> Reasons:
+    """Ends each reason with the method and the step's note."""
+    step = stage.step
+    return Reasons(
+        reasons.codes, joined(reasons.texts, f" ({step.detector.label})" + f". Note: {step.note}" * bool(step.note))
+    )
+
+
+def _decided_because(decisions: Sequence[Decision]) -> Reasons:
+    said = {"keep": "Kept by hand", "outlier": "Marked as an outlier by hand"}
+    texts = [f"{said[d.verdict]}: {d.reason}" if d.reason else said[d.verdict] for d in decisions]
+    return Reasons(np.arange(len(texts)), pa.array(texts, TEXT))
+
+
 def _marked_because(stage: Stage, rows: Ints, decisions: Sequence[Decision]) -> Reasons:
     by_row = {decision.row - 1: decision for decision in decisions if decision.verdict == "outlier"}
-    return decided_because([by_row[row] for row in stage.table.rows[rows].tolist()])
+    return _decided_because([by_row[row] for row in stage.table.rows[rows].tolist()])
 
 
 def _removed_because(stage: Stage, decisions: Sequence[Decision]) -> pa.Array:
@@ -175,5 +176,5 @@ def _removed_because(stage: Stage, decisions: Sequence[Decision]) -> pa.Array:
     for _, rows, reasons in _findings(stage):
         more = spread(rows, reasons)
         found = pc.coalesce(pc.binary_join_element_wise(found, more, text("; ")), found, more)
-    marked = stage.table.positions(stage.overrides.marked)
-    return pc.coalesce(signed(found, stage.step), spread(marked, _marked_because(stage, marked, decisions)))
+    by_hand = spread(stage.marked, _marked_because(stage, stage.marked, decisions))
+    return pc.coalesce(_signed(Reasons(NO_ROWS, found), stage).texts, by_hand)

@@ -1,5 +1,6 @@
 """What exported scripts call for the work that plain pandas cannot do. Old scripts rely on these signatures."""
 
+import json
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -9,12 +10,12 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 import pyarrow as pa
+from pydantic import TypeAdapter
 
 from ..base.cache import digest
 from ..base.errors import InputError
 from ..base.files import check_not_among
 from ..base.values import checked
-from ..detection.verdicts import ModelVerdict
 from ..engine import pipeline
 from ..engine.result import Result
 from ..engine.stage import Overrides, Stage
@@ -39,12 +40,16 @@ class StepResult(NamedTuple):
 class SavedSteps:
     """The steps of a saved recipe, to run one at a time on a frame whose index is the row numbers, from 1."""
 
-    def __init__(self, folder: Path, stamp: str, target: str | None = None, trim_test: bool = False) -> None:
-        """The recipe is known by its stamp, so its file can have any name."""
-        found = next((fitted for fitted in _recipes_in(folder) if stamp_of(fitted) == stamp), None)
-        if found is None:
+    def __init__(
+        self, folder: Path, stamp: str, target: str | None = None, trim_test: bool = False, leave_test: bool = False
+    ) -> None:
+        """The recipe is known by its stamp, as it was saved or as it reads now, so its file can have any name."""
+        found = (
+            fitted for text, fitted in _recipes_in(folder) if stamp in (stamp_of(text), stamp_of(fitted.to_json()))
+        )
+        if (fitted := next(found, None)) is None:
             raise InputError(f"This script needs the recipe that it was made from. Save that in {folder.absolute()}.")
-        self._fitted, self._target, self._trim_test = found, target, trim_test
+        self._fitted, self._target, self._trim_test, self._leave_test = fitted, target, trim_test, leave_test
 
     def run(
         self,
@@ -63,7 +68,7 @@ class SavedSteps:
         decided = Overrides(tuple(row - 1 for row in keep), tuple(row - 1 for row in marked))
         if not len(test):
             return _run(alone, df, decided)
-        held_out = replace(decided, keeps_rows=not self._trim_test, untouched=self._target)
+        held_out = decided.for_test_rows(self._target, trim=self._trim_test, leave=self._leave_test)
         is_test = df.index.isin(test)
         results = _run(alone, df[~is_test], decided), _run(alone, df[is_test], held_out)
         return StepResult(
@@ -71,12 +76,16 @@ class SavedSteps:
         )
 
 
-def stamp_of(fitted: FittedRecipe) -> str:
+def stamp_of(saved: str | bytes) -> str:
     """Tells one fit from another, by its settings and what it learned, whichever table it was last applied to."""
-    # Exported scripts hold the stamp, so it takes in nothing that a recipe of format 1 lacks.
-    later = {"treatment": {"columns": {"__all__": {"codes"}}}}
-    learned = [step.model_dump_json(include={"detection", "treatment"}, exclude=later) for step in fitted.steps]
-    return digest([step.key() for step in fitted.recipe.steps], learned)[:12]
+
+    def each(steps: list[dict[str, Any]], *but: str) -> list[str]:
+        return [
+            TypeAdapter(dict).dump_json({key: step[key] for key in step if key not in but}).decode() for step in steps
+        ]
+
+    fields = json.loads(saved)
+    return digest(each(fields["recipe"]["steps"], "note", "enabled"), each(fields["steps"], "rows", "flagged"))[:12]
 
 
 def convert(
@@ -127,11 +136,11 @@ def exact_frame(table: Table) -> pd.DataFrame:
     return frame
 
 
-def _recipes_in(folder: Path) -> Iterator[FittedRecipe]:
+def _recipes_in(folder: Path) -> Iterator[tuple[bytes, FittedRecipe]]:
     for path in sorted(folder.glob("*.json")):
         with suppress(InputError, OSError), path.open("rb") as file:
             if b'"recipe"' in file.read(200):  # data files can be JSON too, and large
-                yield load_fitted(path)
+                yield path.read_bytes(), load_fitted(path)
 
 
 def _run(fitted: FittedRecipe, df: pd.DataFrame, overrides: Overrides) -> StepResult:
@@ -143,6 +152,6 @@ def _run(fitted: FittedRecipe, df: pd.DataFrame, overrides: Overrides) -> StepRe
     for name, column in exact_frame(replace(output, columns=changed)).items():
         treated[name] = column.set_axis(treated.index)
     scores = None
-    if isinstance(stage.verdict, ModelVerdict):
-        scores = pd.Series(stage.verdict.scores.values, df.index).replace(-float("inf"), float("nan"))
+    if stage.flags.scores is not None:
+        scores = pd.Series(stage.flags.scores, df.index).replace(-float("inf"), float("nan"))
     return StepResult(treated, pd.Series(stage.flagged, df.index), scores)

@@ -4,11 +4,12 @@ import inspect
 from importlib.metadata import version
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from ..base.literals import literal
 from ..engine.pipeline import Outcome
 from ..engine.result import Result
-from .figures import comment
 from .formulas import FORMULA, HARMLESS
-from .script_steps import CleanFunction, literal, needs_package
+from .plain_form import comment
+from .script_steps import CleanFunction, needs_package
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -55,9 +56,10 @@ def python_script(outcome: Outcome, file_name: str, *, standard: bool = False) -
         stamp = parts.fingerprint(reading.frame if reading else exact_frame(outcome.source))
     body = list(CleanFunction(outcome, stamp).body())
     if needs_recipe(outcome):
-        arguments = ["Path(__file__).parent", literal(stamp_of(outcome.fitted()))]
+        arguments = ["Path(__file__).parent", literal(stamp_of(outcome.fitted().to_json()))]
         if split := outcome.recipe.split:
             arguments += [f"target={literal(outcome.recipe.target)}", f"trim_test={split.trim_test}"]
+            arguments += ["leave_test=True"] * split.leave_test
         body.insert(1, f"saved = SavedSteps({', '.join(arguments)})")
     clean = "\n".join(["def clean(df: pd.DataFrame) -> pd.DataFrame:", *(line and f"    {line}" for line in body)])
     called: list[Any] = [
@@ -143,7 +145,7 @@ def _main(outcome: Outcome, reading: _PandasReading | None, standard: bool) -> s
         options = [f"    {name}={literal(value)}," for name, value in reading.options.items()]
         lines += ["source, out = map(Path, sys.argv[1:])", "if out.exists() and out.samefile(source):"]
         lines += ['    sys.exit("OUTPUT would overwrite INPUT.")', f"table = pd.{reading.function}(", "    source,"]
-        checked = list(dict.fromkeys(name for stage in outcome.parts[0].active for name in stage.step.columns))
+        checked = list(outcome.reading.earlier.numbers)
         numbers = [f"table = with_numbers(table, {literal(checked)})"] * (reading.function == "read_csv")
         lines += [*options, ")", *numbers, "result = clean(table)"]
         if reading.places is not None:

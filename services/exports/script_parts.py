@@ -28,22 +28,26 @@ def outside(column: pd.Series, lower: Any, upper: Any) -> pd.Series:
     return (values < lower) | (values > upper) | np.isinf(values)
 
 
-def binned(column: pd.Series, edges: list[float], middles: list[float]) -> pd.Series:
+def binned(values: pd.Series, edges: list[float], middles: list[float]) -> pd.Series:
     """The middle of each value's bin. A bin includes its lower edge, and the end bins take all beyond them."""
-    values = column.astype(float)
     return values.mask(values.notna(), np.array(middles)[np.searchsorted(edges[1:-1], values, "right")])
 
 
-def by_group(column: pd.Series, overall: tuple, groups: dict[str, tuple]) -> np.ndarray:
-    """Each row's figures. A group that is blank or not listed gets the overall ones."""
+def by_group(by: pd.DataFrame, overall: tuple, groups: dict) -> np.ndarray:
+    """Each row's numbers. A group that is blank or not listed gets the overall ones."""
 
     def label(value: Any) -> str:
         if isinstance(value, float):
             return repr(value + 0.0).removesuffix(".0")
         return str(value).removesuffix(" 00:00:00") if isinstance(value, pd.Timestamp) else str(value)
 
-    codes, seen = pd.factorize(column)
-    return np.array([*(groups.get(label(value), overall) for value in seen.tolist()), overall])[codes].T
+    coded = [pd.factorize(column) for _, column in by.items()]
+    labels = [np.array([*map(label, seen.tolist()), None], object)[codes] for codes, seen in coded]
+    return (
+        np.array([groups.get(key if len(key) > 1 else key[0], overall) for key in zip(*labels, strict=True)])
+        .reshape(-1, len(overall))
+        .T
+    )
 
 
 def fingerprint(df: pd.DataFrame) -> str:

@@ -3,42 +3,26 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ..base.literals import literal
 from ..engine.pipeline import Outcome
 from ..engine.result import free_name
 from ..engine.stage import Stage
-from ..handling.bins import middles
-from .figures import ColumnRule, Figures, beyond_arithmetic, column_rule, comment, heading
-
-
-def literal(value: Any) -> str:
-    """Python source for plain data. Whatever a string holds, it stays a string."""
-    match value:
-        case str():
-            source = repr(value)
-            return source if '"' in source or "'" in source[1:-1] else f'"{source[1:-1]}"'
-        case float() if not math.isfinite(value):
-            return "np.nan" if math.isnan(value) else "np.inf" if value > 0 else "-np.inf"
-        case float():
-            return repr(float(value))
-        case dict():
-            return "{" + ", ".join(f"{literal(key)}: {literal(item)}" for key, item in value.items()) + "}"
-        case list():
-            return f"[{', '.join(map(literal, value))}]"
-        case tuple():
-            return f"({', '.join(map(literal, value))})"
-    return repr(value)
+from .plain_form import Case, cases, comment, heading, no_plain_form
 
 
 def needs_package(stage: Stage) -> bool:
     """Also for a change to decimals or very long integers, which floats would alter in the cells that stay."""
-    inexact = (not pa.types.is_float64(stage.table[name].stored.held.type) for name in stage.step.columns)
-    return bool(beyond_arithmetic(stage)) or (stage.step.treatment.changes_values and any(inexact))
+    step = stage.step
+
+    def is_plain(name: str) -> bool:
+        exact = pa.types.is_float64(stage.table[name].stored.held.type)
+        return exact and step.treatment.pandas(stage.fit.learned(name), step.options, False) is not None
+
+    return bool(no_plain_form(stage)) or (step.effect == "changes" and not all(map(is_plain, step.columns)))
 
 
 @dataclass(frozen=True)
@@ -73,7 +57,7 @@ class CleanFunction:
 
     @property
     def _flagging(self) -> list[Stage]:
-        return [stage for stage in self.stages if stage.step.handling == "flag"]
+        return [stage for stage in self.stages if stage.step.effect == "marks"]
 
     @property
     def _row_lists(self) -> dict[str, str]:
@@ -114,64 +98,58 @@ class CleanFunction:
     def _saved_step(self, position: int, stage: Stage) -> Iterator[str]:
         lists = "".join(f", {name}={name}" for name in self._row_lists)
         call = f"saved.run({position}, df{lists})"
-        if stage.step.handling != "flag":
+        if stage.step.effect != "marks":
             yield f"df = {call}.df"
             return
         yield f"step_{stage.index + 1} = {call}"
         yield f"is_outlier |= step_{stage.index + 1}.flagged"
 
     def _rule_step(self, stage: Stage) -> Iterator[str]:
-        step = stage.step
+        step, wanted = stage.step, ("lower", "upper", *stage.step.treatment.per_group)
+
+        def numbers(case: Case) -> tuple[float, ...]:
+            own = (getattr(case.learned, name) for name in step.treatment.per_group)
+            return case.lower, case.upper, *(math.nan if number is None else number for number in own)
+
         for count, name in enumerate(step.columns):
-            rule, column = column_rule(stage, name), f"df[{literal(name)}]"
+            (overall, groups), column = cases(stage, name), f"df[{literal(name)}]"
             column = f"({column} / pd.Timedelta(hours=1))" if stage.table[name].is_duration else column
-            wanted = 3 if step.handling == "impute" else 2
-            figures = Figures._fields if rule.groups else tuple(map(literal, rule.overall))
-            if rule.groups:
-                by, overall = f"df[{literal(step.group_by)}]", literal(rule.overall[:wanted])
-                yield f"{', '.join(figures[:wanted])} = by_group({by}, {overall}, {{"
-                yield from (f"    {literal(label)}: {literal(own[:wanted])}," for label, own in rule.groups.items())
+            source = dict(zip(wanted, wanted if groups else map(literal, numbers(overall)), strict=True))
+            if groups:
+                by = f"df[{literal(list(step.group_by))}]"
+                yield f"{', '.join(wanted)} = by_group({by}, {literal(numbers(overall))}, {{"
+                yield from (f"    {literal(label)}: {literal(numbers(own))}," for label, own in groups.items())
                 yield "})"
-            flagged = f"outside({column}, {figures[0]}, {figures[1]})"
-            if rule.codes is not None:
-                flagged = f"{column}.astype(float).isin({literal([*rule.codes, math.inf, -math.inf])})"
-            if step.treatment.changes_values:
-                yield from self._changed(stage, name, rule, figures, flagged)
+            flagged = f"outside({column}, {source['lower']}, {source['upper']})"
+            if stage.flags.exact_values:
+                flagged += f" | {column}.astype(float).isin({literal(list(stage.flags.exact_values))})"
+            if step.effect == "changes":
+                unfenced = any(math.isinf(end) for case in (overall, *groups.values()) for end in case[:2])
+                yield from self._changed(stage, name, source, flagged, unfenced)
             else:
                 yield f"flagged {'|=' if count else '='} {flagged}"
-        if step.handling == "flag":
+        if step.effect == "marks":
             yield f"is_outlier |= flagged{self._except(['keep'])}"
-        elif step.handling == "trim":
-            split = self.outcome.recipe.split
-            spared = ["keep"] if split and split.trim_test else ["keep", "test"]
+        elif step.effect == "removes":
+            spared = ["keep", "test"] if self.outcome.parts[-1].stages[stage.index].spares else ["keep"]
             adjusted = f"flagged{self._except(spared)}{self._also_marked()}"
             yield "df = df[~flagged]" if adjusted == "flagged" else f"df = df[~({adjusted})]"
 
-    def _changed(
-        self, stage: Stage, name: str, rule: ColumnRule, figures: tuple[str, ...], flagged: str
-    ) -> Iterator[str]:
-        column, handling = f"df[{literal(name)}]", stage.step.handling
-        values, (lower, upper, fill) = f"{column}.astype(float)", figures
-        spared = ["test"] if name == self.outcome.recipe.target else []
-        if handling == "discretise":
-            bins = f"{literal(list(rule.edges))}, {literal(middles(np.array(rule.edges)).tolist())}"
-            new = f"binned({column}, {bins})" if rule.edges else f"{values} * np.nan"
-        elif handling == "cap":
-            new, spared = f"{values}.clip({lower}, {upper})", [*spared, "keep"]
-            if any(math.isinf(own.lower) or math.isinf(own.upper) for own in (rule.overall, *rule.groups.values())):
-                ends = literal(dict(zip((-math.inf, math.inf), rule.extent, strict=True)))
-                new += f".replace({ends}).clip({lower}, {upper})"
-        else:
-            if marked := self._also_marked():
-                marked += f" & {column}.notna()"
-            yield f"flagged = {flagged}{self._except(['keep'])}{marked}"
-            new = f"{values}.mask(flagged{f', {fill}' if handling == 'impute' else ''})"
-        if rule.blanked:
-            beyond = f" & {flagged}" * (handling == "cap")
-            yield f"codes = {values}.isin({literal(list(rule.blanked))}){beyond}  # not measured"
-            new += ".mask(codes)"
-        restored = [f".mask(df.index.isin({rows}), {values})" for rows in spared if rows in self._row_lists]
-        yield f"{column} = {new}{''.join(restored)}"
+    def _changed(self, stage: Stage, name: str, source: dict[str, str], flagged: str, unfenced: bool) -> Iterator[str]:
+        column, stages = f"df[{literal(name)}]", [part.stages[stage.index] for part in self.outcome.parts]
+        values, form = (
+            f"{column}.astype(float)",
+            stage.step.treatment.pandas(stage.fit.learned(name), stage.step.options, unfenced) or "",
+        )
+        rows = sorted(row + 1 for own in stages for row in own.table.rows[own.marked_cells[name]].tolist())
+        marked = f"df.index.isin(np.intersect1d(marked, {rows}))" * bool(rows)
+        if "{flagged}" in form:
+            yield f"flagged = {flagged}{marked and f' | {marked}'}"
+        spared = ["df.index.isin(keep)"] * bool(self.decided("keep"))
+        if not stages[-1].changes(name) or stages[-1].spares:
+            spared.append("df.index.isin(test)" + f" & ~{marked}" * bool(marked and stages[-1].changes(name)))
+        restored = "".join(f".mask({rows}, {values})" for rows in spared)
+        yield f"{column} = {form.format(values=values, flagged='flagged', **source)}{restored}"
 
     def _except(self, lists: list[str]) -> str:
         return "".join(f" & ~df.index.isin({rows})" for rows in lists if rows in self._row_lists)
@@ -195,7 +173,7 @@ class CleanFunction:
         elif self.decided("outlier"):
             yield from ("if df.index.isin(marked).any():", "    " + added("is_outlier", "df.index.isin(marked)"))
         for stage in self._flagging:
-            if stage.step.is_model:
+            if stage.flags.scores is not None:
                 yield added("outlier_score", f"step_{stage.index + 1}.scores")
         if self.is_split:
             yield from ("if len(test):", "    " + added("split", 'np.where(df.index.isin(test), "test", "train")'))

@@ -11,22 +11,12 @@ import orjson
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ..base.texts import TEXT, joined, text  # noqa: F401
 from ..reading.durations import in_hours
 from ..tables.column import Column
 from ..tables.table import Table
 
 Speller: TypeAlias = Callable[[slice], pa.Array]
-
-TEXT = pa.large_string()
-
-
-def text(value: str | None) -> pa.Scalar:
-    return pa.scalar(value, TEXT)
-
-
-def joined(*parts: pa.Array | str) -> pa.Array:
-    """Row by row. A row with a null part is null."""
-    return pc.binary_join_element_wise(*(text(p) if isinstance(p, str) else p for p in parts), text(""))
 
 
 def as_bytes(lines: pa.Array) -> bytes:

@@ -1,6 +1,7 @@
 """A query that makes a database apply a recipe's learned fences."""
 
 from collections import Counter
+from collections.abc import Callable
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -9,26 +10,30 @@ from ..base.errors import InputError
 from ..base.wording import counted, listing
 from ..engine.pipeline import Outcome
 from ..engine.stage import Stage
-from .figures import beyond_arithmetic, comment, heading, title
+from .plain_form import cases, comment, heading, no_plain_form, title
 
 
-class _Dialect(NamedTuple):
+class Dialect(NamedTuple):
     label: str
-    nan_is_largest: bool
+    nan_is_largest: bool = False
     """Whether NaN compares above every number, and so would be flagged."""
-    names_have_case: bool
+    fold: Callable[[str], str] | None = None
+    """Where names have case: what becomes of one that was created without quotes."""
+    untyped: bool = False
+    """Whether a column of numbers may hold them as text, as after SQLite's own import."""
 
 
 _DIALECTS = {
-    "duckdb": _Dialect("DuckDB", nan_is_largest=True, names_have_case=False),
-    "postgres": _Dialect("PostgreSQL", nan_is_largest=True, names_have_case=True),
-    "sqlite": _Dialect("SQLite", nan_is_largest=False, names_have_case=False),
-    "bigquery": _Dialect("BigQuery", nan_is_largest=False, names_have_case=False),
-    "snowflake": _Dialect("Snowflake", nan_is_largest=True, names_have_case=True),
-    "databricks": _Dialect("Databricks", nan_is_largest=True, names_have_case=False),
-    "trino": _Dialect("Trino", nan_is_largest=False, names_have_case=False),
+    "duckdb": Dialect("DuckDB", nan_is_largest=True),
+    "postgres": Dialect("PostgreSQL", nan_is_largest=True, fold=str.lower),
+    "sqlite": Dialect("SQLite", untyped=True),
+    "bigquery": Dialect("BigQuery"),
+    "snowflake": Dialect("Snowflake", nan_is_largest=True, fold=str.upper),
+    "databricks": Dialect("Databricks", nan_is_largest=True),
+    "trino": Dialect("Trino"),
 }
 DIALECTS = {name: dialect.label for name, dialect in _DIALECTS.items()}
+CASED_DIALECTS = [name for name, dialect in _DIALECTS.items() if dialect.fold]
 
 
 def sql_gaps(outcome: Outcome) -> list[str]:
@@ -47,8 +52,11 @@ def sql_gaps(outcome: Outcome) -> list[str]:
     return gaps
 
 
-def sql_query(outcome: Outcome, dialect: str, table_name: str) -> str:
-    """One SELECT on `table_name`, whose dots separate catalogue, schema and table. Any gaps head it as comments."""
+def sql_query(outcome: Outcome, dialect: str, table_name: str, *, quoted: bool = False) -> str:
+    """One SELECT on `table_name`, whose dots separate catalogue, schema and table. Any gaps head it as comments.
+
+    `quoted` says that the table and its columns were created with quoted names, which keep their case.
+    """
     if dialect not in _DIALECTS:
         raise InputError(f"There is no SQL dialect {dialect!r}. Choose from: {', '.join(DIALECTS)}.")
     path = table_name.split(".")
@@ -61,35 +69,41 @@ def sql_query(outcome: Outcome, dialect: str, table_name: str) -> str:
     _check_dialect(outcome, stages, dialect)
     from .sql_select import select  # SQLGlot is slow to import
 
-    query = select(list(outcome.source.columns), stages, path, blank_nan=_DIALECTS[dialect].nan_is_largest)
+    own = _DIALECTS[dialect]
+    query = select(outcome.source, stages, path, own._replace(fold=None) if quoted else own)
     warnings = ["THE RESULT DIFFERS FROM THE DOWNLOAD.", *gaps] if gaps else []
+    warnings += [f"It takes the names to have been created {'with' if quoted else 'without'} quotes."] * bool(own.fold)
+    warnings += ["Text that is no plain number, such as 1,200 or NA, is left as it is."] * own.untyped
     said = ["Made by OutlierLab. The fences are fixed numbers.", *warnings, *map(heading, stages)]
     lines = [line for words in said for line in comment(words, "--")]
     return "\n".join([*lines, "", query.sql(dialect, pretty=True, max_text_width=110, copy=False) + ";", ""])
 
 
 def _inexpressible(stage: Stage) -> str | None:
-    if why := beyond_arithmetic(stage):
+    step = stage.step
+    if why := no_plain_form(stage):
         return why
-    if any(stage.table[name].is_duration for name in stage.step.columns):
+    if any(stage.table[name].is_duration for name in step.columns):
         return "it works on durations"
-    if stage.step.group_by is None:
+    for by in (stage.table[name] for name in step.group_by):
+        cell_type = getattr(by.stored.type, "value_type", by.stored.type)
+        if by.kind == "text" and cell_type not in (pa.string(), pa.large_string(), pa.string_view(), pa.null()):
+            return f"SQL has no portable way to write the {cell_type} values of {by.name}"
+    if any("\0" in "".join(label) for label in stage.fit.detection.groups):
+        return f"a value of {step.grouping} holds a NUL character"
+    if step.effect != "changes":
         return None
-    by = stage.table[stage.step.group_by]
-    cell_type = getattr(by.stored.type, "value_type", by.stored.type)
-    if by.kind == "text" and cell_type not in (pa.string(), pa.large_string(), pa.string_view(), pa.null()):
-        return f"SQL has no portable way to write the {cell_type} values of {by.name}"
-    if any("\0" in label for label in stage.fit.detection.groups):
-        return f"a value of {by.name} holds a NUL character"
-    return None
+    lower, upper, learned = cases(stage, step.columns[0])[0]
+    form = step.treatment.sql(learned, step.options, lower, upper)
+    return form if isinstance(form, str) else None
 
 
 def _check_dialect(outcome: Outcome, stages: list[Stage], dialect: str) -> None:
     label, names = DIALECTS[dialect], list(outcome.source.columns)
-    if not _DIALECTS[dialect].names_have_case:
+    if not _DIALECTS[dialect].fold:
         times = Counter(name.lower() for name in names)
         if alike := [repr(name) for name in names if times[name.lower()] > 1]:
             raise InputError(f"{label} cannot tell the columns {listing(alike)} apart. Rename one of them.")
-    for by in (stage.table[stage.step.group_by] for stage in stages if stage.step.group_by is not None):
-        if dialect == "sqlite" and by.kind == "date":
-            raise InputError(f"SQLite has no dates, so it cannot group by {by.name}. Choose another database.")
+    for by in (stage.table[name] for stage in stages for name in stage.step.group_by):
+        if _DIALECTS[dialect].untyped and by.kind == "date":
+            raise InputError(f"{label} has no dates, so it cannot group by {by.name}. Choose another database.")

@@ -1,24 +1,23 @@
-"""One rule step on one column as SQL expressions.
+"""One step on one column as SQL expressions.
 
 Every test is a positive comparison and every CASE ends in the cell itself, so a blank passes through untouched.
 """
 
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from typing import Any
 
-import numpy as np
 import pyarrow as pa
 from sqlglot import exp
 
 from ..engine.stage import Stage
-from ..handling.bins import middles
-from ..handling.cap import cap
+from ..handling.handling import When
 from ..stats.sorted_values import LARGEST
 from ..tables.column import Column
-from .figures import ColumnRule, Figures, column_rule
+from ..tables.groups import parts_of
+from .plain_form import Case, cases
 
 ROW = "t"
 """Columns are named through this alias: SQLite takes a bare quoted name that it does not know for a string."""
@@ -48,68 +47,62 @@ def double(value: float) -> exp.Expression:
 class ColumnSql:
     stage: Stage
     name: str
+    untyped: bool
+    """Whether the column may hold words too, which compare above every number."""
 
-    @cached_property
-    def rule(self) -> ColumnRule:
-        return column_rule(self.stage, self.name)
-
-    @cached_property
+    @property
     def column(self) -> Column:
         return self.stage.table[self.name]
 
     def flagged(self) -> exp.Expression:
         """NULL for a blank."""
-        return self._by_group(self._outside)
+        return self._by_group(lambda case: self._test(When("flagged", (), 0), case))
 
     def treated(self) -> exp.Expression:
-        match self.stage.step.handling:
-            case "cap":
-                return self._by_group(self._capped)
-            case "discretise":
-                return self._binned()
-        return self._by_group(lambda figures: self._case((self._outside(figures), figures.fill)))
+        def build(case: Case) -> exp.Expression:
+            step = self.stage.step
+            branches = step.treatment.sql(case.learned, step.options, case.lower, case.upper)
+            assert not isinstance(branches, str)
+            ifs = [
+                exp.If(this=self._test(when, case), true=self._value(when.new))
+                for when in branches
+                if when.against or when.test != "among"
+            ]
+            return exp.Case(ifs=ifs, default=self._own(self.column))
 
-    def _by_group(self, build: Callable[[Figures], exp.Expression]) -> exp.Expression:
-        if not self.rule.groups:
-            return build(self.rule.overall)
-        by = self.stage.table[self.stage.step.group_by or ""]
-        values = ((_group_value(by, label), own) for label, own in self.rule.groups.items())
-        branches = [exp.If(this=value, true=build(own)) for value, own in values if value is not None]
-        if not branches:
-            return build(self.rule.overall)
-        key = _as_double(by) if pa.types.is_floating(by.stored.type) else cell(by.name)
-        return exp.Case(this=key, ifs=branches, default=build(self.rule.overall))
+        return self._by_group(build)
 
-    def _outside(self, figures: Figures) -> exp.Expression:
-        beyond = exp.Or(this=self._below(figures.lower), expression=self._above(figures.upper))
-        if not self.rule.codes:
-            return beyond
-        return exp.Or(this=_as_double(self.column).isin(*map(double, self.rule.codes)), expression=beyond)
+    def _by_group(self, build: Callable[[Case], exp.Expression]) -> exp.Expression:
+        (overall, groups), by = cases(self.stage, self.name), [self.stage.table[n] for n in self.stage.step.group_by]
+        branches = []
+        for label, case in groups.items():
+            values = [value for pair in zip(by, parts_of(label), strict=False) if (value := _group_value(*pair))]
+            if len(values) == len(by):
+                tests = [exp.EQ(this=self._own(column), expression=v) for column, v in zip(by, values, strict=True)]
+                branches.append(exp.If(this=exp.and_(*tests, copy=False) if by[1:] else values[0], true=build(case)))
+        key = None if len(by) != 1 else self._own(by[0])
+        return exp.Case(this=key, ifs=branches, default=build(overall)) if branches else build(overall)
 
-    def _capped(self, figures: Figures) -> exp.Expression:
-        low, high = cap(np.array([-np.inf, np.inf]), figures.lower, figures.upper, self.rule.extent)
-        blanking = self._blanking([code for code in self.rule.blanked if not figures.lower <= code <= figures.upper])
-        return self._case(*blanking, (self._below(figures.lower), low), (self._above(figures.upper), high))
+    def _test(self, when: When, case: Case) -> Any:
+        """An open fence still flags infinity."""
+        value = _as_double(self.column)
+        match when.test:
+            case "flagged":
+                parts = [When("below", (case.lower,), 0), When("above", (case.upper,), 0)]
+                parts += [When("among", exact, 0) for exact in [self.stage.flags.exact_values] if exact]
+                return exp.or_(*(self._test(part, case) for part in parts), copy=False)
+            case "among":
+                return value.isin(*map(double, when.against))
+            case "below":
+                return value < double(max(when.against[0], -LARGEST))
+        test = value > double(min(when.against[0], LARGEST)) if when.test == "above" else value.eq(value)
+        is_number = exp.Anonymous(this="TYPEOF", expressions=[cell(self.name)]).neq(exp.Literal.string("text"))
+        return exp.and_(test, is_number, copy=False) if self.untyped else test
 
-    def _binned(self) -> exp.Expression:
-        edges = np.array(self.rule.edges)
-        inner, values = edges[1:-1], middles(edges) if len(edges) else [math.nan]
-        last = _as_double(self.column) >= double(inner[-1]) if len(inner) else cell(self.name).eq(cell(self.name))
-        bins = zip([*map(self._below, inner), last], values, strict=True)
-        return self._case(*self._blanking(self.rule.blanked), *bins)
-
-    def _blanking(self, codes: Sequence[float]) -> list[tuple[exp.Expression, float]]:
-        return [(_as_double(self.column).isin(*map(double, codes)), math.nan)] if codes else []
-
-    def _below(self, fence: float) -> exp.Expression:
-        return _as_double(self.column) < double(max(fence, -LARGEST))  # an open fence still flags infinity
-
-    def _above(self, fence: float) -> exp.Expression:
-        return _as_double(self.column) > double(min(fence, LARGEST))
-
-    def _case(self, *branches: tuple[exp.Expression, float]) -> exp.Expression:
-        own = _as_double(self.column) if pa.types.is_floating(self.column.stored.type) else cell(self.name)
-        return exp.Case(ifs=[exp.If(this=test, true=self._value(new)) for test, new in branches], default=own)
+    def _own(self, column: Column) -> exp.Expression:
+        return (
+            _as_double(column) if pa.types.is_floating(column.stored.type) and not self.untyped else cell(column.name)
+        )
 
     def _value(self, new: float) -> exp.Expression:
         """In a type that does not make the database round the cells that stay."""

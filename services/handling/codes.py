@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..detection.method import Method
-from ..detection.rules.auto import Auto
+from ..detection.flags import Flags
+from ..detection.registry import method_named
 from ..detection.rules.likely_codes import CODE_SHAPES, code_counts, codes_in, without_codes
 from ..detection.triage import triage
 from ..stats.sorted_values import SortedValues
@@ -13,13 +13,14 @@ _UNMISTAKABLE = (-9999.0, -999.0)
 _USUAL = (*_UNMISTAKABLE, -99.0, 999.0, 9999.0)
 
 
-def codes_to_blank(column: Column, method: Method) -> tuple[float, ...]:
-    """The likely codes. To a textbook rule a lone 999 is just an outlier; Auto expects codes in later files too."""
+def codes_to_blank(flags: Flags, name: str) -> tuple[float, ...]:
+    """The likely codes. Unless the detector expects codes, in later files too, a lone 999 is just an outlier."""
+    column = flags.table[name]
     ordered = column.ordered
     if not len(ordered.values):
         return ()
     found = triage(column).codes if codes_in(ordered) or _repeats_far_out(column) else ()
-    if not isinstance(method, Auto):
+    if not method_named(flags.step.method).expects_codes:
         return tuple(sorted(code.value for code in found if code.count > 1 or code.value in _UNMISTAKABLE))
     return tuple(sorted({*_out_of_reach(without_codes(ordered)), *(code.value for code in found)}))
 

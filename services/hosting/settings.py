@@ -8,7 +8,7 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from ..base.errors import InputError
 from ..detection.registry import METHODS
-from ..handling.catalogue import HANDLINGS
+from ..handling.registry import HANDLINGS
 from ..reading.options import ReadLimits
 
 MB = 2**20

@@ -7,7 +7,6 @@ import pyarrow as pa
 
 from ..base.errors import InputError
 from ..base.kinds import kind_of
-from ..detection.rules.rolling import RollingRule
 from ..engine import pipeline
 from ..recipes.fitted import FittedRecipe
 from ..tables.table import Table, content_of
@@ -18,7 +17,7 @@ def for_pieces(fitted: FittedRecipe, dataset: Dataset) -> FittedRecipe:
     """The recipe without its split and decisions, which must not reach a piece that happens to be their table."""
     recipe = fitted.recipe
     for number, step in enumerate(recipe.steps, 1):
-        if isinstance(step.detector, RollingRule):
+        if step.detector.along_time:
             raise InputError(
                 f"Step {number} ({step.detector.label}) needs neighbouring rows, so it cannot run on partitions."
                 " Apply this recipe to a single file, or save it without that step."
@@ -40,7 +39,7 @@ def _check_columns(fitted: FittedRecipe, dataset: Dataset) -> None:
     pipeline.apply(fitted, Table.from_arrow(schema.empty_table()))
     for step, learned in zip(fitted.recipe.steps, fitted.steps, strict=True):
         donors = learned.treatment.donors
-        for name in (*step.columns, step.group_by, *(donors.columns if donors else ())):
+        for name in (*step.columns, *step.guides, *(donors.columns if donors else ())):
             if name in dataset.lacking:
                 raise InputError(f"{dataset.lacking[name]} has no column named {name!r}, which the recipe needs.")
     for name, stated in fitted.recipe.reading.types.items():

@@ -1,82 +1,45 @@
 """What a recipe learned from training rows. It is plain data: reading one back runs nothing."""
 
-import math
-from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 from pydantic import Field, ValidationError, model_validator
 
-from ..base.cache import digest
-from ..base.errors import InputError
+from ..base.errors import InputError, NewerFormat
 from ..base.values import Editable, Value, array_bytes, plain_error
-from ..detection.models.fitting import FittedModel
-from ..detection.rules.rule import Rule
+from ..handling.handling import ColumnTreatment
 from ..handling.neighbours import Donors
 from .recipe import RECIPE_FORMAT, Recipe, Step
 
-
-class ColumnFences(Value):
-    """An open fence is infinite. The group fences follow `Detection.groups`."""
-
-    lower: float = -math.inf
-    upper: float = math.inf
-    group_lower: tuple[float, ...] = ()
-    group_upper: tuple[float, ...] = ()
-    small_groups: tuple[int, ...] = ()
-    """Those that had too few values, and were given the overall fences."""
-
-
-class Detection(Value):
-    """What a step flags by: fences for a rule, a model and its cut-off for a model."""
-
-    fences: dict[str, ColumnFences] = Field(default_factory=dict)
-    groups: tuple[str, ...] = ()
-    """The groups seen in training. A blank or unseen group gets the overall figures."""
-    model: FittedModel | None = None
-    cutoff: float = 0.0
-
-
-class ColumnTreatment(Value):
-    extent: tuple[float, float] | None = None
-    """The smallest and largest finite training value."""
-    codes: tuple[float, ...] = ()
-    """Missing-value codes, which a cap or a binning blanks."""
-    fill: float | None = None
-    group_fill: tuple[float | None, ...] = ()
-    edges: tuple[float, ...] = ()
+_MISMATCH = "What this recipe learned does not match its steps. Save it again from the original data."
 
 
 class Treatment(Value):
-    """What a step puts in place of flagged values."""
-
-    columns: dict[str, ColumnTreatment] = Field(default_factory=dict)
+    columns: dict[str, Any] = Field(default_factory=dict)
+    """Of the handling's own `learned` type."""
     donors: Donors | None = None
 
 
 class FittedStep(Value):
-    detection: Detection
+    detection: Any
+    """Of the detector's own `detection` type."""
     treatment: Treatment
     rows: int
     flagged: int
     """Of the training `rows`, to set beside the rate in a later file."""
 
-    def suits(self, step: Step) -> bool:
-        """Whether it has all that `step` will ask of it."""
-        detection, treatment, columns = self.detection, self.treatment, set(step.columns)
-        groups = len(detection.groups)
-        if step.is_model != (detection.model is not None) or (
-            detection.model and detection.model.columns != step.columns
+    def typed_for(self, step: Step) -> "FittedStep":
+        """In the types of the step's detector and handling, if it has all that they will ask of it."""
+        handling, donors = step.treatment, self.treatment.donors
+        detection = step.detector.detection.model_validate(self.detection)
+        columns = {name: handling.learned.model_validate(own) for name, own in self.treatment.columns.items()}
+        if not (
+            detection.suits(step)
+            and (handling.learned is ColumnTreatment or set(columns) == set(step.columns))
+            and all(own.suits(len(detection.groups)) for own in columns.values())
+            and set(donors.predictors if donors else ()) == set(step.columns * handling.keeps_donors(step.options))
         ):
-            return False
-        if isinstance(step.detector, Rule) and set(detection.fences) != columns:
-            return False
-        if step.handling in ("cap", "impute", "discretise") and set(treatment.columns) != columns:
-            return False
-        if step.options.get("fill") == "knn" and not (treatment.donors and set(treatment.donors.predictors) == columns):
-            return False
-        return all(
-            len(f.group_lower) == len(f.group_upper) == groups and f.lower <= f.upper for f in detection.fences.values()
-        ) and all(len(t.group_fill) in (0, groups) and len(t.edges) != 1 for t in treatment.columns.values())
+            raise InputError(_MISMATCH)
+        return self.model_copy(update={"detection": detection, "treatment": Treatment(columns=columns, donors=donors)})
 
 
 class FittedRecipe(Editable):
@@ -91,13 +54,10 @@ class FittedRecipe(Editable):
     @model_validator(mode="after")
     def _check(self) -> Self:
         steps, self.__dict__["format"] = self.recipe.steps, self.recipe.format
-        if len(steps) != len(self.steps) or not all(map(FittedStep.suits, self.steps, steps)):
-            raise InputError("What this recipe learned does not match its steps. Save it again from the original data.")
+        if len(steps) != len(self.steps):
+            raise InputError(_MISMATCH)
+        self.__dict__["steps"] = tuple(map(FittedStep.typed_for, self.steps, steps))
         return self
-
-    @cached_property
-    def key(self) -> str:
-        return digest(self.model_dump_json())
 
     @property
     def nbytes(self) -> int:
@@ -111,6 +71,6 @@ class FittedRecipe(Editable):
         try:
             return cls.model_validate_json(text)
         except ValidationError as error:
-            newer = [e for e in error.errors() if "newer OutlierLab" in e["msg"]]
-            cause = newer[0]["ctx"]["error"] if newer else plain_error(error)
+            causes = [e.get("ctx", {}).get("error") for e in error.errors()]
+            cause = next((cause for cause in causes if isinstance(cause, NewerFormat)), plain_error(error))
             raise InputError(f"{name} cannot be used as a recipe. {cause}") from None

@@ -1,21 +1,15 @@
 """Turns the flat options of the command line and of `outlierlab.clean` into a recipe, filling in the defaults."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from ..base.errors import InputError
 from ..base.wording import listing
-from ..detection.registry import DEFAULT_METHOD, method_named, parameters_of
-from ..handling.catalogue import handling_named
+from ..detection.registry import DEFAULT_METHOD, method_named
+from ..handling.registry import DEFAULT_HANDLING, handling_named
 from ..reading.options import ReadOptions
 from ..tables.table import Table
 from .recipe import Recipe, Split, Step
-
-
-def default_params(method: str, table: Table) -> dict[str, Any]:
-    """The defaults that depend on the table: a rolling rule follows its first date column."""
-    dates = table.names("date")
-    return {p.name: dates[0] for p in method_named(method).parameters if p.kind == "column" and dates}
 
 
 def recipe_from_options(
@@ -23,16 +17,17 @@ def recipe_from_options(
     *,
     method: str = DEFAULT_METHOD,
     columns: str | Sequence[Any] | None = None,
-    handling: str = "flag",
+    handling: str = DEFAULT_HANDLING,
     bounds: Mapping[str, tuple[float | None, float | None]] | None = None,
     tail: str = "both",
     scale: bool = True,
     no_scale: bool = False,
-    group_by: str | None = None,
+    group_by: Any = None,
     test_size: float | None = None,
     stratify: str | None = None,
     split_by_time: str | None = None,
     target: str | None = None,
+    leave_test: bool = False,
     seed: int = 0,
     param: Mapping[str, Any] | None = None,
     params: Mapping[str, Any] | None = None,
@@ -44,34 +39,45 @@ def recipe_from_options(
         name: value for name, value in {**(param or {}), **(params or {}), **settings}.items() if value is not None
     }
     own, handlings = _sorted_out(given, method, handling)
-    own = {**default_params(method, table), **own}
+    detector, groups = method_named(method), _names(group_by, table)
+    own = detector.default_params(table, own) | own
     if columns is None:
-        spoken_for = (group_by, target, stratify, split_by_time, own.get("order_by"))
-        columns = list(bounds or [name for name in table.measures if name not in spoken_for])
-        if handlings.get("binning") == "edges" and len(columns) > 1:
-            raise InputError(f"Given edges belong to one column. Name it among the columns: {listing(columns, 8)}.")
+        named = (own.get(p.name) for p in detector.parameters if p.kind == "column")
+        spoken_for = (*groups, *named, target, stratify, split_by_time)
+        columns = list(bounds or [name for name in detector.default_columns(table) if name not in spoken_for])
+        if len(columns) > 1 and (tie := handling_named(handling).single_column(handlings)):
+            raise InputError(f"{tie}. Name it among the columns: {listing(columns, 8)}.")
     step = Step.checked(
         {
-            "columns": [columns] if isinstance(columns, str) else [str(name) for name in columns],
+            "columns": _names(columns, table),
             "method": method,
             "params": own,
             "bounds": {str(name): {"lower": low, "upper": high} for name, (low, high) in (bounds or {}).items()},
             "tail": tail,
-            "group_by": None if group_by is None else str(group_by),
+            "group_by": groups,
             "scale": scale and not no_scale,
             "seed": seed,
             "handling": handling,
             "options": handlings,
         }
     )
-    if all(value is None for value in step.params.values()) and not step.bounds and not step.is_model:
+    if detector.stated and all(value is None for value in step.params.values()) and not step.bounds:
         raise InputError("A range needs a lower bound, an upper bound, or both.")
     split = _split(test_size, stratify, split_by_time, seed)
+    if leave_test and split is None:
+        raise InputError("There are no test rows to leave untouched. Give a test size.")
+    split = split and split.but(leave_test=leave_test)
     return Recipe.checked({"reading": reading or ReadOptions(), "split": split, "target": target, "steps": [step]})
 
 
+def _names(given: Any, table: Table) -> list[str]:
+    """One label or several. A tuple is one label in a frame whose columns have levels."""
+    single = isinstance(given, str) or not isinstance(given, Iterable) or str(given) in table.columns
+    return [] if given is None else [str(given)] if single else [str(name) for name in given]
+
+
 def _sorted_out(given: Mapping[str, Any], method: str, handling: str) -> tuple[dict[str, Any], dict[str, Any]]:
-    declared = parameters_of(method_named(method)), handling_named(handling).parameters
+    declared = method_named(method).parameters, handling_named(handling).parameters
     own, handlings = ({p.name: given[p.name] for p in parameters if p.name in given} for parameters in declared)
     for name in given.keys() - own.keys() - handlings.keys():
         known = ", ".join(p.name for parameters in declared for p in parameters)

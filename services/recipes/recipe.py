@@ -4,14 +4,15 @@ from typing import Annotated, Any, Literal, Self, TypeAlias
 
 from pydantic import Field, model_validator
 
-from ..base.errors import InputError
-from ..base.parameters import Params, resolve
+from ..base.errors import InputError, NewerFormat
+from ..base.parameters import resolve
 from ..base.values import Editable
-from ..detection.method import Method
-from ..detection.models.model import Model
-from ..detection.registry import DEFAULT_METHOD, method_named, parameters_of
-from ..detection.rules.rule import Rule
-from ..handling.catalogue import Handling, check_handling, handling_named
+from ..base.wording import listing
+from ..detection.detector import Detector
+from ..detection.registry import DEFAULT_METHOD, method_named
+from ..detection.settings import DetectorSettings, Seed
+from ..handling.handling import Handling
+from ..handling.registry import DEFAULT_HANDLING, HANDLINGS, handling_named
 from ..reading.options import ReadOptions
 from .migrations import migrated_recipe
 
@@ -19,24 +20,14 @@ RECIPE_FORMAT = 2
 LONGEST_NOTE = 2000
 MOST_DECISIONS = 5000
 
-Tail: TypeAlias = Literal["both", "lower", "upper"]
-Seed: TypeAlias = Annotated[int, Field(ge=0, lt=2**32)]
 Note: TypeAlias = Annotated[str, Field(max_length=LONGEST_NOTE)]
 
 
-class Step(Editable):
+class Step(DetectorSettings):
     """`params` and `options` always hold every value, so a stored step does not change when a default does."""
 
-    columns: tuple[str, ...]
     method: str = DEFAULT_METHOD
-    params: dict[str, Any] = Field(default_factory=dict)
-    bounds: dict[str, dict[str, Any]] = Field(default_factory=dict)
-    """Parameters for single columns, for a rule whose fences the user states."""
-    tail: Tail = "both"
-    group_by: str | None = None
-    scale: bool = True
-    seed: Seed = 0
-    handling: str = "flag"
+    handling: str = DEFAULT_HANDLING
     options: dict[str, Any] = Field(default_factory=dict)
     note: Note = ""
     enabled: bool = True
@@ -47,20 +38,26 @@ class Step(Editable):
         if not self.columns:
             raise InputError("Choose at least one column to check.")
         self.__dict__["columns"] = tuple(dict.fromkeys(self.columns))
-        self.__dict__["params"] = resolve(parameters_of(method), self.params, method.label)
+        self.__dict__["group_by"] = tuple(dict.fromkeys(self.group_by))
+        self.__dict__["params"] = resolve(method.parameters, self.params, method.label)
         self.__dict__["options"] = resolve(handling.parameters, self.options, handling.label)
         method.check(self.params)
-        check_handling(handling, self.options, method)
+        handling.check(self.options)
+        if reason := handling.unsuited_to(method, self.options):
+            suited = [name for name, other in HANDLINGS.items() if not other.unsuited_to(method)]
+            raise InputError(f"{reason} The handlings that suit it are {listing(suited, 12)}.")
         self.__dict__["bounds"] = {name: self._checked_bounds(name) for name in self.bounds}
-        if self.group_by in self.columns:
-            raise InputError(f"{self.group_by} cannot be both checked and grouped by. Take it out of the columns.")
-        if isinstance(method, Model):
-            self._check_model(method)
+        for name in set(self.group_by) & set(self.columns):
+            raise InputError(f"{name} cannot be both checked and grouped by. Take it out of the columns.")
+        if self.group_by and "group_by" not in method.settings:
+            raise InputError(f"{method.label} cannot be fitted per group. Use a rule, such as auto, with groups.")
+        if self.tail != "both" and "tail" not in method.settings:
+            raise InputError(f"{method.label} has no lower or upper tail.")
         return self
 
     def _checked_bounds(self, column: str) -> dict[str, Any]:
         method = self.detector
-        if not (isinstance(method, Rule) and method.stated):
+        if not method.stated:
             raise InputError(f"{method.label} takes no bounds per column. Use the range method.")
         try:
             bounds = resolve(method.parameters, self.params_for(column), method.label)
@@ -69,16 +66,8 @@ class Step(Editable):
             raise InputError(f"{str(error).removesuffix('.')} for {column}.") from None
         return bounds
 
-    def _check_model(self, model: Model) -> None:
-        if self.params["threshold"] is not None and self.params["share"] is not None:
-            raise InputError("Give a score cut-off (threshold) or a share of rows, not both.")
-        if self.group_by is not None:
-            raise InputError(f"{model.label} cannot be fitted per group. Use a rule, such as auto, with groups.")
-        if self.tail != "both":
-            raise InputError(f"{model.label} scores whole rows, so it has no lower or upper tail.")
-
     @property
-    def detector(self) -> Method:
+    def detector(self) -> Detector:
         return method_named(self.method)
 
     @property
@@ -86,11 +75,14 @@ class Step(Editable):
         return handling_named(self.handling)
 
     @property
-    def is_model(self) -> bool:
-        return isinstance(self.detector, Model)
+    def effect(self) -> str:
+        return self.treatment.effect
 
-    def params_for(self, column: str) -> Params:
-        return {**self.params, **self.bounds.get(column, {})}
+    @property
+    def guides(self) -> list[str]:
+        """The columns that it groups or orders the rows by."""
+        named = (self.params[p.name] for p in self.detector.parameters if p.kind == "column")
+        return [*self.group_by, *filter(None, named)]
 
     def key(self) -> str:
         """Everything that bears on the result."""
@@ -106,6 +98,8 @@ class Split(Editable):
     test_value: str | None = None
     """The value of `column` that marks a test row."""
     trim_test: bool = False
+    leave_test: bool = False
+    """Whether test rows keep their values, which caps, fills and bins otherwise change."""
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -145,7 +139,7 @@ class Recipe(Editable):
         if isinstance(fields, dict) and fields.get("format") == 1:
             return migrated_recipe(fields)
         if isinstance(fields, dict) and fields.get("format", RECIPE_FORMAT) != RECIPE_FORMAT:
-            raise InputError(f"This recipe has format {fields['format']!r}, which needs a newer OutlierLab.")
+            raise NewerFormat(f"This recipe has format {fields['format']!r}, which needs a newer OutlierLab.")
         return fields
 
     @model_validator(mode="after")
@@ -155,8 +149,8 @@ class Recipe(Editable):
         if len({decision.row for decision in self.decisions}) < len(self.decisions):
             raise InputError("This recipe has two decisions about the same row.")
         for step in self.steps if self.split and self.target else ():
-            blames = step.is_model and step.treatment.changes_values and self.target in step.columns
-            if step.enabled and (blames or (step.group_by == self.target and step.treatment.changes_values)):
+            goes_by = (*step.group_by, *(step.columns if step.detector.by_row else ()))
+            if step.enabled and step.effect == "changes" and self.target in goes_by:
                 raise InputError(
                     f"A step that goes by the target, {self.target}, would leak it into the other test columns. "
                     "Take it out of that step's columns or groups."

@@ -14,7 +14,7 @@ _MISTAKEN_ENCODINGS = ("big5hkscs", "cp1251", "gb18030", "cp932", "cp949", "cp12
 def with_its_columns(recipe: Recipe, read: Callable[[ReadOptions], Table]) -> tuple[Recipe, Table]:
     """States the header or the encoding that gives the file the recipe's column names, if it no longer has them."""
     table, done = read(recipe.reading), recipe.but(from_format_1=False)
-    named = [name for step in recipe.steps for name in (*step.columns, step.group_by, step.params.get("order_by"))]
+    named = [name for step in recipe.steps for name in (*step.columns, *step.guides)]
     needed = set(filter(None, [*named, recipe.target, recipe.split and recipe.split.column]))
     if recipe.from_format_1 and not needed <= table.columns.keys():
         for options in _other_readings(table):

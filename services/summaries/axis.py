@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..base.values import Floats
+from ..base.wording import round_step
 from ..stats.distribution import Distribution
 
 _FURTHEST = 1e300
@@ -101,14 +102,6 @@ def axis_for(
     # Dividing by a whole number lands on the floats that 0.1, 0.2 and 0.3 are read as; multiplying by 0.1 does not.
     edges = (steps / round(1 / step) if 1e-15 < step < 1 else steps * step) - (0.5 if whole else 0)
     return Axis(scale, edges[edges.searchsorted(low, "right") - 1 : edges.searchsorted(high, "right") + 1], whole)
-
-
-def round_step(rough: float, whole: bool = False) -> float:
-    """The next of 1, 2, 2.5 and 5 times a power of ten."""
-    power = 10.0 ** math.floor(math.log10(rough))
-    steps = (multiple * power for multiple in (1, 2, 2.5, 5, 10))
-    step = next(step for step in steps if step >= rough * 0.999 and not (whole and step == 2.5))
-    return max(step, 1.0) if whole else step
 
 
 def _range(distribution: Distribution, scale: Scale, full: bool, fences: Floats) -> tuple[float, float]:

@@ -7,9 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..detection.verdicts import RuleVerdict
 from ..stats.distribution import Distribution
-from ..tables.groups import few_groups, groups_of, sorted_by_group
+from ..tables.groups import few_groups
 from ..tables.table import Table
 from .axis import Axis
 from .boxes import Box, box_of, column_axis
@@ -62,15 +61,18 @@ def may_group(table: Table, most: int) -> list[str]:
     return table.cache.keep("may group", lambda: [name for name in names if repeats(name)])
 
 
-def within_groups(focus: Focus, name: str, by: str, codes: Sequence[int]) -> list[tuple[Distribution, Distribution]]:
+def within_groups(
+    focus: Focus, name: str, by: Sequence[str], codes: Sequence[int]
+) -> list[tuple[Distribution, Distribution]]:
     """Before and after for each of the groups `codes` of the "before" table."""
-    groups, first = groups_of(focus.table[by]), sorted_by_group(focus.table[name], focus.table[by])
+    groups = focus.table.groups(by)
+    first = groups.sorted(focus.table[name])
     before = [first.remember(("distribution", code), lambda c=code: Distribution(first.group(c))) for code in codes]  # type: ignore[misc]
     if not focus.stages:
         return list(zip(before, before, strict=True))
     last = focus.stages[-1]
-    later, ordered = groups_of(last.table[by]), sorted_by_group(last.table[name], last.table[by])
-    slots = groups.slots(later.labels)
+    later = last.table.groups(by)
+    slots, ordered = groups.slots(later.labels), later.sorted(last.table[name])
     rows, old, new = last.difference(name)
     changed_in = later.codes[rows]
     after = []
@@ -85,8 +87,8 @@ def within_groups(focus: Focus, name: str, by: str, codes: Sequence[int]) -> lis
 def grouped(focus: Focus) -> Grouped:
     """For the step in focus alone."""
     focus = Focus(focus.outcome, focus.view.but(whole=False))
-    stage, name, by = focus.stage, focus.column, focus.step.group_by or ""
-    groups, sizes = groups_of(stage.table[by]), sorted_by_group(stage.table[name], stage.table[by]).counts
+    stage, name, by = focus.stage, focus.column, focus.step.group_by
+    groups, sizes = stage.flags.groups, stage.flags.groups.sorted(stage.table[name]).counts
     flagged = np.bincount(groups.codes[stage.flagged_cells(name)], minlength=len(sizes))
     present = np.flatnonzero(sizes)
     codes = (
@@ -95,11 +97,11 @@ def grouped(focus: Focus) -> Grouped:
         else present[np.argsort(-flagged[present] / sizes[present], kind="stable")]
     )
     shown = codes[:MOST_SHOWN].tolist()
-    fences = stage.verdict.group_fences.get(name) if isinstance(stage.verdict, RuleVerdict) else None
+    fences = stage.flags.group_fences(name)
     axis = column_axis(focus, None if fences is None else tuple(np.concatenate([end[shown] for end in fences])))
     boxes = [
         GroupBoxes(
-            groups.label(code),
+            groups.name(code),
             int(flagged[code]),
             box_of(before, axis, 60),
             box_of(after, axis, 60),
@@ -107,4 +109,4 @@ def grouped(focus: Focus) -> Grouped:
         )
         for code, (before, after) in zip(shown, within_groups(focus, name, by, shown), strict=True)
     ]
-    return Grouped(name, by, axis, boxes, len(present), focus.sides)
+    return Grouped(name, focus.step.grouping, axis, boxes, len(present), focus.sides)

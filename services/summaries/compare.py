@@ -8,10 +8,12 @@ import numpy as np
 from ..base.parallel import each
 from ..base.parameters import Parameter
 from ..base.values import Ints
-from ..detection.registry import METHODS, SHARE_CUTOFF
-from ..detection.rules.rule import Rule
-from ..engine.stage import Stage
-from ..handling.catalogue import HANDLINGS, Handling
+from ..detection.detector import Detector
+from ..detection.registry import METHODS
+from ..engine.preview import Preview
+from ..handling.handling import Handling
+from ..handling.registry import HANDLINGS
+from ..handling.simple import Missing, Trim
 from ..stats.distribution import Statistics
 from .axis import Axis
 from .boxes import column_axis
@@ -22,7 +24,7 @@ _POINTS = 16
 
 @dataclass(frozen=True)
 class RuleResult:
-    rule: Rule
+    rule: Detector
     current: bool
     fences: tuple[float, float]
     flagged: int
@@ -80,31 +82,31 @@ def rules_side_by_side(focus: Focus) -> list[RuleResult]:
     stage, step, name = _treating_all(focus.stage), focus.step, focus.column
     now = stage.flagged_cells(name)
 
-    def result(rule: Rule) -> RuleResult:
+    def result(rule: Detector) -> RuleResult:
         own = rule is step.detector
         other = stage.variant(method=rule.name, params=step.params_for(name) if own else {}, **_alone(name))
-        fences = other.fit.detection.fences[name]
+        fences = other.flags.learned_fences(name)
+        assert fences is not None
         flagged, mean = _without_flagged(other, name)
-        shared = int(other.verdict.flags(name, now).sum())
+        shared = int(other.flags.at(name, now).sum())
         return RuleResult(rule, own, (fences.lower, fences.upper), flagged, shared, mean)
 
-    rules = [m for m in METHODS.values() if isinstance(m, Rule) and (not m.stated or m is step.detector)]
+    rules = [m for m in METHODS.values() if m.compared and (not m.stated or m is step.detector)]
     return each(result, rules, worthwhile=stage.table.size > 100_000)
 
 
 def sensitivity(focus: Focus) -> Sensitivity | None:
     """The number flagged, and the mean without them, along the step's slider."""
     stage, step, name = _treating_all(focus.stage), focus.step, focus.column
-    sliders = [SHARE_CUTOFF] if step.is_model else [p for p in step.detector.thresholds if p.slider]
+    sliders = [p for p in step.detector.thresholds if p.slider]
     if not sliders:
         return None
 
     def point(setting: float) -> SensitivityPoint:
-        params = _params_at(sliders, setting) | ({"threshold": None} if step.is_model else {})
-        alone = {"handling": "trim", "options": {}} if step.is_model else _alone(name)
-        return SensitivityPoint(
-            setting, params, *_without_flagged(stage.variant(params=step.params | params, **alone), name)
-        )
+        params = _params_at(sliders, setting)
+        alone = {"handling": Trim.name, "options": {}} if step.detector.by_row else _alone(name)
+        other = stage.variant(**step.detector.edited(step, params, name, stage.table) | alone)
+        return SensitivityPoint(setting, params, *_without_flagged(other, name))
 
     start, end, size = sliders[0].slider or (0, 0, 0)
     settings = np.unique(np.round(np.round(np.linspace(start, end, _POINTS) / size) * size, 9)).tolist()
@@ -118,7 +120,8 @@ def handlings_side_by_side(focus: Focus) -> list[HandlingResult]:
 
     def result(handling: Handling) -> HandlingResult:
         own = handling is step.treatment
-        alone = {} if step.is_model or handling.name == "trim" else {"columns": [name]}
+        by_hand = bool(len(stage.marked))  # which of a marked row's cells changes depends on the other columns
+        alone = {} if by_hand or step.detector.by_row or handling.effect == "removes" else {"columns": [name]}
         other = stage if own else stage.variant(handling=handling.name, options={}, **alone)
         return HandlingResult(handling, own, stage.table.size - len(other.removed), other.after(name).statistics)
 
@@ -126,13 +129,13 @@ def handlings_side_by_side(focus: Focus) -> list[HandlingResult]:
     return each(result, suited, worthwhile=stage.table.size > 100_000)
 
 
-def _treating_all(stage: Stage) -> Stage:
+def _treating_all(stage: Preview) -> Preview:
     """The mean without the flagged values is wanted for test rows too, which a step itself would spare."""
-    return replace(stage, overrides=replace(stage.overrides, keeps_rows=False, untouched=None))
+    return replace(stage, overrides=replace(stage.overrides, spared=(), untouched=None))
 
 
 def _alone(name: str) -> dict[str, Any]:
-    return {"columns": [name], "bounds": {}, "handling": "missing", "options": {}}
+    return {"columns": [name], "bounds": {}, "handling": Missing.name, "options": {}}
 
 
 def _params_at(sliders: list[Parameter], setting: float) -> dict[str, Any]:
@@ -140,6 +143,6 @@ def _params_at(sliders: list[Parameter], setting: float) -> dict[str, Any]:
     return dict(zip((slider.name for slider in sliders), (setting, round(1 - setting, 9)), strict=False))
 
 
-def _without_flagged(stage: Stage, name: str) -> tuple[int, float]:
-    """For a variant that blanks, or for a model one that trims."""
-    return stage.flagged_count if stage.step.is_model else stage.count(name), stage.after(name).statistics.mean
+def _without_flagged(stage: Preview, name: str) -> tuple[int, float]:
+    """For a variant that blanks, or one that trims whole rows."""
+    return stage.flagged_count if stage.step.detector.by_row else stage.count(name), stage.after(name).statistics.mean

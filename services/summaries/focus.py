@@ -5,11 +5,9 @@ from dataclasses import dataclass, replace
 
 from ..base.lazy import lazy
 from ..base.parallel import each
-from ..detection.rules.rolling import RollingRule
-from ..detection.rules.rule import Rule
 from ..detection.triage import triage
 from ..engine.pipeline import Outcome, Part
-from ..engine.stage import Stage
+from ..engine.preview import Preview
 from ..recipes.analysis import Tab, View
 from ..recipes.recipe import Step
 from ..stats.distribution import Distribution
@@ -44,9 +42,9 @@ class Focus:
     def part(self) -> Part:
         return self.outcome.parts[-1 if self.view.test_rows else 0]
 
-    @property
-    def stage(self) -> Stage:
-        return self.part.stages[min(self.view.step, len(self.part.stages) - 1)]
+    @lazy
+    def stage(self) -> Preview:
+        return Preview.of(self.part.stages[min(self.view.step, len(self.part.stages) - 1)])
 
     @property
     def step(self) -> Step:
@@ -60,17 +58,17 @@ class Focus:
     @property
     def only_flags(self) -> bool:
         """Nothing changes then, so "after" shows the values without the flagged ones."""
-        return not self.whole and self.step.handling == "flag"
+        return not self.whole and self.step.effect == "marks"
 
     @property
     def sides(self) -> tuple[str, str]:
         return ("All values", "Without flagged") if self.only_flags else ("Before", "After")
 
     @lazy
-    def stages(self) -> list[Stage]:
+    def stages(self) -> list[Preview]:
         """Those between "before" and "after"."""
         if self.whole:
-            return self.part.active
+            return list(map(Preview.of, self.part.active))
         return [replace(self.stage, omits_flagged=True) if self.only_flags else self.stage]
 
     @property
@@ -98,27 +96,24 @@ class Focus:
         return self.after_of(self.column)
 
     def after_of(self, name: str) -> Distribution:
-        return self.part.after(name) if self.whole else self.stages[0].after(name)
+        return self.stages[-1].after(name) if self.stages else self.table[name].distribution
 
     @property
     def fences(self) -> tuple[float, float] | None:
         """The column's two fences, where the step has the same two for every row."""
-        step = self.step
-        if self.whole or not isinstance(step.detector, Rule) or step.group_by or self.column not in step.columns:
-            return None
-        return self.stage.verdict.fences(self.column, slice(None))
+        return None if self.whole or not self.step.detector.has_fences else self.stage.flags.fixed_fences(self.column)
 
     @property
     def tabs(self) -> list[Tab]:
         step = self.step
+        numbers = step.enabled and step.detector.column_kinds == ("number",)
         offered: dict[Tab, bool] = {
             "distribution": True,
-            "scores": step.enabled and step.is_model,
-            "time": step.enabled and isinstance(step.detector, RollingRule),
-            "groups": step.enabled and step.group_by is not None,
+            step.detector.view: step.enabled or step.detector.view == "distribution",
+            "groups": numbers and bool(step.group_by),
             "columns": True,
             "rows": step.enabled,
-            "compare": step.enabled,
+            "compare": numbers,
             "impact": True,
         }
         return [tab for tab, shown in offered.items() if shown]

@@ -63,7 +63,7 @@ def impact_choices(focus: Focus) -> list[str]:
 def impact_by(focus: Focus) -> str | None:
     choices = impact_choices(focus)
     readable = sorted(choices, key=lambda name: len(groups_of(focus.outcome.source[name]).labels) > 8)
-    wanted = [focus.view.impact_by] if focus.view.impact_by is not None else [focus.step.group_by, *readable]
+    wanted = [focus.view.impact_by] if focus.view.impact_by is not None else [*focus.step.group_by, *readable]
     return next((name for name in wanted if name in choices), None)
 
 
@@ -71,10 +71,10 @@ def group_impacts(focus: Focus, by: str) -> list[GroupImpact]:
     """Highest mean first."""
     groups = groups_of(focus.table[by])
     codes = np.flatnonzero(groups.sizes).tolist()
-    pairs = [(before.statistics, after.statistics) for before, after in within_groups(focus, focus.column, by, codes)]
+    pairs = [(before.statistics, after.statistics) for before, after in within_groups(focus, focus.column, [by], codes)]
     ranks = [_ranks(np.array([pair[side].mean for pair in pairs])) for side in (0, 1)]
     found = [
-        GroupImpact(groups.label(code), *pairs[index], (int(ranks[0][index]), int(ranks[1][index])))
+        GroupImpact(groups.name(code), *pairs[index], (int(ranks[0][index]), int(ranks[1][index])))
         for index, code in enumerate(codes)
         if pairs[index][0].count
     ]

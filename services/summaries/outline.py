@@ -7,7 +7,7 @@ from ..detection.triage import triage
 from ..engine.pipeline import Outcome
 from ..engine.stage import Stage
 from ..recipes.fitted import FittedRecipe
-from .remarks import bins_note, left_out, model_notes
+from .remarks import advice, fate_of_test_rows, left_out
 from .sentences import step_title
 
 _COLUMNS_LISTED = 20
@@ -26,29 +26,28 @@ def outline(outcome: Outcome, frozen: FittedRecipe | None) -> Iterator[str]:
             then = frozen.steps[stage.index] if frozen else None
             was = f"; {percent(then.flagged, then.rows)} when it was fitted" if then else ""
             yield f"  {own.flagged_count:,} of {rows} flagged ({percent(own.flagged_count, own.table.size)}{was})"
-        if stage.step.is_model:
-            yield from (
-                f"  {note}" for note in (f"Cut-off: {number(stage.fit.detection.cutoff)}.", *model_notes(stage))
-            )
-        elif frozen is None:
+        if len(outcome.parts) > 1 and own.flagged_count:
+            yield f"  The flagged test rows {fate_of_test_rows(own)}."
+        if stage.step.detector.by_row:
+            yield f"  These are the rows {stage.flags.where(stage.step.columns[0])}."
+            yield from (f"  {line}" for line in _advice(stage, stage.step.columns[0]))
+        else:
             yield from _columns(stage)
 
 
 def _columns(stage: Stage) -> Iterator[str]:
     names = sorted(stage.step.columns, key=lambda name: -stage.counts[name])
     for name in names[:_COLUMNS_LISTED]:
-        fences, advice = stage.fit.detection.fences.get(name), stage.fit.advice(name)
-        where = (
-            f" outside {number(fences.lower, 6)} to {number(fences.upper, 6)}"
-            if fences and not stage.step.group_by
-            else ""
-        )
-        said = [advice.text, *([f"Try --method {advice.better}."] if advice.better else [])] if advice else []
-        said += [
-            f"{exact(code.value)} looks like a code for a missing value." for code in triage(stage.table[name]).codes
-        ]
+        fences, said = stage.flags.fixed_fences(name), list(_advice(stage, name))
+        where = f" outside {number(fences[0], 6)} to {number(fences[1], 6)}" if fences else ""
+        codes = triage(stage.table[name]).codes if stage.table[name].kind == "number" and not stage.fit.saved else ()
+        said += [f"{exact(code.value)} looks like a code for a missing value." for code in codes]
         if blanked := sum(stage.blanked_codes(name).values()):
-            said.append(f"Blanked {counted(blanked, 'such value')}, so that no code passes for a reading.")
-        yield " ".join([f"  {name}: {stage.counts[name]:,}{where}.", *said, *filter(None, [bins_note(stage, name)])])
+            said.append(f"Blanked {counted(blanked, 'missing-value code')}, so that none passes for a reading.")
+        yield " ".join([f"  {name}: {stage.counts[name]:,}{where}.", *said])
     if len(names) > _COLUMNS_LISTED:
         yield f"  and {counted(len(names) - _COLUMNS_LISTED, 'more column')}"
+
+
+def _advice(stage: Stage, name: str) -> Iterator[str]:
+    return (f"{one.text} Try --method {one.better}." if one.better else one.text for one in advice(stage, name))

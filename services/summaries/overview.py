@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from ..base.parallel import each
 from ..base.values import Ints
 from ..detection.triage import triage
@@ -39,10 +41,13 @@ def column_entries(focus: Focus) -> tuple[list[ColumnEntry], int]:
         focus.stage.counts if focus.step.enabled else {},
         set(focus.step.columns),
     )
-    names = [name for name in ranked_columns(focus.outcome.source) if wanted in name.casefold()]
-    table = focus.stage.table
+    table, other_kinds = focus.stage.table, set(focus.step.detector.column_kinds) - {"number"}
+    listed = [*table.names(*other_kinds), *ranked_columns(focus.outcome.source)]
+    names = [name for name in listed if wanted in name.casefold()]
 
     def entry(name: str) -> ColumnEntry:
+        if table[name].kind != "number":
+            return ColumnEntry(name, name in checked, counts.get(name), False, np.ones(1, int))
         found = triage(table[name])
         suspect = bool(found.not_measured or found.slips)
         return ColumnEntry(name, name in checked, counts.get(name), suspect, thumbnail(table[name]))

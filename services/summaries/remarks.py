@@ -4,21 +4,17 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from ..base.wording import counted, exact, listing, number, percent
-from ..detection.models.cutoff import tie_note
+from ..detection.explanations import Advice
 from ..detection.registry import METHODS
 from ..detection.triage import triage
-from ..detection.verdicts import ModelVerdict
-from ..engine.learning import FreshFit
+from ..engine.preview import Preview
 from ..engine.stage import Stage
 from ..reading.account import Account
 from ..reading.roles import Role
 from ..recipes.analysis import View
 from ..recipes.fitted import FittedRecipe
 from ..recipes.recipe import Step
-from ..tables.groups import SMALLEST_GROUP, groups_of
 from ..tables.table import Table
 from .focus import Focus
 
@@ -43,7 +39,7 @@ _ROLES: dict[Role, tuple[str, str]] = {
 
 def left_out(table: Table, steps: Iterable[Step]) -> str:
     """Names the number columns that are not checked by default, unless a step uses them."""
-    used = {name for step in steps for name in (*step.columns, step.group_by)}
+    used = {name for step in steps for name in (*step.columns, *step.guides)}
     groups = {role: [name for name, own in table.labels.items() if own == role and name not in used] for role in _ROLES}
     parts = [f"{listing(names, 12)} ({_ROLES[role][len(names) > 1]})" for role, names in groups.items() if names]
     return f"Left out: {'; '.join(parts)}." if parts else ""
@@ -64,14 +60,16 @@ def remarks(focus: Focus, frozen: FittedRecipe | None) -> Iterator[Remark]:
     if focus.step.enabled and frozen is not None:
         yield _then_and_now(focus, frozen)
     if focus.table[focus.column].is_duration:
-        yield Remark(f"{focus.column} is a length of time, and its figures are in hours.")
+        yield Remark(f"{focus.column} is a length of time, and its values are in hours.")
     if not focus.whole:
         suspects = list(_suspects(focus, editable=frozen is None))
         yield from suspects
-        yield from (remark for remark in _method(focus) if remark.warns or focus.step.is_model or not suspects)
-        yield from _groups(focus)
-        yield from map(Remark, filter(None, [bins_note(focus.stage, focus.column)]))
-        yield from _test_rows(focus)
+        for text, method, minor in advice(focus.stage, focus.column):
+            better = METHODS.get(method or "", focus.step.detector)
+            offers = [(f"Use {better.label}", {"do": "method", "value": method})] * (better is not focus.step.detector)
+            if not (minor and suspects):
+                yield Remark(text, bool(method), tuple(offers))
+        yield from _test_rows(focus, editable=frozen is None)
     yield from _decisions(focus)
 
 
@@ -85,7 +83,7 @@ def _then_and_now(focus: Focus, frozen: FittedRecipe) -> Remark:
 
 def _suspects(focus: Focus, editable: bool) -> Iterator[Remark]:
     name, found = focus.column, triage(focus.table[focus.column])
-    handled = {*focus.step.params.get("codes", ()), *focus.stage.blanked_codes(name)}
+    handled = {*focus.stage.flags.exact_values, *focus.stage.blanked_codes(name)}
     codes = {code.value: code.count for code in found.codes if code.value not in handled}
     unknown = "" if editable else " The frozen recipe takes it for a reading; a refit would not."
 
@@ -115,59 +113,40 @@ def columns_coded(table: Table, value: float) -> list[str]:
     return [name for name in table.measures if value in triage(table[name]).not_measured]
 
 
-def _method(focus: Focus) -> Iterator[Remark]:
-    stage, name = focus.stage, focus.column
-    if focus.step.is_model:
-        yield from map(Remark, model_notes(stage))
-    elif name in focus.step.columns and (advice := stage.fit.advice(name)):
-        better = METHODS.get(advice.better or "")
-        offers = ((f"Use {better.label}", {"do": "method", "value": better.name}),) if better else ()
-        yield Remark(advice.text, bool(offers), () if better is focus.step.detector else offers)
-
-
-def _groups(focus: Focus) -> Iterator[Remark]:
-    step, stage, name = focus.step, focus.stage, focus.column
-    if step.group_by is None or name not in stage.fit.detection.fences:
-        return
-    groups = groups_of(stage.table[step.group_by])
-    fences = stage.fit.detection.fences[name]
-    slots = groups.slots(stage.fit.detection.groups)[:-1]
-    unseen = slots == len(stage.fit.detection.groups)
-    overall = int(np.isin(slots, fences.small_groups).sum())
-    causes = {
-        f"{counted(overall, 'group')} with fewer than {SMALLEST_GROUP} values to learn from": overall,
-        f"{counted(int(unseen.sum()), 'group')} not seen in training": unseen.any(),
-        f"{counted(int(groups.sizes[-1]), 'row')} with no {step.group_by}": groups.sizes[-1],
-    }
-    if found := [cause for cause, present in causes.items() if present]:
-        yield Remark(f"The overall fences, {number(fences.lower)} and {number(fences.upper)}, serve {listing(found)}.")
-
-
-def model_notes(stage: Stage) -> list[str]:
-    verdict, share = stage.verdict, stage.step.params["share"]
-    assert isinstance(verdict, ModelVerdict) and verdict.detection.model is not None
-    learned_here = isinstance(stage.fit, FreshFit) and stage.part != "test"
-    tie = tie_note(verdict.scores.ascending, share) if share is not None and learned_here else None
-    return [*filter(None, [tie]), *verdict.detection.model.notes]
-
-
-def bins_note(stage: Stage, name: str) -> str | None:
+def advice(stage: Stage, name: str) -> Iterator[Advice]:
+    """What the step's detector and its handling have to say about a column."""
     step = stage.step
-    if step.handling == "discretise" and step.options["binning"] != "edges" and name in step.columns:
-        made = max(len(stage.fit.treatment_of(name).edges) - 1, 0)
-        if made < step.options["bins"]:
-            fewer = f"only {counted(made, 'bin')} of the {step.options['bins']} could be made"
-            return f"{name} has so many equal values that {fewer}."
-    return None
+    if name in step.columns or step.detector.by_row:
+        yield from stage.flags.advice(name)
+    if stage.changes(name) and (text := step.treatment.advice(name, stage.fit.learned(name), step.options)):
+        yield Advice(text)
 
 
-def _test_rows(focus: Focus) -> Iterator[Remark]:
-    if focus.part.name == "train":
-        test = focus.outcome.parts[1].stages[focus.stage.index]
-        fate = "are removed too" if test.removes_rows and not test.overrides.keeps_rows else "are kept"
-        found = f"{test.flagged_count:,} of the {counted(test.table.size, 'test row')} hold outliers, and {fate}"
-        yield Remark(f"Everything is learned from the training rows. {found}.")
-    elif focus.part.name == "test" and focus.column == focus.stage.overrides.untouched:
+def fate_of_test_rows(stage: Stage) -> str:
+    """What a step does to the test rows that it flags; it completes "They ..."."""
+    step = stage.step
+    if stage.spares:
+        marked = len(stage.marked) * (not step.treatment.needs_fences)
+        but = f", except for {counted(marked, 'row')} marked by hand" * bool(marked)
+        return f"are {'kept' if step.effect == 'removes' else 'left as they are'}{but}"
+    if step.effect == "changes":
+        target = f", except in {stage.overrides.untouched}" * (stage.overrides.untouched in step.columns)
+        return f"stay, with their values {step.treatment.verb.lower()} too{target}"
+    return f"are {step.treatment.verb.lower()} too"
+
+
+def _test_rows(focus: Focus, editable: bool) -> Iterator[Remark]:
+    if focus.part.name == "all":
+        return
+    test = Preview.of(focus.outcome.parts[1].stages[focus.stage.index])
+    leave = ("Leave test rows untouched", {"do": "split_setting", "name": "leave_test", "value": True})
+    offers = (leave,) * (editable and focus.step.effect == "changes" and not test.spares)
+    found = f"{test.flagged_count:,} of the {counted(test.table.size, 'test row')} hold outliers"
+    fate = f", and {fate_of_test_rows(test)}" * bool(test.flagged_count)
+    if focus.step.treatment.every_value and not test.spares:
+        fate = f"; all test values are {focus.step.treatment.verb.lower()} too"
+    yield Remark(f"Everything is learned from the training rows. {found}{fate}.", offers=offers)
+    if focus.part.name == "test" and focus.column == test.overrides.untouched:
         yield Remark(f"{focus.column} is the target, so its test values are never changed.")
 
 

@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 
+from ..detection.flags import ColumnFences
 from ..engine.pipeline import Outcome
 from ..engine.result import result_table
 from ..reading.account import Account
 from ..recipes.analysis import View
-from ..recipes.fitted import ColumnFences, FittedRecipe
+from ..recipes.fitted import FittedRecipe
 from ..recipes.recipe import Decision, Step
 from ..stats.distribution import Statistics
 from .boxes import BeforeAfter, before_after
@@ -97,13 +98,13 @@ def _step(focus: Focus, origin: Origin) -> StepFacts:
             stage.table[name].statistics,
             stage.after(name).statistics,
             stage.counts[name],
-            stage.fit.detection.fences.get(name),
+            stage.flags.learned_fences(name),
         )
         for name in focus.checked
     ]
     names = sorted(focus.checked, key=lambda name: (name != focus.view.column, not stage.counts[name]))
     wanted = [name for index, name in enumerate(names[:MOST_PLOTTED]) if not index or stage.counts[name]]
-    focuses = [Focus(focus.outcome, focus.view.but(column=name)) for name in wanted]
+    focuses = [Focus(focus.outcome, focus.view.but(column=name)) for name in wanted] or [focus]
     plotted, said = [], set()
     for own in focuses:
         notes = [remark.text for remark in remarks(own, origin.frozen) if remark.text not in said]

@@ -10,9 +10,8 @@ import pyarrow.compute as pc
 from ..base.errors import InputError
 from ..base.values import Floats, Ints
 from ..base.wording import exact, number
-from ..detection.scoring import numbers_of
-from ..detection.verdicts import ModelVerdict
-from ..engine.stage import Stage
+from ..engine.preview import Preview
+from ..engine.stage import NO_ROWS
 from ..tables.column import Column
 from .focus import Focus
 
@@ -22,7 +21,7 @@ LARGEST_PAGE = 500
 
 @dataclass(frozen=True, eq=False)
 class _Entries:
-    """Flagged cells, column by column and ascending within each; for a model, flagged rows."""
+    """Flagged cells, column by column and ascending within each; or else flagged rows."""
 
     positions: Ints
     columns: Ints
@@ -31,11 +30,16 @@ class _Entries:
 
 def headings(focus: Focus) -> dict[str, str]:
     """Each field of a row, and its heading. The table's own columns follow as c0, c1, ..."""
-    step = focus.step
-    if step.is_model:
-        own = {"row": "Row", "score": "Score"} | ({"agree": "Methods agreeing"} if _agreement(focus.stage, []) else {})
-    else:
-        own = {"row": "Row", "column": "Column", "old": "Old value", "new": "New value", "fence": "Fence crossed"}
+    flags, cells = (
+        focus.stage.flags,
+        {"column": "Column", "old": "Old value", "new": "New value", "fence": "Fence crossed"},
+    )
+    own = (
+        {"row": "Row"}
+        | ({} if focus.step.detector.by_row else cells)
+        | ({} if flags.scores is None else {"score": "Score"})
+    )
+    own |= {f"fact{index}": heading for index, heading in enumerate(flags.row_facts(NO_ROWS))}
     decided = {"decision": "By hand"} if focus.outcome.decisions else {}
     return own | decided | {f"c{index}": name for index, name in enumerate(_context(focus.stage))}
 
@@ -68,31 +72,34 @@ def shown(column: Column, positions: Ints) -> list[str]:
     return ["" if cell is None else f"{cell:.12g}" if isinstance(cell, float) else str(cell)[:300] for cell in cells]
 
 
-def _context(stage: Stage) -> list[str]:
+def _context(stage: Preview) -> list[str]:
     """Text columns, which tell who a row is, come first."""
     checked, names = stage.step.columns, list(stage.table.columns)
-    order = sorted(names, key=lambda name: (name not in checked) if stage.step.is_model else (name in checked))
+    order = sorted(names, key=lambda name: (name in checked) != stage.step.detector.by_row)
     return order[:MOST_CONTEXT_COLUMNS]
 
 
-def _entries(stage: Stage) -> _Entries:
-    verdict = stage.verdict
-    if isinstance(verdict, ModelVerdict):
-        positions = np.flatnonzero(verdict.rows() | stage.flagged)
-        return _Entries(positions, np.zeros(len(positions), dtype=np.intp), verdict.scores.values[positions])
-    marked = stage.table.positions(stage.overrides.marked)
-    found = [np.flatnonzero(verdict.mask([name])) for name in stage.step.columns]
+def _entries(stage: Preview) -> _Entries:
+    flags, marked = stage.flags, stage.marked
+    if stage.step.detector.by_row:
+        rows = np.flatnonzero(flags.rows() | stage.flagged)
+        return _Entries(rows, np.zeros_like(rows), np.zeros(len(rows)) if flags.scores is None else flags.scores[rows])
+    found = [np.flatnonzero(flags.mask([name])) for name in stage.step.columns]
     if len(marked):
-        found[0] = np.union1d(found[0], np.setdiff1d(marked, np.flatnonzero(verdict.rows())))
+        blamed = flags.to_blame(marked)
+        blamed[0] |= ~blamed.any(axis=0)
+        found = [np.union1d(rows, marked[own]) for rows, own in zip(found, blamed, strict=True)]
     severity = [_distance(stage, name, rows) for name, rows in zip(stage.step.columns, found, strict=True)]
     columns = np.repeat(np.arange(len(found)), [len(rows) for rows in found])
     return _Entries(np.concatenate(found), columns, np.concatenate(severity))
 
 
-def _distance(stage: Stage, name: str, rows: Ints) -> Floats:
+def _distance(stage: Preview, name: str, rows: Ints) -> Floats:
     """How far beyond its fence each value lies, in the column's own spread, so that columns can be compared."""
     column = stage.table[name]
-    values, (lower, upper) = column.values[rows], stage.verdict.fences(name, rows)
+    if column.kind != "number":
+        return np.zeros(len(rows))
+    values, (lower, upper) = column.values[rows], stage.flags.fences(name, rows)
     spread = column.statistics.q3 - column.statistics.q1 or column.statistics.sd or 1.0
     with np.errstate(all="ignore"):
         return np.where(np.isinf(values), np.inf, np.fmax(np.fmax(lower - values, values - upper) / spread, 0))
@@ -107,7 +114,7 @@ def _smallest(key: Floats, count: int) -> Ints:
 def _key(focus: Focus, entries: _Entries, field: Any) -> Floats:
     stage = focus.stage
     if field in ("old", "new", "fence"):
-        return _cell_figures(stage, entries)[field]
+        return _cell_numbers(stage, entries)[field]
     if field == "column":
         return np.argsort(np.argsort(stage.step.columns))[entries.columns].astype(float)
     if field == "decision":
@@ -124,13 +131,15 @@ def _key(focus: Focus, entries: _Entries, field: Any) -> Floats:
     return np.where(cells.is_null(), np.nan, pc.rank(cells.cast(pa.large_string()), tiebreaker="dense").to_numpy())
 
 
-def _cell_figures(stage: Stage, entries: _Entries) -> dict[str, Floats]:
+def _cell_numbers(stage: Preview, entries: _Entries) -> dict[str, Floats]:
     old, new, fence = np.full((3, len(entries.positions)), np.nan)
     for index in np.unique(entries.columns):
         name, own = stage.step.columns[index], np.flatnonzero(entries.columns == index)
+        if stage.table[name].kind != "number":
+            continue
         rows = entries.positions[own]
         old[own], new[own] = stage.table[name].values[rows], stage.values_after(name, rows)
-        lower, upper = stage.verdict.fences(name, rows)
+        lower, upper = stage.flags.fences(name, rows)
         fence[own] = np.where(old[own] < lower, lower, np.where(old[own] > upper, upper, np.nan))
     return {"old": old, "new": new, "fence": fence}
 
@@ -141,15 +150,17 @@ def _fields(focus: Focus, entries: _Entries) -> dict[str, list[Any]]:
     decided = {d.row: ": ".join(filter(None, [d.verdict.capitalize(), d.reason])) for d in focus.outcome.decisions}
     fields: dict[str, list[Any]] = {"row": numbers, "decision": [decided.get(row, "") for row in numbers]}
     fields |= {f"c{index}": shown(stage.table[name], positions) for index, name in enumerate(_context(stage))}
-    if stage.step.is_model:
-        votes = _agreement(stage, positions)
-        agreeing = {"agree": [f"{count} of {votes[1]}" for count in votes[0]]} if votes else {}
-        return fields | {"score": [number(score) for score in entries.severity]} | agreeing
-    old, new, fence = _cell_figures(stage, entries).values()
-    removed = np.isin(positions, stage.removed)
+    fields |= {f"fact{index}": facts for index, facts in enumerate(stage.flags.row_facts(positions).values())}
+    if stage.flags.scores is not None:
+        fields["score"] = [number(score) for score in stage.flags.scores[positions]]
+    if stage.step.detector.by_row:
+        return fields
+    old, new, fence = _cell_numbers(stage, entries).values()
+    removed, columns = np.isin(positions, stage.removed), [stage.table[stage.step.columns[i]] for i in entries.columns]
+    words = [None if c.kind == "number" else shown(c, positions[i : i + 1])[0] for i, c in enumerate(columns)]
     return fields | {
-        "column": [stage.step.columns[index] for index in entries.columns],
-        "old": ["blank" if np.isnan(value) else exact(value) for value in old],
+        "column": [column.name for column in columns],
+        "old": [word or ("blank" if np.isnan(value) else exact(value)) for word, value in zip(words, old, strict=True)],
         "new": [_fate(*cell) for cell in zip(old, new, removed, strict=True)],
         "fence": [
             "" if np.isnan(at) else f"{'above' if value > at else 'below'} {number(at, 6)}"
@@ -159,10 +170,5 @@ def _fields(focus: Focus, entries: _Entries) -> dict[str, list[Any]]:
 
 
 def _fate(old: float, new: float, removed: bool) -> str:
-    return "row removed" if removed else "blank" if np.isnan(new) else "unchanged" if new == old else number(new, 6)
-
-
-def _agreement(stage: Stage, positions: Any) -> tuple[Ints, int] | None:
-    model = stage.fit.detection.model
-    assert model is not None
-    return model.agreement({name: values[positions] for name, values in numbers_of(stage.step, stage.table).items()})
+    same = new == old or np.isnan(old)
+    return "row removed" if removed else "unchanged" if same else "blank" if np.isnan(new) else number(new, 6)

@@ -1,16 +1,14 @@
 """A model's rows on two axes: a density for the crowd, and points only for the flagged few."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..base.values import Floats, Ints
-from ..detection.scoring import numbers_of
-from ..detection.verdicts import ModelVerdict
+from ..detection.model_flags import ModelFlags
 from ..stats.distribution import Distribution
 from ..stats.sorted_values import SortedValues
-from .axis import Axis, axis_for, round_step
+from .axis import Axis, axis_for
 from .focus import Focus
 
 MOST_POINTS = 600
@@ -52,30 +50,13 @@ class ScoreHistogram:
 
 
 def score_histogram(focus: Focus) -> ScoreHistogram:
-    verdict = _verdict(focus)
-    finite, cutoff = _finite_scores(verdict), verdict.detection.cutoff
+    flags = _model_flags(focus)
+    finite, cutoff = flags.scored.finite, flags.detection.cutoff
     axis = axis_for(Distribution(finite), fences=[cutoff], full=focus.view.full_range, bins=40)
     ordinary, flagged = (
         Distribution(part).histogram(axis.edges) for part in np.split(finite, [finite.searchsorted(cutoff, "right")])
     )
     return ScoreHistogram(axis, ordinary, flagged, cutoff)
-
-
-def score_span(focus: Focus) -> tuple[float, float, float]:
-    """Start, end and step for a slider: from the median score to a little past the automatic cut-off or the bulk."""
-    verdict = _verdict(focus)
-    assert verdict.detection.model is not None
-    finite, automatic = _finite_scores(verdict), verdict.detection.model.automatic
-    middle, high = (finite[len(finite) // 2], finite[int(0.995 * (len(finite) - 1))]) if len(finite) else (0.0, 1.0)
-    start = min(middle, automatic)
-    width = 1.5 * (min(max(high, automatic), automatic + 4 * abs(automatic - middle)) - start) or 1.0
-    step = round_step(width / 100)
-    return float(f"{start // step * step:.10g}"), float(f"{(start + width) // step * step:.10g}"), step
-
-
-def _finite_scores(verdict: ModelVerdict) -> Floats:
-    ascending = verdict.scores.ascending
-    return ascending[ascending.searchsorted(-np.inf, "right") : ascending.searchsorted(np.inf)]
 
 
 def scatter_axes(focus: Focus) -> tuple[str, str] | None:
@@ -91,14 +72,14 @@ def scatter_axes(focus: Focus) -> tuple[str, str] | None:
 
 
 def scatter(focus: Focus) -> Scatter:
-    stage, verdict, names = focus.stage, _verdict(focus), scatter_axes(focus)
-    table, scores, full = stage.table, verdict.scores, focus.view.full_range
+    stage, flags, names = focus.stage, _model_flags(focus), scatter_axes(focus)
+    table, scores, full = stage.table, flags.scored, focus.view.full_range
 
     def place(positions: Ints) -> tuple[Floats, Floats]:
         if names:
             return table[names[0]].values[positions], table[names[1]].values[positions]
-        directions = scores.cache.keep("directions", lambda: _directions(_scaled(verdict, _drawn(table.size, 20_000))))
-        x, y = (_scaled(verdict, positions) @ directions).T
+        directions = scores.cache.keep("directions", lambda: _directions(_scaled(flags, _drawn(table.size, 20_000))))
+        x, y = (_scaled(flags, positions) @ directions).T
         return x, y
 
     def background() -> tuple[tuple[Axis, Axis], Floats, Floats | None]:
@@ -109,7 +90,7 @@ def scatter(focus: Focus) -> Scatter:
         density = np.histogram2d(y, x, [up.edges, across.edges])[0]
         if table.size <= _SMALL_TABLE:
             density = 8 * _blur(len(density)) @ density @ _blur(density.shape[1])
-        return (across, up), density, _boundary(verdict, names, across, up)
+        return (across, up), density, _boundary(flags, names, across, up)
 
     def points(positions: Ints) -> Points:
         return Points(table.rows[positions] + 1, *place(positions))
@@ -125,9 +106,9 @@ def scatter(focus: Focus) -> Scatter:
     return Scatter(names or _COMPONENTS, axes, density, points(flagged), selected, ordinary, boundary, " ".join(notes))
 
 
-def _verdict(focus: Focus) -> ModelVerdict:
-    assert isinstance(focus.stage.verdict, ModelVerdict)
-    return focus.stage.verdict
+def _model_flags(focus: Focus) -> ModelFlags:
+    assert isinstance(focus.stage.flags, ModelFlags)
+    return focus.stage.flags
 
 
 def _blur(cells: int) -> Floats:
@@ -139,13 +120,11 @@ def _drawn(size: int, most: int) -> Ints:
     return np.arange(size) if size <= most else np.sort(np.random.default_rng(0).integers(size, size=most))
 
 
-def _scaled(verdict: ModelVerdict, positions: Ints) -> Floats:
-    assert verdict.detection.model is not None
-    columns: Mapping[str, Floats] = numbers_of(verdict.step, verdict.table)
+def _scaled(flags: ModelFlags, positions: Ints) -> Floats:
     with np.errstate(all="ignore"):
         scaled = [
-            (values[positions] - typical.median) / ((typical.high - typical.low) or 1.0)
-            for values, typical in zip(columns.values(), verdict.detection.model.typical, strict=True)
+            (values - typical.median) / ((typical.high - typical.low) or 1.0)
+            for values, typical in zip(flags.cells(positions).values(), flags.detection.model.typical, strict=True)
         ]
     return np.nan_to_num(np.column_stack(scaled)).clip(-1e9, 1e9)
 
@@ -157,9 +136,9 @@ def _directions(scaled: Floats) -> Floats:
     return np.linalg.eigh(bulk.T @ bulk).eigenvectors[:, :-3:-1]
 
 
-def _boundary(verdict: ModelVerdict, names: tuple[str, str] | None, across: Axis, up: Axis) -> Floats | None:
-    model = verdict.detection.model
-    if model is None or names is None or len(model.columns) != 2 or set(names) != set(model.columns):
+def _boundary(flags: ModelFlags, names: tuple[str, str] | None, across: Axis, up: Axis) -> Floats | None:
+    model = flags.detection.model
+    if names is None or len(model.columns) != 2 or set(names) != set(model.columns):
         return None
     x, y = np.meshgrid(across.edges, up.edges)
     return model.score({names[0]: x.ravel(), names[1]: y.ravel()}).reshape(x.shape)

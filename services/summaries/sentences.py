@@ -5,14 +5,13 @@ from collections import Counter
 
 import numpy as np
 
-from ..base.wording import counted, exact, listing, number, pair, percent
-from ..detection.rules.codes import Codes
-from ..detection.rules.rolling import RollingRule
+from ..base.wording import counted, exact, listing, pair, percent
 from ..detection.triage import triage
-from ..engine.stage import Stage
+from ..engine.preview import Preview
 from ..recipes.recipe import Step
 from ..stats.distribution import Statistics
 from .focus import Focus
+from .remarks import fate_of_test_rows
 
 LARGE_SHARE_OF_ROWS = 0.05
 LARGE_SHARE_OF_TOTAL = 0.10
@@ -23,7 +22,7 @@ _KINDS = {"all": "", "train": "training ", "test": "test "}
 
 
 def summary(focus: Focus) -> str:
-    what = _all_steps(focus) if focus.whole else _model(focus) if focus.step.is_model else _rule(focus)
+    what = _all_steps(focus) if focus.whole else _of_rows(focus) if _by_row(focus.stage) else _of_cells(focus)
     return " ".join(filter(None, [what, _codes(focus), _effect(focus)]))
 
 
@@ -46,55 +45,84 @@ def caution(focus: Focus) -> str:
 
 def step_title(step: Step) -> str:
     columns = listing(step.columns, 2) if len(step.columns) <= 2 else counted(len(step.columns), "column")
-    within = f" within each {step.group_by}" if step.group_by else ""
+    within = f" within each {step.grouping}" if step.group_by else ""
     return f"{step.treatment.label}: {columns}, by {step.detector.label}{within}"
 
 
-def _rule(focus: Focus) -> str:
+def _of_cells(focus: Focus) -> str:
     stage, step, name, kind = focus.stage, focus.step, focus.column, _KINDS[focus.part.name]
-    if step.handling == "trim":
-        return _trim(focus)
-    others, treated = _elsewhere(stage, name), step.handling == "flag" or stage.changes(name)
-    verb = "Treated" if step.handling == "cap" and _blanked_codes([stage]) else step.treatment.verb
+    treated, every = not stage.spares and (step.effect == "marks" or stage.changes(name)), step.treatment.every_value
+    verb = "Found" if stage.spares else "Treated" if _blanked_codes([stage]) and not every else step.treatment.verb
+    others, fate = _elsewhere(stage, name), _spared(stage)
     acted = f"{verb.lower()} {others}"
     if name not in step.columns:
-        return f"This step does not check {name}. It {acted if others else 'finds no outliers'}."
-    count, values = stage.counts[name], focus.before.count + focus.before.infinite
+        return f"This step does not check {name}. It {acted if others else 'finds no outliers'}.{fate}"
+    count, values, where = stage.counts[name], focus.before.count + focus.before.infinite, stage.flags.where(name)
     among = f"{counted(values, f'{kind}value')} in {name}"
-    if step.handling == "discretise" and treated:
-        bins = counted(max(len(stage.fit.treatment_of(name).edges) - 1, 0), "bin")
-        found = f"Put all {among} into {bins}{f', {count:,} of them {_where(focus)}' if count else ''}"
-        return f"{found}, and {acted}." if others else f"{found}."
+    if every and treated:
+        kept = int(np.count_nonzero(~np.isnan(stage.table[name].values[stage.kept])))
+        found = step.treatment.on_every_value(
+            f"all {f'but {kept:,} of the ' * bool(kept)}{among}", stage.fit.learned(name)
+        )
+        return found + f", {count:,} of them {where}" * bool(count) + f", and {acted}" * bool(others) + "."
     if not count:
         rest = [other for other in step.columns if other != name and not stage.counts[other]]
         clean = f", or in {_columns(rest, 'other column')}" if 0 < len(rest) == len(step.columns) - 1 else ""
-        return f"Found no outliers among the {among}{f', but {acted}' if others else clean}."
-    found = f"{verb if treated else 'Found'} {count:,} of {among} {_where(focus)}"
-    return f"{found} ({percent(count, values)}){f', and {others if treated else acted}' if others else ''}."
+        return f"Found no outliers among the {among}{f', but {acted}' if others else clean}.{fate}"
+    found = f"{verb if treated else 'Found'} {count:,} of {among} {where} ({percent(count, values)})"
+    return f"{found}{f', and {others if treated or stage.spares else acted}' if others else ''}.{fate}"
 
 
-def _elsewhere(stage: Stage, name: str) -> str:
+def _of_rows(focus: Focus) -> str:
+    stage, step, name = focus.stage, focus.step, focus.column
+    flagged, own = stage.flagged_count, stage.counts.get(name, 0)
+    if not flagged:
+        none = f": there are none {stage.flags.where(name)}" * step.detector.by_row
+        return f"Found no outliers among the {_rows(focus)}{none}."
+    rows, share = f"{flagged:,} of {_rows(focus)}", f"({percent(flagged, stage.table.size)})"
+    verb, where = (
+        "Found" if stage.spares else step.treatment.verb,
+        stage.flags.where(name) if own or step.detector.by_row else "",
+    )
+    if step.detector.by_row:
+        found = f"{rows} {where}{' or were marked by hand' * bool(len(stage.marked))} {share}"
+    elif own == flagged:
+        found = f"{rows} with {name} {where} {share}"
+    else:
+        found = f"{rows} {share}, {f'{own:,} of them for {name} {where}' if own else f'none for {name}'}"
+    if step.effect == "changes":
+        names = _touched(stage)
+        found = f"{counted(sum(map(stage.count, names)), 'value')} in {found}" + f", in {_columns(names)}" * bool(names)
+    return f"{verb} {found}.{_spared(stage)}"
+
+
+def _spared(stage: Preview) -> str:
+    return f" Test rows {fate_of_test_rows(stage)}." if stage.spares else ""
+
+
+def _elsewhere(stage: Preview, name: str) -> str:
     """What the step acts on in other columns, such as "40 values in age and parch"."""
     others = [other for other in _touched(stage) if other != name]
-    count = sum(stage.counts[other] for other in others)
-    how_many = "every value" if stage.step.handling == "discretise" else counted(count, "value")
+    how_many = "every value" if _on_every_value(stage) else counted(sum(stage.counts[o] for o in others), "value")
     return f"{how_many} in {_columns(others, 'other column')}" if others else ""
 
 
-def _touched(stage: Stage) -> list[str]:
+def _on_every_value(stage: Preview) -> bool:
+    return stage.step.treatment.every_value and not stage.spares
+
+
+def _touched(stage: Preview) -> list[str]:
     """The columns in which the step flags or changes a value."""
-    step = stage.step
-    acting = [name for name in step.columns if stage.changes(name) or not step.treatment.changes_values]
-    return [name for name in acting if step.handling == "discretise" or stage.counts[name]]
+    acting = [name for name in stage.step.columns if stage.changes(name) or stage.step.effect != "changes"]
+    return [name for name in acting if _on_every_value(stage) or stage.counts[name]]
 
 
 def _columns(names: list[str], noun: str = "column") -> str:
     return listing(names) if len(names) <= _NAMED else counted(len(names), noun)
 
 
-def _blanked_codes(stages: list[Stage]) -> Counter[float]:
-    moving = (stage for stage in stages if stage.step.treatment.needs_fences)
-    return sum((Counter(stage.blanked_codes(name)) for stage in moving for name in _touched(stage)), Counter())
+def _blanked_codes(stages: list[Preview]) -> Counter[float]:
+    return sum((Counter(stage.blanked_codes(name)) for stage in stages for name in _touched(stage)), Counter())
 
 
 def _codes(focus: Focus) -> str:
@@ -105,49 +133,20 @@ def _codes(focus: Focus) -> str:
     return f"In all, {counted(codes.total(), 'cell')} with {which} for “not measured” ({some}) became blank."
 
 
-def _trim(focus: Focus) -> str:
-    stage, name = focus.stage, focus.column
-    flagged, own = stage.flagged_count, stage.counts.get(name, 0)
-    if not flagged:
-        return f"Found no outliers among the {_rows(focus)}."
-    found = f"{'Found' if stage.overrides.keeps_rows else 'Removed'} {flagged:,} of {_rows(focus)}"
-    share = percent(flagged, stage.table.size)
-    if own == flagged:
-        found = f"{found} with {name} {_where(focus)} ({share})."
-    else:
-        found = f"{found} ({share}), {f'{own:,} of them for {name} {_where(focus)}' if own else f'none for {name}'}."
-    return f"{found} Test rows are kept." if stage.overrides.keeps_rows else found
-
-
-def _model(focus: Focus) -> str:
-    stage, step = focus.stage, focus.step
-    flagged, cutoff = stage.flagged_count, number(stage.fit.detection.cutoff)
-    if not flagged:
-        return f"Found no outliers: none of the {_rows(focus)} scores above {cutoff}."
-    rows = f"{flagged:,} of {_rows(focus)} that score above {cutoff} ({percent(flagged, stage.table.size)})"
-    if step.treatment.changes_values:
-        cells = sum(count for name, count in stage.counts.items() if stage.changes(name))
-        where = f", in {_columns(names)}" if (names := _touched(stage)) else ""
-        return f"{step.treatment.verb} {counted(cells, 'value')} in {rows}{where}."
-    if step.handling == "trim" and stage.overrides.keeps_rows:
-        return f"Found {rows}. Test rows are kept."
-    return f"{step.treatment.verb} {rows}."
-
-
 def _all_steps(focus: Focus) -> str:
     stages, name = focus.stages, focus.column
     off = "" if focus.step.enabled else f"Step {focus.stage.index + 1} is switched off. "
     if not stages:
         return f"{off}Nothing changes."
-    removed = sum(
-        len(stage.removed) if stage.overrides.keeps_rows else stage.flagged_count
+    removed = sum(len(stage.removed) if stage.spares else stage.flagged_count for stage in stages if stage.removes_rows)
+    changes = sum(
+        len(stage.treated_cells(name)) if stage.spares else stage.counts[name]
         for stage in stages
-        if stage.removes_rows
+        if stage.changes(name)
     )
-    changes = sum(stage.counts[name] for stage in stages if stage.changes(name))
     who = "The one step that is on" if len(stages) == 1 else f"Together, the {len(stages)} steps"
     treated = f"treated {counted(changes, 'outlier')} in {name}"
-    changing = [stage for stage in stages if stage.step.treatment.changes_values]
+    changing = [stage for stage in stages if stage.step.effect == "changes" and not stage.spares]
     others = list(dict.fromkeys(other for stage in changing for other in _touched(stage) if other != name))
     also = f" Values in {_columns(others, 'other column')} changed too." if others else ""
     return f"{off}{who} removed {removed:,} of {_rows(focus)} and {treated}.{also}"
@@ -155,24 +154,6 @@ def _all_steps(focus: Focus) -> str:
 
 def _rows(focus: Focus) -> str:
     return counted(focus.table.size, f"{_KINDS[focus.part.name]}row")
-
-
-def _where(focus: Focus) -> str:
-    step, before = focus.step, focus.before
-    if isinstance(step.detector, Codes):
-        return f"equal to {listing(map(exact, step.params['codes'])).replace(' and ', ' or ')}"
-    if isinstance(step.detector, RollingRule):
-        return "far from their neighbours in time"
-    if focus.fences is None:
-        return f"outside the fences of their {step.group_by} group"
-    lower, upper = focus.fences
-    sides = {
-        f"below {number(lower)}": before.rank(lower) > 0,
-        f"above {number(upper)}": before.rank(upper, "right") < before.count,
-        "infinite": before.infinite > 0,
-    }
-    found = " or ".join(side for side, crossed in sides.items() if crossed) or "marked by hand"
-    return "that are infinite" if found == "infinite" else found
 
 
 def _effect(focus: Focus) -> str:
@@ -183,18 +164,18 @@ def _effect(focus: Focus) -> str:
     elif focus.only_flags and after.count and not _same(before, after):
         moves = f"the mean of {focus.column} {_move(before.mean, after.mean)}"
         return f"No value changes. Without the flagged ones, {moves}; the median {_move(before.median, after.median)}."
-    elif all(stage.step.handling == "flag" for stage in focus.stages):
+    elif all(stage.step.effect == "marks" for stage in focus.stages):
         return "No value changes."
     if not after.count:
         return f"No value is left in {focus.column}." if before.count else ""
-    named = f" of {focus.column}" if focus.whole or focus.step.is_model or len(focus.step.columns) > 1 else ""
+    named = f" of {focus.column}" if focus.whole or focus.step.detector.by_row or len(focus.step.columns) > 1 else ""
     if _same(before, after):
         return f"The mean and the median{named} do not move."
     return f"The mean{named} {_move(before.mean, after.mean)}; the median {_move(before.median, after.median)}."
 
 
-def _by_row(stage: Stage) -> bool:
-    return stage.step.is_model or stage.step.handling == "trim"
+def _by_row(stage: Preview) -> bool:
+    return stage.step.detector.by_row or stage.step.effect == "removes"
 
 
 def _same(before: Statistics, after: Statistics) -> bool:
@@ -208,12 +189,12 @@ def _move(before: float, after: float) -> str:
     return "barely moves" if old == new else f"{'rises' if after > before else 'falls'} from {old} to {new}"
 
 
-def _touches_many_rows(stage: Stage) -> bool:
+def _touches_many_rows(stage: Preview) -> bool:
     """Counts per column, or else a large draw of rows, settle nearly every case without a pass over all rows."""
     step, size = stage.step, stage.table.size
-    if step.handling == "flag" or (step.handling == "trim" and stage.overrides.keeps_rows):
+    if step.effect == "marks" or stage.spares:
         return False
-    if step.handling == "discretise":
+    if step.treatment.every_value:
         return True
     many = LARGE_SHARE_OF_ROWS * size
     if not _by_row(stage):
@@ -221,7 +202,7 @@ def _touches_many_rows(stage: Stage) -> bool:
             return max(stage.counts.values()) > many
         if size > 50 * _DRAWN:
             rows = np.random.default_rng(0).integers(size, size=_DRAWN)
-            share = np.any([stage.verdict.flags(name, rows) for name in step.columns], axis=0).mean()
+            share = np.any([stage.flags.at(name, rows) for name in step.columns], axis=0).mean()
             if abs(share - LARGE_SHARE_OF_ROWS) > 0.015:  # over six standard errors, plus all that decisions can move
                 return bool(share > LARGE_SHARE_OF_ROWS)
     return stage.flagged_count > many

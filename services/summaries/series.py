@@ -5,8 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..base.values import Floats
-from ..tables.groups import groups_of
-from ..tables.timeline import timeline_key, timeline_of
 from .focus import Focus
 from .scatter import MOST_POINTS, Points
 
@@ -34,13 +32,12 @@ class Series:
 def series(focus: Focus) -> Series:
     stage, step, view = focus.stage, focus.step, focus.view
     name = focus.column if focus.column in step.columns else step.columns[0]
-    order_by, table = step.params["order_by"], stage.table
-    line = timeline_of(table, order_by, step.group_by)
+    order_by, table, line = step.params.get("order_by"), stage.table, stage.flags.timeline
     start, stop, group = 0, len(line.rows), None
-    if step.group_by is not None:
-        groups = groups_of(table[step.group_by])
-        code = groups.labels.index(view.series) if view.series in groups.labels else 0
-        start, stop, group = *line.groups.searchsorted([code, code + 1]), groups.label(code)
+    if step.group_by:
+        groups = stage.flags.groups
+        code = groups.names.index(view.series) if view.series in groups.names else 0
+        start, stop, group = *line.groups.searchsorted([code, code + 1]), groups.name(code)
     if view.period is not None:
         start, stop = start + line.times[start:stop].searchsorted(view.period)
     rows, times = line.rows[start:stop], line.times[start:stop]
@@ -54,9 +51,8 @@ def series(focus: Focus) -> Series:
         values = table[name].values[rows]
         return reduced(np.fmin, values), reduced(np.fmax, values)
 
-    guides = timeline_key(table, order_by, step.group_by)
-    lowest, highest = table[name].cache.keep(("extremes", guides, int(start), int(stop)), extremes)
-    lower, upper = stage.verdict.fences(name, rows)
+    lowest, highest = table[name].cache.keep(("extremes", line.key, int(start), int(stop)), extremes)
+    lower, upper = stage.flags.fences(name, rows)
     is_flagged = np.zeros(table.size, dtype=bool)
     is_flagged[stage.flagged_cells(name)] = True
     places, note = np.flatnonzero(is_flagged[rows]), ""
@@ -79,6 +75,6 @@ def series(focus: Focus) -> Series:
         lower=reduced(np.fmin, lower),
         upper=reduced(np.fmax, upper),
         flagged=Points(table.rows[rows[places]] + 1, times[places], table[name].values[rows[places]]),
-        new=stage.new_values(name, rows[places]),
+        new=stage.values_after(name, rows[places]) if stage.changes(name) else table[name].values[rows[places]],
         note=note,
     )

@@ -43,7 +43,7 @@ def common_traits(focus: Focus, most: int = 4) -> tuple[int, list[Trait]]:
     stages = [stage for stage in focus.stages if focus.column in stage.step.columns] or focus.stages
     is_flagged, causes = np.zeros(source.size, dtype=bool), {focus.column}
     for stage in stages:
-        by_row = stage.step.is_model or focus.column not in stage.step.columns
+        by_row = stage.step.detector.by_row or focus.column not in stage.step.columns
         is_flagged[stage.table.rows[stage.flagged if by_row else stage.flagged_cells(focus.column)]] = True
         causes.update(stage.step.columns if by_row else ())
     flagged = np.flatnonzero(is_flagged if table.size == source.size else is_flagged[table.rows])
@@ -64,7 +64,7 @@ def _category(column: Column, rows: Ints) -> Iterator[Trait]:
     overall = groups.sizes / len(groups.codes)
     among = np.bincount(groups.codes[rows], minlength=len(overall)) / len(rows)
     code = int(np.argmax(among - overall))
-    yield Trait(f"{column.name} = {groups.label(code)}", among[code], overall[code])
+    yield Trait(f"{column.name} = {groups.name(code)}", among[code], overall[code])
 
 
 def _extremes(column: Column, rows: Ints) -> Iterator[Trait]:

@@ -1,37 +1,64 @@
-"""The rows of a table, grouped by the values of one column."""
+"""The rows of a table, grouped by the values of one or more columns."""
 
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ..base.cache import digest
 from ..base.errors import InputError
+from ..base.lazy import lazy
 from ..base.values import Ints
+from ..base.wording import listing
 from ..stats.sorted_values import SortedValues
 from .column import Column
 
 MOST_GROUPS = 20_000
-SMALLEST_GROUP = 10
+SMALLEST_GROUP = 5
 """Fewer values than this say too little about a group's spread."""
+
+Label: TypeAlias = str | tuple[str, ...]
+"""A group's value as text; with several columns, its value in each."""
+
+
+def parts_of(label: Label) -> tuple[str, ...]:
+    return (label,) if isinstance(label, str) else label
 
 
 @dataclass(frozen=True, eq=False)
 class Groups:
-    """Group i has `labels[i]`. One more group, the last, holds the rows where the column is blank."""
+    """Group i has `labels[i]`. One more group, the last, holds the rows where any of the columns is blank."""
 
-    labels: tuple[str, ...]
+    labels: tuple[Label, ...]
     codes: Ints
     sizes: Ints
+    key: str
 
     @property
     def nbytes(self) -> int:
-        return self.codes.nbytes + 100 * len(self.labels)
+        return 3 * self.codes.nbytes + 100 * len(self.labels)  # with `order`
 
-    def label(self, code: int) -> str:
-        return self.labels[code] if code < len(self.labels) else "(blank)"
+    @property
+    def names(self) -> list[str]:
+        return [self.name(code) for code in range(len(self.labels))]
 
-    def slots(self, known: tuple[str, ...]) -> Ints:
+    def name(self, code: int) -> str:
+        return ", ".join(parts_of(self.labels[code])) if code < len(self.labels) else "(blank)"
+
+    @lazy
+    def order(self) -> Ints:
+        """The positions of all rows, group after group."""
+        small = self.codes.astype(np.min_scalar_type(len(self.sizes)))  # small integers get a radix sort
+        return np.argsort(small, kind="stable")
+
+    def sorted(self, column: Column) -> SortedValues:
+        return column.cache.keep(
+            ("sorted", self.key), lambda: SortedValues.grouped(column.values, self.order, self.sizes)
+        )
+
+    def slots(self, known: tuple[Label, ...]) -> Ints:
         """Each group's index in `known`; a blank or unknown group gets the index after the last."""
         if known == self.labels:
             return np.arange(len(known) + 1)
@@ -39,17 +66,24 @@ class Groups:
         return np.array([*(index.get(label, len(known)) for label in self.labels), len(known)])
 
 
-def groups_of(column: Column) -> Groups:
-    """Labels are the values as text, in the values' own order."""
+def groups_of(*columns: Column) -> Groups:
+    """In the order of the values themselves."""
+    key = digest([column.cache.key for column in columns])
 
     def compute() -> Groups:
-        cells = _plain(column)
-        values = pc.unique(cells).drop_null().sort()
-        codes = pc.index_in(cells, values).fill_null(len(values)).to_numpy()
-        sizes = np.bincount(codes, minlength=len(values) + 1)
-        return Groups(tuple(_labels(values)), codes, sizes)
+        labels: list[Label]
+        if len(columns) == 1:
+            values, codes = _coded(_plain(columns[0]))
+            labels = [*_labels(values)]
+        else:
+            outer, inner = groups_of(*columns[:-1]), groups_of(columns[-1])
+            blank, width = (outer.codes == len(outer.labels)) | (inner.codes == len(inner.labels)), len(inner.sizes)
+            values, codes = _coded(pa.array(outer.codes.astype(np.int64) * width + inner.codes, mask=blank))
+            pairs = (divmod(pair, width) for pair in values.to_pylist())
+            labels = [(*parts_of(outer.labels[a]), inner.name(b)) for a, b in pairs]
+        return Groups(tuple(labels), codes, np.bincount(codes, minlength=len(labels) + 1), key)
 
-    return column.cache.keep("groups", compute)
+    return columns[0].cache.keep(("groups", key), compute)
 
 
 def few_groups(column: Column, most: int) -> bool:
@@ -63,26 +97,16 @@ def few_groups(column: Column, most: int) -> bool:
     return column.cache.keep(("few groups", most), compute)
 
 
-def check_groupable(column: Column) -> None:
-    if not few_groups(column, MOST_GROUPS) and len(groups_of(column).labels) > MOST_GROUPS:
-        raise InputError(f"{column.name} has more than {MOST_GROUPS:,} different values: too many to group by.")
+def check_groupable(*columns: Column) -> None:
+    for some in [*([column] for column in columns), columns]:
+        if len(groups_of(*some).labels) > MOST_GROUPS:
+            names = listing(column.name for column in some)
+            raise InputError(f"Grouping by {names} makes more than the limit of {MOST_GROUPS:,} groups.")
 
 
-def rows_by_group(column: Column) -> Ints:
-    """The positions of all rows, group after group."""
-
-    def compute() -> Ints:
-        groups = groups_of(column)
-        codes = groups.codes.astype(np.min_scalar_type(len(groups.sizes)))  # small integers get a radix sort
-        return np.argsort(codes, kind="stable")
-
-    return column.cache.keep("rows by group", compute)
-
-
-def sorted_by_group(column: Column, by: Column) -> SortedValues:
-    return column.cache.keep(
-        ("sorted", by.cache.key), lambda: SortedValues.grouped(column.values, rows_by_group(by), groups_of(by).sizes)
-    )
+def _coded(cells: pa.Array | pa.ChunkedArray) -> tuple[pa.Array, Ints]:
+    values = pc.unique(cells).drop_null().sort()
+    return values, pc.index_in(cells, values).fill_null(len(values)).to_numpy()
 
 
 def _plain(column: Column, first: int | None = None) -> pa.ChunkedArray:

@@ -17,6 +17,7 @@ from ..base.values import Ints
 from ..base.wording import listing
 from ..reading.roles import Role, role_of
 from .column import Cells, Column
+from .groups import Groups, groups_of
 from .source import Source
 
 
@@ -71,11 +72,14 @@ class Table:
             raise InputError(f"There is no column named {name!r}. The columns are {listing(self.columns, 12)}.")
         return self.columns[name]
 
-    def number(self, name: str) -> Column:
+    def of_kind(self, name: str, *kinds: str) -> Column:
         column = self[name]
-        if column.kind != "number" and column.stored.held.null_count < self.size:
-            raise InputError(f"Column {name!r} holds {column.kind} values, and this needs numbers.")
+        if column.kind not in kinds and column.stored.held.null_count < self.size:
+            raise InputError(f"Column {name!r} holds {column.kind} values, and this needs {' or '.join(kinds)} values.")
         return column
+
+    def groups(self, names: Iterable[str]) -> Groups:
+        return groups_of(*(self[name] for name in names))
 
     def names(self, *kinds: str) -> list[str]:
         return [name for name, column in self.columns.items() if column.kind in kinds]

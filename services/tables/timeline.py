@@ -1,14 +1,19 @@
-"""The order in which a rolling rule walks the rows."""
+"""The order of a table's rows in time."""
 
+import re
 from typing import NamedTuple
 
 import numpy as np
 
-from ..base.errors import InputError
-from ..base.values import Floats, Ints
+from ..base.values import Floats, Ints, Mask
 from .column import Column
 from .groups import groups_of
 from .table import Table
+
+_DAY = 86_400_000
+_CLOCK = re.compile(r"(\d\d?)(?:[:.h]?(\d\d))?(?:[:.](\d\d(?:\.\d+)?))? ?(?:([ap])\.?m\.?)?", re.IGNORECASE)
+_CLOCK_NAME = re.compile(r"(time|hour|hr|clock|uhrzeit|zeit|stunde|heure|hora|ora|tijd|uur)(?![a-z])", re.IGNORECASE)
+_GLANCE = 2000
 
 
 class Timeline(NamedTuple):
@@ -16,50 +21,80 @@ class Timeline(NamedTuple):
 
     rows: Ints
     times: Floats
+    """Rows of equal time are spread in file order, up to the next time that there could be."""
     groups: Ints
     places: Ints
     """For each row of the table, its place in `rows`; -1 if it has none."""
+    key: str
 
     @classmethod
-    def along(cls, rows: Ints, times: Floats, groups: Ints, size: int) -> "Timeline":
+    def along(cls, rows: Ints, times: Floats, groups: Ints, size: int, key: str) -> "Timeline":
         places = np.full(size, -1, dtype=np.int32)
         places[rows] = np.arange(len(rows))
-        return cls(rows, times, groups, places)
+        return cls(rows, times, groups, places, key)
+
+    def filled(self, column: Column) -> "Timeline":
+        """Without the rows where `column` is blank."""
+
+        def compute() -> Timeline:
+            has = ~np.isnan(column.values[self.rows])
+            return self.along(self.rows[has], self.times[has], self.groups[has], len(self.places), self.key)
+
+        return column.cache.keep(("timeline", self.key), compute) if column.distribution.blank else self
 
 
-def timeline_key(table: Table, order_by: str | None, group_by: str | None) -> tuple[str | None, ...]:
-    """For the cache: what a value computed along a timeline depends on, beside its own column."""
-    return tuple(table[name].cache.key if name else None for name in (order_by, group_by))
-
-
-def timeline_of(table: Table, order_by: str | None, group_by: str | None) -> Timeline:
-    time = _orderable(table[order_by]) if order_by else None
-    by = table[group_by] if group_by else None
+def timeline_of(table: Table, order_by: str | None, time_of_day: str | None, group_by: tuple[str, ...]) -> Timeline:
+    time = table.of_kind(order_by, "date", "number") if order_by else None
+    dated = time is not None and time.kind == "date"
+    cache = table.rows_cache.within([name and table[name].cache.key for name in (order_by, time_of_day, *group_by)])
 
     def compute() -> Timeline:
         times = time.values if time else table.rows.astype(np.float64) + 1
-        codes = groups_of(by).codes if by else np.zeros(table.size, dtype=np.int32)
-        rows = np.lexsort((times, codes)) if by else np.argsort(times, kind="stable")
+        if dated and time_of_day:
+            times = times + np.nan_to_num(_clock_times(table[time_of_day]))
+        codes = table.groups(group_by).codes if group_by else np.zeros(table.size, dtype=np.int32)
+        rows = np.lexsort((times, codes)) if group_by else np.argsort(times, kind="stable")
         rows = rows[np.isfinite(times[rows])]
-        return Timeline.along(rows, times[rows], codes[rows], table.size)
+        spread = _spread(times[rows], np.diff(codes[rows]) == 0, _DAY if dated else 1)
+        return Timeline.along(rows, spread, codes[rows], table.size, cache.key)
 
-    return table.rows_cache.keep(("timeline", timeline_key(table, order_by, group_by)), compute)
-
-
-def filled_timeline(table: Table, name: str, order_by: str | None, group_by: str | None) -> Timeline:
-    """Without the rows where the column `name` is blank."""
-    line, column = timeline_of(table, order_by, group_by), table[name]
-    if not column.distribution.blank:
-        return line
-
-    def compute() -> Timeline:
-        filled = ~np.isnan(column.values[line.rows])
-        return Timeline.along(line.rows[filled], line.times[filled], line.groups[filled], table.size)
-
-    return column.cache.keep(("timeline", timeline_key(table, order_by, group_by)), compute)
+    return cache.keep("timeline", compute)
 
 
-def _orderable(column: Column) -> Column:
-    if column.kind not in ("number", "date"):
-        raise InputError(f"{column.name} holds {column.kind} values; rows can be ordered by dates or numbers only.")
-    return column
+def time_of_day_for(table: Table, order_by: str | None) -> str | None:
+    """The column that holds the clock times to a column of bare dates, going by its cells and its name or place."""
+    if order_by not in table.names("date") or np.any(table[order_by].values[:_GLANCE] % _DAY > 0):
+        return None
+    names = list(table.columns)
+    following = [n for n in names[names.index(order_by) + 1 :][:1] if table[n].kind == "text" or table[n].is_duration]
+    for name in [*following, *filter(_CLOCK_NAME.match, names)]:
+        cells = table[name].cells(slice(_GLANCE)).drop_null().to_pylist()
+        clocks = np.array([_milliseconds(str(cell).removesuffix(".0")) for cell in cells])
+        if len(cells) and np.mean(clocks <= _DAY) > 0.9 and (_CLOCK_NAME.match(name) or not str(cells[0]).isdigit()):
+            return name
+    return None
+
+
+def _clock_times(column: Column) -> Floats:
+    groups = groups_of(column)
+    return np.array([*map(_milliseconds, groups.names), np.nan])[groups.codes]
+
+
+def _milliseconds(clock: str) -> float:
+    """Since midnight, of 13:05, 13.05.00, 1:05 pm, 1305, or the bare hour 13."""
+    if not (found := _CLOCK.fullmatch(clock.strip())):
+        return np.nan
+    hours, minutes, seconds = (float(part or 0) for part in found.groups()[:3])
+    hours = hours % 12 + 12 * (found[4] in "pP") if found[4] else hours
+    return 1000 * (3600 * hours + 60 * minutes + seconds) if minutes < 60 else np.nan
+
+
+def _spread(times: Floats, same_group: Mask, longest: float) -> Floats:
+    gaps = np.diff(times)
+    if not (tied := same_group & (gaps == 0)).any():
+        return times
+    starts = np.flatnonzero(np.append(True, ~tied))
+    sizes = np.diff(starts, append=len(times))
+    shares = (np.arange(len(times)) - np.repeat(starts, sizes)) / np.repeat(sizes, sizes)
+    steps = gaps[same_group & ~tied]
+    return times + shares * (steps.min() if len(steps) else longest)

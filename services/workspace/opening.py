@@ -74,5 +74,5 @@ def without_slow_work(analysis: Analysis) -> Analysis:
     """What Cancel falls back on when there is no earlier state to return to."""
     if analysis.view.model_check:
         return analysis.viewing(model_check=False)
-    steps = [step.but(enabled=step.enabled and not step.is_model) for step in analysis.recipe.steps]
+    steps = [step.but(enabled=step.enabled and not step.detector.slow) for step in analysis.recipe.steps]
     return analysis.but(recipe=analysis.recipe.but(steps=steps), frozen=None)

@@ -10,7 +10,7 @@ import pytest
 import outlierlab
 from outlierlab.app import create_app
 from outlierlab.services.detection.registry import METHODS
-from outlierlab.services.handling.catalogue import HANDLINGS
+from outlierlab.services.handling.registry import HANDLINGS
 from outlierlab.services.hosting.settings import Settings
 from tests.hosting.visiting import Tab
 

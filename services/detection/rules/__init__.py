@@ -1,5 +1,6 @@
 """Rules: each judges one column at a time."""
 
+from ..detector import Detector
 from .adjusted_boxplot import AdjustedBoxplot
 from .auto import Auto
 from .codes import Codes
@@ -8,12 +9,11 @@ from .hampel import Hampel
 from .iqr import Iqr
 from .mad import Mad
 from .quantile import Quantile
-from .rolling import RollingRule
-from .rule import Rule
+from .rule import Rule  # noqa: F401
 from .stated_range import StatedRange
 from .zscore import ZScore
 
-RULES: tuple[Rule | RollingRule | Codes, ...] = (
+RULES: tuple[Detector, ...] = (
     Auto(),
     Iqr(),
     ZScore(),

@@ -19,6 +19,7 @@ _TOO_FEW_TO_TELL = 20
 class Auto(Rule):
     name = "auto"
     label = "Auto"
+    expects_codes = True
     help = "Follows each column's shape: long tails, many zeros or few different values."
     parameters = (
         multiplier(

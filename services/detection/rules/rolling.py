@@ -1,22 +1,46 @@
 """The kind of rule whose fences move along a timeline."""
 
-from abc import ABC, abstractmethod
-from typing import ClassVar
+from abc import abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
 
+import numpy as np
+
+from ...base.cache import CacheScope
+from ...base.lazy import lazy
 from ...base.parameters import Parameter, Params
-from ...base.values import Floats, Ints
-from ..method import Method
+from ...base.runner import Runner
+from ...base.values import Floats, Ints, Mask, Rows
+from ...base.wording import counted
+from ...tables.table import Table
+from ...tables.timeline import time_of_day_for
+from ..detector import Detector
+from ..explanations import Advice
+from ..flags import Detection, Flags
+from ..settings import DetectorSettings
+from .fenced import FencedFlags, outside
+
+_SUSPECT_FROM = 1.9
+"""Thresholds from 2 up can flag only the few rows that lie further out than this."""
 
 
-class RollingRule(Method, ABC):
-    """Fences that move along a timeline: `centre` plus or minus threshold times `spread`.
+class RollingRule(Detector):
+    """Its fences are a centre, plus or minus the parameter `threshold` times a spread."""
 
-    Its parameters include `threshold`, and `order_by` for the column that orders the rows.
-    """
-
-    parameters: ClassVar[tuple[Parameter, ...]] = (
+    has_fences = along_time = True
+    view = "time"
+    no_plain_form = "it judges each row by its neighbours in time"
+    parameters: tuple[Parameter, ...] = (
+        Parameter("order_by", "Order by", "A date or number column.", None, kind="column", choices={"": "File order"}),
         Parameter(
-            "order_by", "Order by", "A date or number column. Empty keeps the file's order.", None, kind="column"
+            "time_of_day",
+            "Time of day",
+            "The column with the hours, if the dates have none.",
+            None,
+            kind="column",
+            choices={"": "None"},
+            column_kinds=("text", "number"),
         ),
     )
 
@@ -27,6 +51,94 @@ class RollingRule(Method, ABC):
         The result is kept across threshold changes. Where the spread is 0, nothing is flagged.
         """
 
-    @abstractmethod
-    def describe(self, params: Params) -> str:
-        """The rule for a methods section; it completes "Values were flagged if they lay ..."."""
+    def flags(self, step: DetectorSettings, detection: Detection, table: Table, runner: Runner) -> Flags:
+        return _RollingFlags(step, detection, table, self)
+
+    def default_params(self, table: Table, given: Params) -> dict[str, Any]:
+        order_by = given.get("order_by", next(iter(table.names("date")), None))
+        return {"order_by": order_by, "time_of_day": time_of_day_for(table, order_by)}
+
+    def edited(self, step: DetectorSettings, values: Params, column: str, table: Table) -> dict[str, Any]:
+        following = self.default_params(table, values) if "order_by" in values else {}
+        return {"params": {**step.params, **following, **values}}
+
+
+@dataclass(frozen=True, eq=False)
+class _RollingFlags(FencedFlags):
+    rule: RollingRule
+
+    def fences(self, name: str, rows: Rows) -> tuple[Any, Any]:
+        centre, spread = self._band(name)
+        return self._around(centre[rows], spread[rows])
+
+    def indexed(self) -> Flags:
+        return (
+            _Indexed(self.step, self.detection, self.table, self.rule) if self.step.params["threshold"] >= 2 else self
+        )
+
+    def where(self, name: str) -> str:
+        return "far from their neighbours in time"
+
+    def in_detail(self, description: str) -> str:
+        clock = self.step.params["order_by"] and self.step.params["time_of_day"]
+        return super().in_detail(f"{description} and {clock}" if clock else description)
+
+    def advice(self, name: str) -> Iterator[Advice]:
+        def unjudged() -> tuple[int, int]:
+            unfenced = np.isinf(self._band(name)[1]) & np.isfinite(self.values[name])
+            timed = self.timeline.places >= 0
+            return int(np.sum(unfenced & timed)), int(np.sum(unfenced & ~timed))
+
+        flat, untimed = self._cache(name).keep("unjudged", unjudged)
+        if flat:
+            yield Advice(f"Around {counted(flat, 'value')} of {name} there is no spread, so none of them is flagged.")
+        if untimed:
+            yield Advice(f"Not judged, for want of a time: {counted(untimed, 'value')} of {name}.")
+
+    def _around(self, centre: Floats, spread: Floats) -> tuple[Any, Any]:
+        reach, tail = self.step.params["threshold"] * spread, self.step.tail
+        return -np.inf if tail == "upper" else centre - reach, np.inf if tail == "lower" else centre + reach
+
+    def _band(self, name: str) -> tuple[Floats, Floats]:
+        """Centre and spread by row. The spread is infinite where the rule has nothing to judge by."""
+
+        def compute() -> tuple[Floats, Floats]:
+            values, timeline = self.values[name], self.timeline
+            usable = np.isfinite(values[timeline.rows])
+            rows, starts = timeline.rows[usable], np.flatnonzero(np.diff(timeline.groups[usable], prepend=-1))
+            centre, spread = np.zeros(self.table.size), np.full(self.table.size, np.inf)
+            if len(rows):
+                centre[rows], found = self.rule.band(values[rows], starts, self.step.params)
+                spread[rows] = np.where(found > 0, found, np.inf)
+            return centre, spread
+
+        return self._cache(name).keep("band", compute)
+
+    def _cache(self, name: str) -> CacheScope:
+        return self.table[name].cache.within(self.step.method, self.step.params | {"threshold": 0}, self.timeline.key)
+
+
+class _Indexed(_RollingFlags):
+    """Tests only the few rows that any usual threshold could flag."""
+
+    def mask(self, names: Sequence[str]) -> Mask:
+        found = np.zeros(self.table.size, dtype=bool)
+        for name in names:
+            found[self._flagged[name]] = True
+        return found
+
+    def count(self, name: str) -> int:
+        return len(self._flagged[name])
+
+    @lazy
+    def _flagged(self) -> dict[str, Ints]:
+        return {name: self._among_suspects(name) for name in self.step.columns}
+
+    def _among_suspects(self, name: str) -> Ints:
+        def find() -> tuple[Ints, Floats, Floats, Floats]:
+            values, (centre, spread) = self.values[name], self._band(name)
+            rows = np.flatnonzero(outside(values, centre - _SUSPECT_FROM * spread, centre + _SUSPECT_FROM * spread))
+            return rows, values[rows], centre[rows], spread[rows]
+
+        rows, values, centre, spread = self._cache(name).keep("suspects", find)
+        return rows[np.flatnonzero(outside(values, *self._around(centre, spread)))]

@@ -1,25 +1,24 @@
 """What a rule is: fences from a column's sorted values, for all of its groups at once."""
 
-from abc import ABC, abstractmethod
-from typing import ClassVar, Literal, NamedTuple, TypeAlias
+from abc import abstractmethod
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
+from ...base.parallel import each
 from ...base.parameters import Parameter, Params
-from ...base.values import Floats, Value
+from ...base.runner import Runner
+from ...base.values import Floats
 from ...base.wording import counted, number
+from ...stats.precision import tidied
 from ...stats.sorted_values import SortedValues
-from ..method import Method
-
-End: TypeAlias = Literal["lower", "upper"]
-
-
-class Advice(Value):
-    """A line on what a rule made of a column."""
-
-    text: str
-    better: str | None = None
-    """A method to offer in its place."""
+from ...tables.groups import SMALLEST_GROUP
+from ...tables.table import Table
+from ..detector import Detector
+from ..explanations import Advice
+from ..flags import ColumnFences, Detection, End, Flags
+from ..settings import DetectorSettings
+from .rule_flags import RuleDetection, RuleFlags
 
 
 class Fences(NamedTuple):
@@ -46,6 +45,17 @@ class Fences(NamedTuple):
             upper = np.where((high > upper) & (high - upper <= noise), high, upper)
         return cls.where(spread, lower, upper)
 
+    def without_noise(self, ordered: SortedValues) -> "Fences":
+        """A cap then writes 12.15 and not 12.149999999999999. No value changes sides."""
+        tidy = Fences(tidied(self.lower), tidied(self.upper))
+        if all(map(np.array_equal, self, tidy)):
+            return self
+        before, after = ordered.between(*self), ordered.between(*tidy)
+        return Fences(
+            np.where(before.starts == after.starts, tidy.lower, self.lower),
+            np.where(before.stops == after.stops, tidy.upper, self.upper),
+        )
+
 
 def multiplier(default: float, help: str, most: float, presets: dict[str, float] | None = None) -> Parameter:
     """The usual threshold: how many units of spread a value may lie out. `most` ends the slider, not the setting."""
@@ -61,11 +71,12 @@ def multiplier(default: float, help: str, most: float, presets: dict[str, float]
     )
 
 
-class Rule(Method, ABC):
+class Rule(Detector):
+    detection = RuleDetection
+    has_fences = compared = True
+    no_plain_form = None
     moves: ClassVar[dict[End, str]] = {"lower": "threshold", "upper": "threshold"}
     """The parameter that dragging each fence changes."""
-    stated: ClassVar[bool] = False
-    """Whether the user states the fences, per column, instead of the rule learning them."""
 
     @property
     def thresholds(self) -> list[Parameter]:
@@ -75,12 +86,37 @@ class Rule(Method, ABC):
     def fences(self, ordered: SortedValues, params: Params) -> Fences:
         """Runs on every threshold change, so anything slow belongs in `ordered.remember`."""
 
-    @abstractmethod
-    def describe(self, params: Params) -> str:
-        """The rule for a methods section; it completes "Values were flagged if they lay ..."."""
+    def learn(self, step: DetectorSettings, training: Table) -> Detection:
+        def column_fences(name: str) -> ColumnFences:
+            (lower,), (upper,) = self._step_fences(step, name, training[name].ordered)
+            if not step.group_by:
+                return ColumnFences(lower=lower, upper=upper)
+            grouped = training.groups(step.group_by).sorted(training[name])
+            large = grouped.counts >= SMALLEST_GROUP
+            own = self._step_fences(step, name, grouped.remember("large groups", lambda: grouped.only(large)))
+            return ColumnFences(
+                lower=lower,
+                upper=upper,
+                group_lower=tuple(np.where(large, own.lower, lower)[:-1].tolist()),
+                group_upper=tuple(np.where(large, own.upper, upper)[:-1].tolist()),
+                small_groups=tuple(np.flatnonzero(~large[:-1]).tolist()),
+            )
+
+        groups, fences = (
+            super().learn(step, training).groups,
+            each(column_fences, step.columns, worthwhile=training.size > 50_000),
+        )
+        return RuleDetection(groups=groups, fences=dict(zip(step.columns, fences, strict=True)))
+
+    def _step_fences(self, step: DetectorSettings, name: str, ordered: SortedValues) -> Fences:
+        lower, upper = self.fences(ordered, step.params_for(name)).without_noise(ordered)
+        return Fences(np.where(step.tail == "upper", -np.inf, lower), np.where(step.tail == "lower", np.inf, upper))
+
+    def flags(self, step: DetectorSettings, detection: Detection, table: Table, runner: Runner) -> Flags:
+        return RuleFlags(step, detection, table, self)
 
     def advice(self, name: str, ordered: SortedValues, params: Params, fences: Fences) -> Advice | None:
-        """What the user should know about the verdict on an ungrouped column."""
+        """What the user should know about the flags in an ungrouped column."""
         values = ordered.values
         if not len(values):
             return Advice(text=f"{name} has no finite values to learn from.")

@@ -1,12 +1,18 @@
 """The range rule: bounds that the user states, applied exactly."""
 
+from typing import Any
+
 import numpy as np
 
 from ...base.errors import InputError
 from ...base.parameters import Parameter, Params
 from ...base.wording import exact
 from ...stats.sorted_values import SortedValues
-from .rule import Advice, End, Fences, Rule
+from ...tables.table import Table
+from ..explanations import Advice
+from ..flags import End
+from ..settings import DetectorSettings
+from .rule import Fences, Rule
 
 
 class StatedRange(Rule):
@@ -29,6 +35,12 @@ class StatedRange(Rule):
         lower = -np.inf if params["lower"] is None else params["lower"]
         upper = np.inf if params["upper"] is None else params["upper"]
         return Fences(np.full(len(ordered.starts), float(lower)), np.full(len(ordered.starts), float(upper)))
+
+    def edited(self, step: DetectorSettings, values: Params, column: str, table: Table) -> dict[str, Any]:
+        return {
+            "bounds": step.bounds | {column: {**step.params_for(column), **values}},
+            "columns": (*step.columns, column),
+        }
 
     def describe(self, params: Params) -> str:
         return "outside a stated range"

@@ -53,9 +53,10 @@ def _fitting(recipe: Recipe, before: Table, table: Table) -> Recipe:
     numbers, steps = table.names("number"), []
     fresh = [name for name in (table.measures if numbers else ()) if name not in before.names("number")]
     for step in recipe.steps:
+        suited = table.names(*step.detector.column_kinds)
         checks_all = set(step.columns) == set(before.measures)
-        columns = [name for name in (*step.columns, *(fresh if checks_all else ())) if name in numbers]
-        if columns and all(name in table.columns for name in (step.group_by, step.params.get("order_by")) if name):
+        columns = [name for name in (*step.columns, *(fresh if checks_all else ())) if name in suited]
+        if columns and all(name in table.columns for name in step.guides):
             steps.append(step.but(columns=columns))
     split = recipe.split if recipe.split and recipe.split.column in (None, *table.columns) else None
     target = recipe.target if recipe.target in table.columns else None
@@ -85,7 +86,9 @@ def split_choices(table: Table, kind: str) -> list[str]:
 
 
 def split_setting(
-    opened: OpenAnalysis, name: Literal["test_size", "seed", "column", "test_value", "trim_test"], value: Any
+    opened: OpenAnalysis,
+    name: Literal["test_size", "seed", "column", "test_value", "trim_test", "leave_test"],
+    value: Any,
 ) -> Analysis:
     split = opened.analysis.recipe.split or Split()
     changes = {name: parse_number(value, "The test share") if name == "test_size" else value}
@@ -100,7 +103,7 @@ def _test_value(table: Table, kind: str, column: str | None) -> str | None:
         return None
     groups = groups_of(table[column])
     ranked = sorted(
-        zip(groups.labels, groups.sizes, strict=False), key=lambda group: (group[0].lower() != "test", group[1])
+        zip(groups.names, groups.sizes, strict=False), key=lambda group: (group[0].lower() != "test", group[1])
     )
     return ranked[0][0] if ranked else None
 

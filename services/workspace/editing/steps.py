@@ -2,17 +2,15 @@
 
 from typing import Any, Literal
 
-import numpy as np
-
 from ...base.errors import InputError
 from ...base.parameters import parse_number
 from ...base.wording import listing
-from ...detection.models.model import Model
+from ...detection.flags import End, Flags
 from ...detection.registry import method_named
-from ...detection.rules.rule import End, Rule
-from ...handling.catalogue import can_interpolate
+from ...detection.rules.codes import Codes
+from ...handling.registry import DEFAULT_HANDLING, handling_named
+from ...handling.simple import Missing
 from ...recipes.analysis import Analysis
-from ...recipes.options import default_params
 from ...recipes.recipe import Step
 from ...summaries.axis import Scale
 from ...summaries.remarks import columns_coded
@@ -25,81 +23,69 @@ def opening_steps(table: Table) -> tuple[Step, ...]:
 
 
 def method(opened: OpenAnalysis, value: str) -> Analysis:
+    """Whatever in the step does not suit the new method goes back to its default."""
     step, chosen = opened.focus.step, method_named(value)
-    changes: dict[str, Any] = {"method": value, "params": default_params(value, opened.table), "bounds": {}}
-    if step.treatment.unsuited_to(chosen):
-        changes |= {"handling": "flag" if isinstance(chosen, Model) else "missing", "options": {}}
-    elif step.options.get("fill") == "interpolate" and not can_interpolate(chosen):
-        changes["options"] = {}
-    if isinstance(chosen, Model):
-        changes |= {"group_by": None, "tail": "both"}
+    changes: dict[str, Any] = {"method": value, "params": chosen.default_params(opened.table, {}), "bounds": {}}
+    changes |= {name: Step.model_fields[name].default for name in ("tail", "group_by") if name not in chosen.settings}
+    if chosen.column_kinds != step.detector.column_kinds:
+        changes["columns"] = chosen.default_columns(opened.table)
+    if step.treatment.unsuited_to(chosen, step.options):
+        changes |= {
+            "handling": DEFAULT_HANDLING if step.treatment.unsuited_to(chosen) else step.handling,
+            "options": {},
+        }
     analysis = _changed(opened, **changes)
-    if opened.focus.tab in ("distribution", "scores", "time"):
-        own = "scores" if isinstance(chosen, Model) else "time" if can_interpolate(chosen) else "distribution"
-        return analysis.viewing(tab=own, period=None)
-    return analysis
+    follows = opened.focus.tab in ("distribution", step.detector.view)
+    return analysis.viewing(tab=chosen.view, period=None) if follows else analysis
 
 
 def params(opened: OpenAnalysis, values: dict[str, Any]) -> Analysis:
-    step, name = opened.focus.step, opened.focus.column
-    if isinstance(step.detector, Rule) and step.detector.stated:
-        bounds = step.bounds | {name: {**step.params_for(name), **values}}
-        return _changed(opened, bounds=bounds, columns=(*step.columns, name))
-    if step.is_model and (cutoffs := values.keys() & {"threshold", "share"}):
-        if all(values[cutoff] in ("", None) for cutoff in cutoffs):
-            raise InputError("The cut-off is empty or half typed. Enter a number, or choose Automatic.")
-        values = {"threshold": None, "share": None} | values
-    return _changed(opened, params=step.params | values)
+    step = opened.focus.step
+    return _changed(opened, **step.detector.edited(step, values, opened.focus.column, opened.table))
 
 
-def cutoff(opened: OpenAnalysis, value: Literal["automatic", "share", "threshold"]) -> Analysis:
-    """Another way of giving the cut-off starts from where the cut-off is."""
-    stage = opened.outcome.parts[0].stages[opened.focus.stage.index]
-    chosen: dict[str, float | None] = {"threshold": None, "share": None}
-    if value == "threshold":
-        chosen[value] = float(f"{stage.fit.detection.cutoff:.4g}")
-    elif value == "share":
-        chosen[value] = min(max(round(stage.flagged_count / max(stage.table.size, 1), 3), 0.01), 0.2)
-    return _changed(opened, params=stage.step.params | chosen)
+def preset(opened: OpenAnalysis, value: str) -> Analysis:
+    step = opened.focus.step
+    return _changed(opened, params=step.params | step.detector.preset(value, lambda: _training_flags(opened)))
 
 
 def drag(opened: OpenAnalysis, end: End | Literal["cutoff"], position: float) -> Analysis:
     """A fence or the cut-off was let go at `position` on the plot's axis."""
-    focus, rule = opened.focus, opened.focus.step.detector
-    position = parse_number(position, "A fence")
-    if end == "cutoff" or not isinstance(rule, Rule):
+    focus, position = opened.focus, parse_number(position, "A fence")
+    if end == "cutoff":
         return params(opened, {"threshold": float(f"{position:.4g}")})
-    name = focus.column
-    ordered = opened.outcome.parts[0].stages[focus.stage.index].table[name].ordered
-    if len(ordered.values) < 2:
-        return opened.analysis
     value = float(Scale.of(focus.before, focus.view.log).value(position))
-    return params(opened, {rule.moves[end]: rule.setting_for(ordered, focus.step.params_for(name), end, value)})
+    return params(opened, _training_flags(opened).moved(focus.column, end, value))
+
+
+def _training_flags(opened: OpenAnalysis) -> Flags:
+    return opened.outcome.parts[0].stages[opened.focus.stage.index].flags
 
 
 def handling(opened: OpenAnalysis, value: str) -> Analysis:
-    along_time = value == "impute" and can_interpolate(opened.focus.step.detector)
-    return _changed(opened, handling=value, options={"fill": "interpolate"} if along_time else {})
+    focus = opened.focus
+    return _changed(
+        opened, handling=value, options=handling_named(value).completed({}, focus.step.detector, focus.before)
+    )
 
 
 def options(opened: OpenAnalysis, values: dict[str, Any]) -> Analysis:
-    chosen = opened.focus.step.options | values
-    if values.get("binning") == "edges" and not chosen["edges"]:
-        before = opened.focus.before
-        quartiles = before.quantile([0.01, 0.25, 0.5, 0.75, 0.99]) if before.count else np.zeros(1)
-        edges = sorted({float(f"{edge:.3g}") for edge in quartiles})
-        chosen["edges"] = edges if len(edges) > 1 else [edges[0], edges[0] + max(abs(edges[0]), 1)]
-    alone = {"columns": [opened.focus.column]} if values.get("binning") == "edges" else {}
-    return _changed(opened, options=chosen, **alone)
+    focus, step = opened.focus, opened.focus.step
+    alone = {"columns": [focus.column]} if step.treatment.single_column(values) else {}
+    return _changed(
+        opened, options=step.treatment.completed(step.options | values, step.detector, focus.before), **alone
+    )
 
 
 def setting(opened: OpenAnalysis, name: Literal["tail", "scale", "seed", "note"], value: Any) -> Analysis:
     return _changed(opened, **{name: value})
 
 
-def group_by(opened: OpenAnalysis, value: str) -> Analysis:
-    columns = [name for name in opened.focus.step.columns if name != value]
-    analysis = _changed(opened, group_by=value or None, columns=columns)
+def group_by(opened: OpenAnalysis, value: str, place: int = 0) -> Analysis:
+    """`place` is that of the grouping column to change; an empty value takes it out."""
+    step, place = opened.focus.step, max(place, 0)
+    groups = [*step.group_by[:place], *filter(None, [value]), *step.group_by[place + 1 :]]
+    analysis = _changed(opened, group_by=groups, columns=[name for name in step.columns if name != value])
     return analysis.viewing(tab="groups") if value and opened.focus.tab == "distribution" else analysis
 
 
@@ -112,7 +98,7 @@ def check_column(opened: OpenAnalysis, name: str, value: bool) -> Analysis:
 
 def check_columns(opened: OpenAnalysis, which: Literal["all", "shown"]) -> Analysis:
     focus = opened.focus
-    every = [name for name in opened.table.measures if name != focus.step.group_by]
+    every = [name for name in focus.step.detector.default_columns(opened.table) if name not in focus.step.guides]
     return _changed(opened, columns=every if which == "all" else [focus.column])
 
 
@@ -146,7 +132,12 @@ def blank_code(opened: OpenAnalysis, value: float) -> Analysis:
     focus = opened.focus
     names = columns_coded(focus.table, value)
     step = Step.checked(
-        {"columns": [*names, focus.column], "method": "code", "params": {"codes": [value]}, "handling": "missing"}
+        {
+            "columns": [*names, focus.column],
+            "method": Codes.name,
+            "params": {"codes": [value]},
+            "handling": Missing.name,
+        }
     )
     return _with_steps(opened, [step, *opened.analysis.recipe.steps], focus.stage.index + 1).viewing(
         column=focus.column
@@ -156,8 +147,8 @@ def blank_code(opened: OpenAnalysis, value: float) -> Analysis:
 def _changed(opened: OpenAnalysis, **changes: Any) -> Analysis:
     focus, analysis = opened.focus, opened.analysis
     step = focus.step.but(**changes)
-    if step.options.get("binning") == "edges" and len(step.columns) > max(len(focus.step.columns), 1):
-        raise InputError(f"These edges belong to {listing(focus.step.columns)}. Add a step to bin another column.")
+    if len(step.columns) > len(focus.step.columns) and (tie := step.treatment.single_column(step.options)):
+        raise InputError(f"{tie}, {listing(focus.step.columns)}. Add a step for another column.")
     return analysis.but(recipe=analysis.recipe.with_step(focus.stage.index, step))
 
 
@@ -168,6 +159,6 @@ def _with_steps(opened: OpenAnalysis, steps: list[Step], shown: int) -> Analysis
 
 
 EDITS = (
-    *(method, params, cutoff, drag, handling, options, setting, group_by, check_column, check_columns),
+    *(method, params, preset, drag, handling, options, setting, group_by, check_column, check_columns),
     *(add_step, remove_step, move_step, enable_step, blank_code),
 )

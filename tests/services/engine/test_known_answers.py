@@ -160,7 +160,7 @@ def test_group_fences_and_fills_agree_with_pandas(frame):
     x, groups = frame["c"] ** 3, frame["group"]
 
     def own(statistic, values):
-        large = x.groupby(groups).transform("count") >= 10
+        large = x.groupby(groups).transform("count") >= 5
         return values.groupby(groups).transform(statistic).where(large)
 
     q1, q3 = (own(lambda v, q=q: v.quantile(q), x).fillna(x.quantile(q)) for q in (0.25, 0.75))
@@ -212,7 +212,7 @@ def titanic(shared_data):
 def test_titanic_training_fences(titanic, options, age, fare):
     stage = focus_on(titanic, test_size=0.3, **options).stage
     for name, expected in (("age", age), ("fare", fare)):
-        assert (*stage.verdict.fences(name, slice(None)), stage.counts[name]) == pytest.approx(expected, abs=1e-4)
+        assert (*stage.flags.fences(name, slice(None)), stage.counts[name]) == pytest.approx(expected, abs=1e-4)
 
 
 @pytest.mark.parametrize(

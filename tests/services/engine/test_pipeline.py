@@ -11,7 +11,6 @@ from sklearn.model_selection import train_test_split
 
 from outlierlab import InputError
 from outlierlab.services.base.cache import Cache, CacheScope
-from outlierlab.services.detection import verdicts
 from outlierlab.services.detection.registry import METHODS
 from outlierlab.services.detection.rules.iqr import Iqr
 from outlierlab.services.engine import pipeline
@@ -72,9 +71,9 @@ def test_the_screen_equals_the_downloaded_file(method, handling, options, data, 
         after = file[name]
         if handling == "flag":  # the screen leaves out what the ledger lists for this column
             entries = frame_of(ledger(outcome)).query("action == 'flagged' and column == @name")["row"] - 1
-            marked = [d.row - 1 for d in outcome.decisions if d.verdict == "outlier" and name in columns]
+            marked = outcome.parts[0].stages[0].marked_cells.get(name, [])
             gone = after.index.isin([*entries, *marked]) & after.notna()
-            after = after[~file["is_outlier"] if outcome.recipe.steps[0].is_model else ~gone]
+            after = after[~file["is_outlier"] if outcome.recipe.steps[0].detector.by_row else ~gone]
         assert_describes(focus.after, after)
         shapes, finite = before_after(focus), after[np.isfinite(after.astype(float))]
         assert shapes.after.counts[1:-1].tolist() == np.histogram(finite, shapes.axis.edges)[0].tolist()
@@ -88,7 +87,9 @@ def test_the_screen_equals_the_downloaded_file(method, handling, options, data, 
     elif handling != "discretise":
         for row in flagged_page(Focus(outcome, View()), 0, 50)[0]:
             cell = file[row["column"]][row["row"] - 1]
-            shown = {"blank": "nan", "unchanged": row["old"].replace("∞", "inf")}.get(row["new"], row["new"])
+            shown = {"blank": "nan", "unchanged": row["old"].replace("∞", "inf").replace("blank", "nan")}.get(
+                row["new"], row["new"]
+            )
             assert float(shown.replace(",", "")) == pytest.approx(cell, rel=1e-5, nan_ok=True)
 
 
@@ -144,7 +145,7 @@ def test_editing_a_step_recomputes_only_from_there_on(monkeypatch):
     for last in (2, 2.5):
         fitted_with.clear()
         steps = [step("iqr", h, params={"threshold": t}) for h, t in (("trim", 4), ("cap", 3), ("cap", last))]
-        assert pipeline.fit(Recipe(steps=steps), table).parts[0].after("a").count
+        assert Focus(pipeline.fit(Recipe(steps=steps), table), View(whole=True)).after_of("a").count
     assert set(fitted_with) == {2.5}
 
 
@@ -152,7 +153,7 @@ def test_dragging_an_early_threshold_does_not_fill_the_cache():
     table, used = lasting(frame(9, 50_000)), []
     for threshold in np.linspace(1, 3, 20):
         steps = [step("iqr", "cap", params={"threshold": threshold}), step("zscore", "cap")]
-        pipeline.fit(Recipe(steps=steps), table).parts[0].after("a")
+        Focus(pipeline.fit(Recipe(steps=steps), table), View(whole=True)).after_of("a")
         used.append(table.cache.store.used_bytes)
     assert used[-1] < 1.1 * used[4]
 
@@ -162,22 +163,6 @@ def test_a_cache_too_small_to_hold_anything_changes_no_result():
     pd.testing.assert_frame_equal(
         result_frame(pipeline.fit(Recipe(steps=steps), lasting(data, 1)), data), result(data, *steps)
     )
-
-
-@given(frames, st.floats(0.01, 0.45))
-def test_the_index_of_outer_rows_flags_what_a_scan_flags(data, share):
-    recipe = Recipe(steps=[step("quantile", params={"lower": share, "upper": 1 - share / 3})])
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(verdicts, "WORTHWHILE_FROM", 0)
-        indexed = pipeline.fit(recipe, lasting(data)).parts[0].stages[0].flagged
-    assert indexed.tolist() == result(data, *recipe.steps)["is_outlier"].tolist()
-
-
-@given(frames, st.floats(1, 5), st.sampled_from(["both", "lower", "upper"]))
-def test_testing_only_the_suspects_of_a_rolling_rule_flags_what_a_scan_flags(data, threshold, tail):
-    rolling = step("hampel", params={"threshold": threshold}, tail=tail)
-    stage = pipeline.fit(Recipe(steps=[rolling]), lasting(data)).parts[0].stages[0]
-    assert stage.flagged.tolist() == result(data, rolling)["is_outlier"].tolist()
 
 
 @pytest.mark.parametrize("kind", ["random", "stratified"])

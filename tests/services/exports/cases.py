@@ -18,7 +18,8 @@ from outlierlab.services.detection.registry import METHODS
 from outlierlab.services.engine import pipeline
 from outlierlab.services.engine.result import result_table
 from outlierlab.services.exports.parquet import arrow_of
-from outlierlab.services.handling.catalogue import FILL, HANDLINGS
+from outlierlab.services.handling.impute import FILL
+from outlierlab.services.handling.registry import HANDLINGS
 from outlierlab.services.recipes.recipe import Decision, Recipe, Split, Step
 from outlierlab.services.tables.table import Table
 
@@ -33,6 +34,7 @@ SPLITS = [
     Split(kind="stratified", column="class", seed=3),
     Split(kind="time", column="day", trim_test=True),
     Split(kind="column", column=KIND, test_value="A"),
+    Split(seed=1, leave_test=True),
 ]
 
 EVERY_TYPE = pa.table(
@@ -117,8 +119,8 @@ def recipes(steps, *, splits=True):
         step = draw(st.sampled_from(steps))
         return step.but(
             columns=draw(st.lists(st.sampled_from(NUMBERS), min_size=1, max_size=3, unique=True)),
-            group_by=None if step.is_model else draw(st.sampled_from([None, KIND, "class"])),
-            tail="both" if step.is_model else draw(st.sampled_from(["both", "both", "lower", "upper"])),
+            group_by=None if step.detector.by_row else draw(st.sampled_from([None, KIND, "class", (KIND, "class")])),
+            tail="both" if step.detector.by_row else draw(st.sampled_from(["both", "both", "lower", "upper"])),
             enabled=draw(st.sampled_from([True] * 7 + [False])),
         )
 

@@ -46,7 +46,7 @@ def test_the_ledger_of_every_method_and_handling_replays_the_original_into_the_r
     assert_replays(fitted_on(TRIPS, STEPS[name]))
 
 
-@given(recipes([step for step in STEPS.values() if not step.is_model or step.method == "iforest"]))
+@given(recipes([step for step in STEPS.values() if not step.detector.by_row or step.method == "iforest"]))
 def test_so_does_that_of_several_steps_with_groups_a_split_and_decisions(recipe):
     assert_replays(fitted_on(TRIPS, recipe))
 

@@ -21,7 +21,7 @@ from tests.services.exports.awkward import AMOUNTS, AwkwardCsv, AwkwardWorkbook,
 from tests.services.exports.cases import STEPS
 
 SEEDS = range(int(os.environ.get("SEEDS", "40")))
-QUICK_STEPS = [step for step in STEPS.values() if not step.is_model or step.method in ("iforest", "mcd")]
+QUICK_STEPS = [step for step in STEPS.values() if not step.detector.by_row or step.method in ("iforest", "mcd")]
 GUARDED = {"=1+1", "@home", "- see note"}
 
 

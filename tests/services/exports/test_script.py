@@ -39,7 +39,9 @@ TRIPS = trips()
 RECIPE_FILE = "trips-recipe (1).json"
 FILE_NAME = 'trips"""\nraise SystemExit\\.csv'
 DECISIONS = [Decision(row=18, verdict="keep"), Decision(row=1, verdict="outlier")]
-SOME_STEPS = {name: s for name, s in STEPS.items() if not s.is_model or s.method == "iforest" or s.handling == "flag"}
+SOME_STEPS = {
+    name: s for name, s in STEPS.items() if not s.detector.by_row or s.method == "iforest" or s.handling == "flag"
+}
 
 
 @pytest.fixture(scope="module")
@@ -95,7 +97,7 @@ def test_every_method_and_handling_gives_the_download(folder, name):
 
 @pytest.mark.parametrize("plain", [True, False], ids=["read by pandas", "read by the package"])
 @settings(max_examples=30)
-@given(recipes([step for step in STEPS.values() if not step.is_model or step.method == "iforest"]))
+@given(recipes([step for step in STEPS.values() if not step.detector.by_row or step.method == "iforest"]))
 def test_splits_groups_and_decisions_are_reproduced_and_stay_with_the_original(folder, plain, recipe):
     outcome = fitted_on(TRIPS, recipe)
     script = export(folder, outcome, folder / "trips.csv" if plain else None)

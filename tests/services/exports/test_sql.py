@@ -1,4 +1,7 @@
+import csv
+import io
 import math
+import re
 import sqlite3
 from datetime import UTC, date, datetime
 from decimal import Decimal
@@ -13,13 +16,14 @@ from sqlglot import exp
 
 from outlierlab.services.base.errors import InputError
 from outlierlab.services.engine import pipeline
+from outlierlab.services.exports.data import stream
 from outlierlab.services.exports.sql import DIALECTS, sql_gaps, sql_query
 from outlierlab.services.recipes.recipe import Decision, Recipe, Split, Step
 from outlierlab.services.tables.table import Table
 from tests.services.exports.cases import KIND, KINDS, STEPS, assert_same_cells, download, fitted_on, recipes, trips
 
 TRIPS = trips()
-RULES = {name: step for name, step in STEPS.items() if not (step.is_model or "hampel" in name or "knn" in name)}
+RULES = {name: step for name, step in STEPS.items() if not (step.detector.by_row or "hampel" in name or "knn" in name)}
 RECIPES = recipes(list(RULES.values()), splits=False).filter(lambda recipe: any(s.enabled for s in recipe.steps))
 DUCKDB = duckdb.connect(config={"threads": 1})
 
@@ -29,14 +33,78 @@ def on_duckdb(outcome, data, name='my "trips"'):
     return DUCKDB.sql(sql_query(outcome, "duckdb", name)).to_arrow_table()
 
 
-def on_sqlite(outcome, data):
+def on_sqlite(outcome, data, column_type=""):
     database = sqlite3.connect(":memory:")
-    names = ", ".join('"{}"'.format(name.replace('"', '""')) for name in data.column_names)
+    names = ", ".join('"{}" {}'.format(name.replace('"', '""'), column_type) for name in data.column_names)
     database.execute(f"CREATE TABLE step_1 ({names})")
     marks = ", ".join("?" * data.num_columns)
     database.executemany(f"INSERT INTO step_1 VALUES ({marks})", [tuple(row.values()) for row in data.to_pylist()])
     cursor = database.execute(sql_query(outcome, "sqlite", "main.step_1"))
     return [dict(zip([column[0] for column in cursor.description], row, strict=True)) for row in cursor]
+
+
+def on_postgres(server, outcome, data, *, quoted):
+    """The table is created as a person would, with quotes only where they are needed; or as pandas does."""
+    types = {pa.float64(): "double precision", pa.int64(): "bigint", pa.date32(): "date", pa.string(): "text"}
+
+    def name(text):
+        bare = not quoted and re.fullmatch(r"\w+", text, re.ASCII) and text != "Group"
+        return text if bare else '"{}"'.format(text.replace('"', '""'))
+
+    with server.transaction(force_rollback=True), server.cursor() as cursor:
+        columns = ", ".join(f"{name(field.name)} {types[field.type]}" for field in data.schema)
+        cursor.execute(f"CREATE SCHEMA {name('Shop')} CREATE TABLE {name('Trips')} ({columns})")
+        with cursor.copy(f"COPY {name('Shop')}.{name('Trips')} FROM STDIN") as copy:
+            for row in data.to_pylist():
+                copy.write_row(list(row.values()))
+        rows = cursor.execute(sql_query(outcome, "postgres", "Shop.Trips", quoted=quoted)).fetchall()
+        names = [column.name for column in cursor.description]
+    return [{n: float(v) if isinstance(v, Decimal) else v for n, v in zip(names, row, strict=True)} for row in rows]
+
+
+@given(RECIPES)
+def test_postgres_gives_the_download(postgres, recipe):
+    outcome = fitted_on(TRIPS, recipe)
+    assert on_postgres(postgres, outcome, TRIPS, quoted=False) == download(outcome).to_pylist()
+
+
+@pytest.mark.parametrize("quoted", [False, True])
+def test_postgres_finds_names_with_capitals_however_they_were_created(postgres, quoted):
+    data = pa.table(
+        {"Fare": [1, 2, 3, 4, 5, math.nan, 90], "Group": ["a"] * 7, "PassengerId": range(7), "Due Day": range(7)}
+    )
+    outcome = fitted_on(data, Step(columns=["Fare"], method="iqr", handling="cap", group_by="Group"))
+    assert on_postgres(postgres, outcome, data, quoted=quoted) == download(outcome).to_pylist()
+
+
+def test_snowflake_gets_capitals_unless_the_names_were_quoted():
+    outcome = fitted_on(pa.table({"fare": [1, 2], "due day": [3, 4]}), Step(columns=["fare"], method="iqr"))
+    assert all(
+        part in sql_query(outcome, "snowflake", "trips") for part in ('t."FARE" AS "fare"', 't."due day"', '"TRIPS"')
+    )
+    assert "FARE" not in sql_query(outcome, "snowflake", "trips", quoted=True)
+
+
+@given(RECIPES)
+def test_sqlite_gives_the_download_when_it_holds_every_cell_as_text(recipe):
+    """As after its own `.import`."""
+    data = TRIPS.drop_columns(["day", "trip_id"])
+    outcome, text = (
+        fitted_on(data, recipe),
+        b"".join(stream(Table.from_arrow(data), "csv", exact=True)).decode("utf-8-sig"),
+    )
+    found = on_sqlite(outcome, pa.Table.from_pylist(list(csv.DictReader(io.StringIO(text)))), "TEXT")
+    expected = download(outcome)
+    for name in set(expected.column_names) - {KIND, "remark"}:
+        cells = [math.nan if row[name] in (None, "") else float(row[name]) for row in found]
+        np.testing.assert_allclose(cells, np.array(expected[name].to_pylist(), float), rtol=1e-15)
+
+
+@pytest.mark.parametrize("handling", ["cap", "missing", "discretise"])
+def test_sqlite_leaves_words_among_the_numbers_as_they_are(handling):
+    outcome = fitted_on(pa.table({"x": [1, 2, 3, 4, 90]}), Step(columns=["x"], method="iqr", handling=handling))
+    found = on_sqlite(outcome, pa.table({"x": ["NA", "1,200", "12 kg", ""]}), "TEXT")
+    assert [row["x"] for row in found] == ["NA", "1,200", "12 kg", None]
 
 
 @pytest.mark.parametrize("name", RULES)
@@ -114,9 +182,17 @@ def test_saved_groups_of_text_never_match_or_become_code_in_a_column_of_another_
 @pytest.mark.parametrize("dialect", DIALECTS)
 def test_in_every_dialect_names_labels_and_notes_stay_text(dialect):
     steps = [RULES[f"iqr-{handling}"].but(group_by=KIND) for handling in ("flag", "cap", "trim", "discretise")]
-    (query,) = sqlglot.parse(sql_query(fitted_on(TRIPS, Recipe(steps=steps)), dialect, "shop.a`b'; --"), dialect)
+    (query,) = sqlglot.parse(
+        sql_query(fitted_on(TRIPS, Recipe(steps=steps)), dialect, "shop.a`b'; --", quoted=True), dialect
+    )
     assert query.named_selects == [*TRIPS.column_names, "is_outlier"]
-    assert {text.name for text in query.find_all(exp.Literal) if text.is_string} - {"NaN"} == set(KINDS)
+    assert {text.name for text in query.find_all(exp.Literal) if text.is_string} - {
+        "NaN",
+        "",
+        "inf",
+        "-inf",
+        "text",
+    } == set(KINDS)
     assert [(table.db, table.name) for table in query.find_all(exp.Table) if table.db] == [("shop", "a`b'; --")]
 
 

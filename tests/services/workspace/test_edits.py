@@ -61,7 +61,7 @@ def test_hidden_tabs_compute_nothing(page, monkeypatch):
 def test_small_blank_and_unseen_groups_are_named(page):
     data = frame(1, 400).assign(group=lambda d: d["group"].mask(d.index < 3, "tiny"))
     said = page.upload(data).do("group_by", value="group").text(Id.REMARKS)
-    assert "1 group with fewer than 10 values" in said
+    assert "1 group with fewer than 5 values" in said
     assert f"{data['group'].isna().sum()} rows with no group" in said
 
 

@@ -8,7 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from outlierlab.services.detection.rules import RULES, Rule
+from outlierlab.services.detection.rules import RULES
+from outlierlab.services.detection.rules.rule import Rule
 from tests.services.detection.rules.cases import advice, fences, flagged, grouped, ordinary_values, sample_of, settings
 
 LEARNING = [rule for rule in RULES if isinstance(rule, Rule) and not rule.stated]

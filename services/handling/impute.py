@@ -1,0 +1,109 @@
+"""Imputing: a flagged value is replaced by a guess from the values that were not flagged."""
+
+import math
+from typing import Any, Self
+
+import numpy as np
+
+from ..base.parameters import Parameter, Params
+from ..base.values import Floats
+from ..base.wording import exact
+from ..detection.detector import Detector
+from ..detection.flags import Flags
+from ..stats.distribution import Distribution
+from ..tables.groups import SMALLEST_GROUP
+from .fill import fill_values
+from .handling import ColumnTreatment, Handling, Targets, When
+from .interpolate import interpolate
+from .neighbours import from_neighbours
+
+FILL = Parameter(
+    "fill",
+    "Fill with",
+    "Learned from the values that were not flagged.",
+    "median",
+    kind="choice",
+    choices={
+        "median": "Median",
+        "mean": "Mean",
+        "mode": "Most frequent value",
+        "constant": "A constant",
+        "knn": "Similar rows (nearest neighbours)",
+        "interpolate": "A line between neighbours in time",
+    },
+)
+_BY_ROW = {"knn": "the mean of the five most similar rows", "interpolate": "linear interpolation in time"}
+
+
+class Fills(ColumnTreatment):
+    """None where there was nothing to learn from. The fills that differ by row fall back on these."""
+
+    fill: float | None = None
+    group_fill: tuple[float | None, ...] = ()
+
+    def in_group(self, slot: int) -> Self:
+        return type(self)(fill=(*self.group_fill, self.fill)[min(slot, len(self.group_fill))])
+
+    def suits(self, groups: int) -> bool:
+        return len(self.group_fill) in (0, groups)
+
+
+class Impute(Handling):
+    name, label, verb = "impute", "Impute", "Replaced"
+    advantage, cost = "Leaves no gaps", "the new values are guesses"
+    parameters = (
+        FILL,
+        Parameter("fill_value", "Constant", "Goes into every flagged cell.", 0.0, only_if={"fill": ("constant",)}),
+    )
+    learned = Fills
+    per_group = ("fill",)
+
+    def unsuited_to(self, detector: Detector, options: Params | None = None) -> str | None:
+        if options and options["fill"] == "interpolate" and not detector.along_time:
+            return "Interpolation needs rows in time order, as the Hampel filter has them."
+        return super().unsuited_to(detector)
+
+    def completed(self, options: Params, detector: Detector, column: Distribution) -> dict[str, Any]:
+        return {"fill": "interpolate", **options} if detector.along_time else {**options}
+
+    def learn(self, flags: Flags, name: str, options: Params) -> Fills:
+        fills = fill_values(flags.inliers(name), options)
+        if flags.step.group_by:
+            inliers, large = (
+                flags.grouped_inliers(name),
+                flags.groups.sorted(flags.table[name]).counts >= SMALLEST_GROUP,
+            )
+            fills = np.append(np.where(large & (inliers.counts > 0), fill_values(inliers, options), fills)[:-1], fills)
+        *own, overall = (None if math.isnan(fill) else fill for fill in fills.tolist())
+        return Fills(fill=overall, group_fill=tuple(own))
+
+    def keeps_donors(self, options: Params) -> bool:
+        return options["fill"] == "knn"
+
+    def new_values(self, targets: Targets, learned: Fills) -> Floats:
+        name, rows, _, flags, options, donors, all_flagged = targets
+        fills = targets.by_group(learned.group_fill, learned.fill)
+        if options["fill"] not in _BY_ROW or isinstance(rows, slice):
+            return fills
+        if donors is not None:
+            guesses = from_neighbours(donors, name, rows, flags.sound_values)
+        else:
+            column, gaps = flags.table[name], all_flagged(name)
+            guesses = interpolate(column.values, gaps, flags.timeline.filled(column))[gaps.searchsorted(rows)]
+        return np.where(np.isnan(guesses), fills, guesses)
+
+    def breaks(self, learned: Fills, options: Params) -> tuple[float, ...] | None:
+        return None if options["fill"] in _BY_ROW else ()
+
+    def describe(self, options: Params, values: str, rows: str) -> str:
+        usual = f"the {FILL.choices[options['fill']].lower()} of the unflagged values"
+        fill = (_BY_ROW | {"constant": exact(options["fill_value"])}).get(options["fill"], usual)
+        return f"replaced {values} in {rows} with {fill}"
+
+    def pandas(self, learned: Fills, options: Params, unfenced: bool) -> str | None:
+        return None if options["fill"] in _BY_ROW else "{values}.mask({flagged}, {fill})"
+
+    def sql(self, learned: Fills, options: Params, lower: float, upper: float) -> list[When] | str:
+        if options["fill"] in _BY_ROW:
+            return f"it fills cells with {_BY_ROW[options['fill']]}"
+        return [When("flagged", (), math.nan if learned.fill is None else learned.fill)]

@@ -1,0 +1,52 @@
+"""Time that comes in two columns, or that repeats."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import outlierlab
+from outlierlab.services.frames.conversion import table_of
+from outlierlab.services.summaries.series import series
+from outlierlab.services.tables.timeline import time_of_day_for
+from tests.page import Page
+
+TIMES = pd.Series(pd.date_range("2026-03-01", periods=200, freq="h")).drop([70, 71, 72, 103]).reset_index(drop=True)
+HOURS = (TIMES - TIMES[0]) / pd.Timedelta(hours=1)
+SPIKES = [97, 98, 99, 100]
+METER = pd.DataFrame({"Date": TIMES.dt.normalize(), "meter": (10 * HOURS).mask(HOURS.index.isin(SPIKES), 9e4)})
+CLOCKS = {
+    "seconds": TIMES.dt.strftime("%H:%M:%S"),
+    "points": TIMES.dt.strftime("%H.%M.%S"),
+    "am and pm": TIMES.dt.strftime("%I:%M %p"),
+    "times": TIMES.dt.time,
+    "durations": TIMES - TIMES.dt.normalize(),
+    "hours": TIMES.dt.hour,
+}
+
+
+def repaired(data):
+    return outlierlab.clean(data, method="hampel", columns="meter", handling="impute", fill="interpolate")["meter"]
+
+
+@pytest.mark.parametrize("clock", CLOCKS)
+def test_date_and_time_are_joined_whatever_the_order_of_the_rows(clock):
+    shuffled = METER.assign(Time=CLOCKS[clock]).sample(frac=1, random_state=0)
+    np.testing.assert_allclose(repaired(shuffled).sort_index(), 10 * HOURS)
+
+
+def test_equal_times_are_spaced_in_file_order():
+    data = pd.DataFrame({"Date": pd.date_range("2026-03-01", periods=20).repeat(8), "meter": np.arange(160.0)})
+    data.loc[[77, 78, 79, 80], "meter"] = 9e4
+    np.testing.assert_allclose(repaired(data), np.arange(160), rtol=1e-6)
+
+
+@pytest.mark.parametrize(
+    "others", [{"count": TIMES.dt.hour}, {"time": "morning"}, {"hours_worked": TIMES.dt.hour}, {"Time": HOURS + 0.777}]
+)
+def test_a_column_that_is_no_clock_is_not_joined(others):
+    assert time_of_day_for(table_of(METER[["Date"]].assign(**others)), "Date") is None
+
+
+def test_the_plot_has_each_row_at_its_own_time(tmp_path):
+    page = Page(tmp_path).upload(METER.assign(Time=CLOCKS["seconds"]).to_csv(index=False)).do("method", value="hampel")
+    assert series(page.opened.focus).times.tolist() == TIMES.astype("datetime64[ms]").astype("int64").tolist()
