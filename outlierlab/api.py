@@ -48,7 +48,11 @@ def read(path: str | PathLike[str], **options: Any) -> pd.DataFrame:
 
 
 def clean(frame: pd.DataFrame, *, save_recipe: str | PathLike[str] | None = None, **options: Any) -> pd.DataFrame:
-    """A copy of `frame` with its outliers flagged or treated. The keywords are the options of `outlierlab clean`."""
+    """A copy of `frame` with its outliers flagged or treated.
+
+    `options` are `method`, `columns`, `handling`, `group_by` and the others of `outlierlab clean`, and any parameter of
+    the method or the handling, such as `threshold` or `fill`. `save_recipe` is a path for what was learned.
+    """
     outcome = _fit(frame, options)
     result = result_frame(outcome, frame)
     if save_recipe is not None:

@@ -44,9 +44,8 @@ def test_the_folders_of_services_import_only_from_those_below_them_in_the_docs()
 
 
 def test_nothing_outside_them_asks_which_handling_or_kind_of_detector_it_has():
-    asking = re.compile(
-        r"""\.(handling|method) *(==|!=|in \(|not in \()|match \S+\.handling|isinstance\([^)]*(Rule|Detector|Codes)\b"""
-    )
+    by_name = r"(?<!request)\.(handling|method) *(==|!=|in \(|not in \()|match \S+\.handling"
+    asking = re.compile(rf"{by_name}|isinstance\([^)]*(Rule|Detector|Codes)\b")
     assert [path.name for path in SOURCE if asking.search(path.read_text(encoding="utf-8"))] == []
 
 

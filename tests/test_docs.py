@@ -1,5 +1,6 @@
 """The examples in the docs run, and their links lead somewhere."""
 
+import inspect
 import re
 import shlex
 from pathlib import Path
@@ -8,9 +9,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import outlierlab
 from outlierlab.cli import main
 from outlierlab.services.detection.registry import METHODS
 from outlierlab.services.handling.registry import HANDLINGS
+from outlierlab.services.recipes.options import recipe_from_options
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = {path.name: path for path in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))}
@@ -67,8 +70,16 @@ def test_links_lead_to_a_file_and_a_heading(page):
             assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
 
 
+def test_every_public_name_and_keyword_is_in_the_python_reference():
+    keywords = set(inspect.signature(recipe_from_options).parameters) - {"table", "reading", "settings"}
+    text = PAGES["python.md"].read_text(encoding="utf-8")
+    assert not [name for name in (*outlierlab.__all__, *keywords) if not re.search(f"[`.]{name}\\b", text)]
+
+
 def test_every_method_handling_and_parameter_is_documented():
-    text = "".join(PAGES[page].read_text(encoding="utf-8") for page in ("rules.md", "models.md", "recipes.md"))
+    text = "".join(
+        PAGES[page].read_text(encoding="utf-8") for page in ("rules.md", "models.md", "recipes.md", "python.md")
+    )
     parameters = [p for method in METHODS.values() for p in method.parameters]
     parameters += [p for handling in HANDLINGS.values() for p in handling.parameters]
     assert not [

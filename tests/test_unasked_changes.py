@@ -70,7 +70,7 @@ def test_the_sentence_names_or_counts_every_column_that_changes(page, handling, 
 def test_given_edges_belong_to_one_column(page):
     page.do("handling", value="discretise").do("options", values={"binning": "edges"})
     assert page.recipe.steps[0].columns == ("fare",)
-    assert "edges belong to fare" in page.attempt("check_column", name="bags", value=True)
+    assert "edges belong to one column, fare" in page.attempt("check_column", name="bags", value=True)
     with pytest.raises(outlierlab.InputError, match="belong to one column"):
         outlierlab.clean(journeys(), handling="discretise", edges=[0, 50, 100])
 

@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any, TypeAlias
 
+from ..base.cluster import connected
 from ..base.errors import InputError
 from ..base.parallel import CORES
-from ..hosting.cluster import connected
 
 Compute: TypeAlias = Callable[[list[Any], Callable[[int], None]], list[Any]]
 """Gives the results of delayed tasks in order, and reports the position of each task as it ends."""

@@ -11,11 +11,11 @@ from contextlib import ExitStack, suppress
 from filelock import FileLock
 
 from ...base.cache import CacheScope
+from ...base.cluster import run_on_cluster
 from ...base.errors import InputError
 from ...base.faults import describe_fault
 from ...base.runner import Made, Runner
 from ...base.values import Value
-from ..cluster import run_on_cluster
 from ..settings import Settings
 from ..storage.records import subfolder
 from ..storage.uploads import Uploads

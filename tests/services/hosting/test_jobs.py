@@ -12,11 +12,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from outlierlab.services.base import cluster
 from outlierlab.services.base.cache import Cache, CacheScope
 from outlierlab.services.base.errors import InputError
 from outlierlab.services.base.parallel import no_progress
 from outlierlab.services.detection import scoring
-from outlierlab.services.hosting import cluster
 from outlierlab.services.hosting.jobs import Jobs, Pending, Status, progress, running, state
 from outlierlab.services.hosting.settings import Settings
 from outlierlab.services.hosting.storage.uploads import Uploads

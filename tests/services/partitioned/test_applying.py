@@ -247,7 +247,7 @@ def test_without_dask_the_message_names_the_extra(later, tmp_path, monkeypatch):
 
 
 def test_a_scheduler_that_does_not_answer_is_named(later, tmp_path, monkeypatch):
-    monkeypatch.setattr("outlierlab.services.hosting.cluster.PATIENCE", 0.2)
+    monkeypatch.setattr("outlierlab.services.base.cluster.PATIENCE", 0.2)
     with socket.socket() as silent:
         silent.bind(("127.0.0.1", 0))
         with pytest.raises(InputError, match=r"No Dask scheduler answers at tcp://127\.0\.0\.1"):

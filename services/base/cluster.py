@@ -8,10 +8,10 @@ from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from typing import Any
 
-from ..base.errors import InputError
-from ..base.faults import describe_fault
-from ..base.parallel import Progress
-from ..base.runner import Made
+from .errors import InputError
+from .faults import describe_fault
+from .parallel import Progress
+from .runner import Made
 
 PATIENCE = 10.0
 """Seconds to wait for the scheduler to answer, and then for its first worker."""
