@@ -42,7 +42,7 @@ def query_options(dialect: str, table: str, quoted: bool) -> Component:
         field("sql-table", "Table", box, "", do("export_option", name="table")),
         *[switch("Quoted names", quoted, do("export_option", name="quoted"), help)] * (dialect in CASED_DIALECTS),
     ]
-    return html.Div(controls, className="bar inline")
+    return html.Div(controls, className="bar inline mt-1")
 
 
 def export_dialog(

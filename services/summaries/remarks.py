@@ -123,7 +123,7 @@ def advice(stage: Stage, name: str) -> Iterator[Advice]:
 
 
 def fate_of_test_rows(stage: Stage) -> str:
-    """What a step does to the test rows that it flags; it completes "They ..."."""
+    """It completes "Test rows that hold outliers ..."."""
     step = stage.step
     if stage.spares:
         marked = len(stage.marked) * (not step.treatment.needs_fences)
@@ -131,7 +131,7 @@ def fate_of_test_rows(stage: Stage) -> str:
         return f"are {'kept' if step.effect == 'removes' else 'left as they are'}{but}"
     if step.effect == "changes":
         target = f", except in {stage.overrides.untouched}" * (stage.overrides.untouched in step.columns)
-        return f"stay, with their values {step.treatment.verb.lower()} too{target}"
+        return f"have them {step.treatment.verb.lower()} too{target}"
     return f"are {step.treatment.verb.lower()} too"
 
 
@@ -145,7 +145,7 @@ def _test_rows(focus: Focus, editable: bool) -> Iterator[Remark]:
     fate = f", and {fate_of_test_rows(test)}" * bool(test.flagged_count)
     if focus.step.treatment.every_value and not test.spares:
         fate = f"; all test values are {focus.step.treatment.verb.lower()} too"
-    yield Remark(f"Everything is learned from the training rows. {found}{fate}.", offers=offers)
+    yield Remark(f"Only training rows are learned from. {found}{fate}.", offers=offers)
     if focus.part.name == "test" and focus.column == test.overrides.untouched:
         yield Remark(f"{focus.column} is the target, so its test values are never changed.")
 

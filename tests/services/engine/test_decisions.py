@@ -47,7 +47,7 @@ def test_the_page_says_that_a_marked_test_row_is_removed(tmp_path):
 def test_the_page_says_that_test_rows_are_capped_and_offers_to_leave_them(tmp_path):
     page = split_page(tmp_path, "cap")
     assert page.result["a"].tolist()[-4:] == [13, 4.25, 13, 13]
-    assert "with their values capped too. Leave test rows untouched" in page.text(Id.REMARKS)
+    assert "and have them capped too. Leave test rows untouched" in page.text(Id.REMARKS)
     page.do("split_setting", name="leave_test", value=True)
     assert page.result["a"].tolist()[-4:] == [13, 4.25, 95, 99]
     assert "hold outliers, and are left as they are." in page.text(Id.REMARKS)
