@@ -8,6 +8,7 @@ from ...base.parameters import Parameter, Params
 from ...base.values import Floats, Ints
 from ...base.wording import exact
 from .mad import MAD_TO_SD, Mad
+from .mad_floor import mad_floor
 from .rolling import RollingRule
 
 _BATCH = 2**17
@@ -48,6 +49,8 @@ class Hampel(RollingRule):
         medians, mads = np.empty(count), np.empty(count)
         half = params["window"] // 2
         each(lambda first: roll(series, bounds, half, first, first + _BATCH, medians, mads), range(0, count, _BATCH))
+        if not mads.all():
+            mads = np.where(mads > 0, mads, np.repeat(mad_floor(series, medians, bounds), np.diff(bounds)))
         with np.errstate(over="ignore"):
             mads *= MAD_TO_SD
         return medians, mads
@@ -56,5 +59,5 @@ class Hampel(RollingRule):
         order = f"in order of {params['order_by']}" if params["order_by"] else "in file order"
         return (
             f"more than {exact(params['threshold'])} scaled median absolute deviations from the median of the "
-            f"{params['window']} values centred on them, {order}"
+            f"{params['window']} values centred on them, {order}, with a floor under a deviation of 0"
         )

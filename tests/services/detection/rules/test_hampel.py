@@ -24,7 +24,64 @@ def by_pandas(values, window):
 def test_each_series_matches_pandas(series, window):
     starts = np.cumsum([0, *map(len, series[:-1])])
     expected = np.hstack([by_pandas(values, window) for values in series])
-    np.testing.assert_allclose(band(np.concatenate(series), starts, window=window), expected, atol=1e-9)
+    centre, spread = band(np.concatenate(series), starts, window=window)
+    np.testing.assert_allclose([centre, spread * (expected[1] > 0)], expected, atol=1e-9)
+
+
+@given(series=st.lists(ordinary_values, min_size=2, max_size=4))
+def test_each_series_gets_the_band_it_would_get_alone(series):
+    together = band(np.concatenate(series), np.cumsum([0, *map(len, series[:-1])]), window=5)
+    np.testing.assert_array_equal(together, np.hstack([band(values, window=5) for values in series]))
+
+
+@pytest.mark.parametrize("level", [0, 0.3, 20, -5, 293.15, 1013])
+@pytest.mark.parametrize("step", [0.0625, 0.1, 1])
+@pytest.mark.parametrize("flickering", [0, 0.01, 0.05, 0.4])
+def test_a_steady_sensor_has_its_spikes_flagged_and_its_flicker_spared(level, step, flickering):
+    values = level + step * (np.random.default_rng(0).random(600) < flickering)
+    values[[50, 51, 400]] = level + np.array([65.0, 65, -60])
+    assert np.flatnonzero(hampel_flags(values)).tolist() == [50, 51, 400]
+
+
+def test_many_equal_spikes_on_a_constant_do_not_hide_each_other():
+    values = np.where(np.arange(5000) % 25 == 7, 85.0, 20.0)
+    np.testing.assert_array_equal(hampel_flags(values), values == 85)
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        np.repeat([0, 1, 0], [200, 1, 200]),
+        np.repeat([0, 230, 0, 230, 0], [200, 6, 200, 9, 50]),
+        np.repeat([16, 21, 16, 21, 16], [200, 6, 200, 9, 50]),
+        np.repeat([100, 0, 100, 0, 100], [2, 200, 200, 1, 50]),
+        100 * (np.random.default_rng(0).random(1000) < 0.05),
+        np.repeat([20, 85, 5], [100, 100, 5]),
+        np.arange(3000) // 40,
+    ],
+    ids=["one 1", "bursts", "two settings", "a brief state", "pulses", "steps", "stairs"],
+)
+def test_switches_and_steps_are_no_spikes(values):
+    assert not hampel_flags(values.astype(float)).any()
+
+
+@pytest.mark.parametrize("wet", [0.03, 0.1, 0.25])
+def test_rainy_days_are_spared_and_an_impossible_one_is_not(wet):
+    random = np.random.default_rng(0)
+    rain = (random.gamma(0.7, 8, 2000) * (random.random(2000) < wet)).round(1)
+    rain[900] = 999
+    flagged = hampel_flags(rain)
+    assert flagged[900]
+    assert flagged.sum() - 1 <= 0.04 * np.count_nonzero(rain)
+
+
+def test_a_constant_series_has_nothing_to_judge_by():
+    assert not band([20] * 50)[1].any()
+
+
+def test_the_steady_sensor_has_three_spikes(shared_data):
+    values = pd.read_csv(shared_data / "reported" / "steady_sensor.csv")["temp"].to_numpy(float)
+    assert sorted(values[hampel_flags(values)]) == [-40, 85, 85]
 
 
 def test_a_long_series_has_no_seams():
