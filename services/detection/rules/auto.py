@@ -3,17 +3,25 @@
 import numpy as np
 
 from ...base.parameters import Params
-from ...base.wording import exact, listing, percent
+from ...base.wording import exact, listing, number, percent
+from ...stats.distribution import Distribution
 from ...stats.sorted_values import SortedValues
+from .clusters import clusters_in
 from .holdable import holdable
-from .likely_codes import codes_in
+from .likely_codes import codes_in, without_codes
 from .ranks import no_fences
 from .rule import Advice, Fences, Rule, multiplier
-from .shape import Shape, shape_of
-from .tails import OUTWARDS, USUAL_REACH
+from .shape import DEFAULT_THRESHOLD, Shape, shape_of
+from .tails import OUTWARDS
 
 _FEW_VALUES = 12
 _TOO_FEW_TO_TELL = 20
+_LONGER_SIDE, _LONGER_BY_CHANCE = 1.3, 4
+"""A long tail is this many times as long as the other, plus this over √n."""
+_HEAVY_GROWTH, _HEAVY_BY_CHANCE = 0.2, 3
+"""Both tails are long from this growth on, plus this over √n."""
+_SLIGHT_SKEW = 0.5
+"""The textbook limit of "roughly symmetric"."""
 
 
 class Auto(Rule):
@@ -22,10 +30,10 @@ class Auto(Rule):
     help = "Follows each column's shape: long tails, many zeros or few different values."
     parameters = (
         multiplier(
-            USUAL_REACH,
+            DEFAULT_THRESHOLD,
             "How far out a value may lie, allowing for the shape. Higher flags fewer.",
             most=8,
-            presets={"Strict": 2.5, "Usual": USUAL_REACH, "Extreme": 5},
+            presets={"Strict": 2.5, "Usual": DEFAULT_THRESHOLD, "Extreme": 5},
         ),
     )
 
@@ -34,9 +42,8 @@ class Auto(Rule):
             return no_fences(ordered)
         shape = shape_of(ordered)
         with np.errstate(all="ignore"):
-            lower, upper = shape.reach(params["threshold"]) * OUTWARDS + 0.0  # never -0.0
-        spread = (shape.values.counts > 1) & np.isfinite(shape.step)
-        return holdable(Fences.computed(spread, lower, upper), ordered)
+            lower, upper = shape.fences(params["threshold"]) * OUTWARDS + 0.0  # never -0.0
+        return holdable(Fences.computed(shape.values.counts > 1, lower, upper), ordered)
 
     def describe(self, params: Params) -> str:
         return (
@@ -49,19 +56,35 @@ class Auto(Rule):
         if not len(values) or values[0] == values[-1]:
             return super().advice(name, ordered, params, fences)
         shape = shape_of(ordered)
-        return Advice(
-            text=_on_codes(name, ordered, shape, fences)
-            or _on_spikes(name, ordered, shape)
-            or _on_tails(name, ordered, shape)
+        lines = (
+            _on_clusters(name, ordered, fences),
+            _on_codes(name, ordered, fences) or _on_masses(name, ordered, shape),
         )
+        return Advice(text=" ".join(filter(None, lines)) or _on_tails(name, ordered, shape))
 
 
-def _on_codes(name: str, ordered: SortedValues, shape: Shape, fences: Fences) -> str | None:
-    real = shape.values.ordered
-    coded = len(ordered.values) - int(real.counts[0])
-    if not coded:
+def _on_clusters(name: str, ordered: SortedValues, fences: Fences) -> str | None:
+    clusters = ordered.remember("clusters", lambda: clusters_in(without_codes(ordered).group(0)))
+    *smaller, largest = sorted(clusters, key=len)
+    if all(cluster[-1] < fences.lower[0] or cluster[0] > fences.upper[0] for cluster in smaller):
         return None
-    codes = codes_in(ordered)
+    shares = [percent(len(cluster), len(ordered.values)) for cluster in smaller]
+    shares[0] += " of its values lie"
+    shares.append("and the rest" if sum(map(len, clusters)) == len(ordered.values) else "and most others")
+    medians = np.array([cluster[len(cluster) // 2] for cluster in (*smaller, largest)])
+    # Two significant digits, or as many as tell the clusters apart.
+    digits = 2 + int(np.log10(max(np.abs(medians / 2).max() / np.diff(np.sort(medians / 2)).min(), 1)))
+    places = (f"{share} near {exact(float(f'{at:.{digits}g}'))}" for share, at in zip(shares, medians, strict=True))
+    return (
+        f"{name} falls into {('two', 'three', 'four')[len(smaller) - 1]} separate clusters: {', '.join(places)}. "
+        "If they are real, group by the column that sets them apart; if one is an error, flag it with a range."
+    )
+
+
+def _on_codes(name: str, ordered: SortedValues, fences: Fences) -> str | None:
+    if not (codes := codes_in(ordered)):
+        return None
+    coded = len(ordered.values) - int(without_codes(ordered).counts[0])
     looks = "looks like a missing-value code" if len(codes) == 1 else "look like missing-value codes"
     cause = f"{listing(map(exact, codes))} ({percent(coded, len(ordered.values))} of {name}) {looks}"
     spared = any(fences.lower[0] <= code <= fences.upper[0] for code in codes)
@@ -69,36 +92,35 @@ def _on_codes(name: str, ordered: SortedValues, shape: Shape, fences: Fences) ->
     return f"{cause}, so the fences come from the other values{verdict}."
 
 
-def _on_spikes(name: str, ordered: SortedValues, shape: Shape) -> str | None:
-    spikes = shape.values.spikes
-    if not spikes:
+def _on_masses(name: str, ordered: SortedValues, shape: Shape) -> str | None:
+    if not (masses := shape.values.masses):
         return None
-    share = percent(sum(int(spike.repeats[0]) + 1 for spike in spikes), len(ordered.values))
-    usual = " or ".join(exact(spike.value[0]) for spike in spikes)
-    if shape.values.counts[0] < 3:
-        return f"{share} of {name} is {usual}, with too little else to measure a spread, so the fences are wide."
-    return f"{share} of {name} is {usual}, so that counts as normal and the fences come from the other values."
+    share = percent(sum(int(mass.repeats[0]) + 1 for mass in masses), len(ordered.values))
+    cause = f"{share} of {name} is {' or '.join(exact(mass.value[0]) for mass in masses)}"
+    if shape.tails.counts[0] <= len(masses) + 1 or _few_different(ordered) == 2:
+        return f"{cause}, so Auto finds no spread and can judge other values only by their size."
+    return f"{cause}, so that counts as normal and the fences come from the other values."
 
 
+@np.errstate(all="ignore")
 def _on_tails(name: str, ordered: SortedValues, shape: Shape) -> str:
     count = len(ordered.values)
     if count < _TOO_FEW_TO_TELL:
         return f"{name} has only {count} values, too few to tell its shape, so the fences are wide."
     if different := _few_different(ordered):
         return f"{name} has only {different} different values, so the common ones and their neighbours count as normal."
-    tails = shape.tails
-    median, _, outer = tails.knots[:, :, 0]
-    with np.errstate(all="ignore"):
-        low, high = outer - median
-        # Chance alone makes one side of a bell curve longer by about this much.
-        lopsided = 1.3 + 4 / np.sqrt(count)
-        if high > lopsided * low:
-            return f"{name} has a long tail of high values, so the upper fence is set further out."
-        if low > lopsided * high:
-            return f"{name} has a long tail of low values, so the lower fence is set further out."
-    if tails.growth.min() > 0.2 + 3 / np.sqrt(count):
+    skew = ordered.remember("skew", lambda: Distribution(ordered.values).statistics.skew)
+    low, high = shape.tails.quantiles[2, :, 0] - shape.median[:, 0]
+    longer = _LONGER_SIDE + _LONGER_BY_CHANCE / np.sqrt(count)
+    if high > longer * low and skew > 0:
+        return f"{name} has a long tail of high values, so the upper fence is set further out."
+    if low > longer * high and skew < 0:
+        return f"{name} has a long tail of low values, so the lower fence is set further out."
+    if shape.tails.growth.min() > _HEAVY_GROWTH + _HEAVY_BY_CHANCE / np.sqrt(count):
         return f"{name} has long tails on both sides, so both fences are set further out."
-    return f"{name} is roughly symmetric, so the fences lie about equally far from the middle."
+    if abs(skew) < _SLIGHT_SKEW and max(high / low, low / high) <= longer:
+        return f"{name} is roughly symmetric, so the fences lie about equally far from the middle."
+    return f"{name} has a skew of {number(skew, 2)}, which its furthest values sway; the fences follow the bulk of it."
 
 
 def _few_different(ordered: SortedValues) -> int | None:

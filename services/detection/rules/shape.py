@@ -7,46 +7,56 @@ import numpy as np
 from ...base.values import Floats, Ints, Mask
 from ...stats.sorted_values import SortedValues
 from .likely_codes import without_codes
+from .point_masses import Thinned
 from .ranks import value_at
-from .spikes import Thinned
-from .tails import OUTWARDS, USUAL_REACH, Tails
+from .tails import OUTWARDS, Tails
 
-_MOST_ROUNDS = 12
-_COMMON = 300
-"""A value is common if one row in this many has it."""
-_RARE = 500
-"""Zeros are rare if at most one row in this many has one."""
-_SURE_OF_SIGN = 50
-"""Fewer values than this can all be positive by chance."""
+DEFAULT_THRESHOLD = 3.5
+"""In normal scores. A bell curve has 1 value in 2,000 further out."""
+
+_MOST_ROUNDS, _LEAST_GAIN = 12, 0.0005
+"""A search ends after this many rounds, or with one that adds less than this share to its values."""
+_ERROR_FACTOR = 10
+"""Values this many times larger or smaller than the quartiles may be errors, even in up to a quarter of the rows."""
+_ZEROS_FOR_STRAYS = (20, 80, 180, 320)
+"""Zeros that it takes to make 1, 2, 3 or 4 other values strays. More are the thing measured, as bills are."""
+_RARE_ZERO, _COMMON = 500, 300
+"""One row in so many. Rarer zeros may be errors among amounts; a commoner value may be part of the column's scale."""
+_PROBES, _FEW_VALUES = 64, 16
+"""A column is discrete if that many of its quantiles show no more than this many steps."""
+_NEAR_FENCE = 1.25
+"""Common values are spared up to this many times the fence's distance from the median."""
+_NEXT_SIZE = 2.1
+"""Pack sizes and price lists go on by up to about twice their range so far: 24, 48, 100."""
 
 
 @dataclass(frozen=True, eq=False)
 class Shape:
     values: Thinned
-    """Without likely codes, and with each spike counted once."""
-    step: Floats
+    """Without likely codes, and with each point mass counted once."""
+    resolution: Floats
     tails: Tails
-    ratios: Tails
+    log_tails: Tails
     towards_zero: Mask
     """The sides, such as the low side of prices, on which a hundredth of the usual is as odd as a hundred times."""
     before_code: Floats
     """How far from the median a fence may lie and still flag the codes, or NaN."""
-    normal: Floats
+    inlier: Floats
     """The outermost value that fills too many rows ever to be an outlier, or NaN."""
     past_common: Floats | float = np.nan
     """How far from the median a fence must lie to spare the common values, or NaN."""
 
     @property
     def median(self) -> Floats:
-        return self.tails.knots[0]
+        return self.tails.quantiles[0]
 
-    def reach(self, score: float) -> Floats:
+    def fences(self, threshold: float = DEFAULT_THRESHOLD) -> Floats:
         """The outward position of each fence."""
-        stretch = score / USUAL_REACH
-        by_ratio = np.minimum(self.median * np.exp(-self.ratios.reach(score)) + self.step / 2, 0)
-        reach = np.fmin(self.tails.reach(score), np.where(self.towards_zero, by_ratio, np.nan))
-        reach = np.fmax(reach, self.median + self.past_common * stretch)
-        return np.fmax(np.fmin(reach, self.median + self.before_code * max(stretch, 1)), self.normal)
+        stretch = threshold / DEFAULT_THRESHOLD
+        in_logs = np.minimum(self.median * np.exp(-self.log_tails.at(threshold)) + self.resolution / 2, 0)
+        fences = np.fmin(self.tails.at(threshold), np.where(self.towards_zero, in_logs, np.nan))
+        fences = np.fmax(fences, self.median + self.past_common * stretch)
+        return np.fmax(np.fmin(fences, self.median + self.before_code * max(stretch, 1)), self.inlier)
 
 
 def shape_of(ordered: SortedValues) -> Shape:
@@ -57,18 +67,23 @@ def shape_of(ordered: SortedValues) -> Shape:
 @np.errstate(all="ignore")
 def _shape(ordered: SortedValues) -> Shape:
     real = without_codes(ordered)
-    values = Thinned.of(real)
-    step = _step(values)
-    tails = _search(values, step)
-    end = _from_ends(real, 0 * real.counts)
-    towards_zero = (end <= 0) & (_from_ends(real, real.counts // _RARE) < 0) & (real.counts >= _SURE_OF_SIGN)
+    values, ends = Thinned.of(real), _from_ends(real, 0 * real.counts)
+    usual = value_at(real, (real.counts - 1) // 2)
+    constant = _nearly_constant(real, usual)
+    # In nine 5s and a 500, the only gap leads to the outlier, and the size of 5 is all there is to go by. Zero has no
+    # size, so it is given that of a count.
+    size = np.where(usual == 0, np.where(constant, 1, np.inf), np.abs(usual))
+    resolution = _resolution(values, size)
+    start = np.maximum(_start(values, np.where(constant, size, np.nan)), usual * OUTWARDS)
+    tails = _forward_search(values, start, resolution)
+    towards_zero = (ends <= 0) & (_from_ends(real, real.counts // _RARE_ZERO) < 0)
     coded = np.array([real.starts - ordered.starts, ordered.stops - real.stops])
     code = value_at(real, np.array([0 * real.counts - 1, real.counts])) * OUTWARDS
-    before_code = np.where(coded > 0, (end + code) / 2 - tails.knots[0], np.nan)
+    before_code = np.where(coded > 0, (ends + code) / 2 - tails.quantiles[0], np.nan)
     # Outliers are never most of a column, even if they are codes.
     majority = np.where(2 * coded >= ordered.counts, _from_ends(ordered, ordered.counts // 2 - 1), np.nan)
-    normal = np.fmax.reduce([majority, *(spike.value * OUTWARDS for spike in values.spikes)])
-    shape = Shape(values, step, tails, tails.in_ratios(step), towards_zero, before_code, normal)
+    inlier = np.fmax.reduce([majority, *(mass.value * OUTWARDS for mass in values.masses)])
+    shape = Shape(values, resolution, tails, tails.in_logs(resolution), towards_zero, before_code, inlier)
     return replace(shape, past_common=_past_common(shape))
 
 
@@ -77,85 +92,76 @@ def _from_ends(ordered: SortedValues, ranks: Ints) -> Floats:
     return value_at(ordered, np.stack([ranks, ordered.counts - 1 - ranks], axis=-2)) * OUTWARDS
 
 
-def _step(values: Thinned) -> Floats:
-    """The distance from the middle value, or a spike, to the nearest different value."""
+def _nearly_constant(real: SortedValues, usual: Floats) -> Mask:
+    same = real.between(usual, usual).counts
+    most_others = np.where(usual == 0, np.searchsorted(_ZEROS_FOR_STRAYS, same, "right"), np.rint(real.counts / 8))
+    return real.counts - same <= most_others
+
+
+def _resolution(values: Thinned, most: Floats) -> Floats:
+    """The distance from the middle value to the nearest different one, but more than rounding noise."""
     middle = values.at((values.counts - 1) // 2)
-    step = np.full(len(middle), np.inf)
-    for value in (middle, *(spike.value for spike in values.spikes)):
-        first, last = values.ranks(value, value)
-        step = np.fmin(step, np.where(first > 0, value - values.at(first - 1), np.inf))
-        step = np.fmin(step, np.where(last < values.counts - 1, values.at(last + 1) - value, np.inf))
-    # In nine 5s and a 500, the only gap leads to the outlier, and the size of 5 is all there is to go by.
-    usual = value_at(values.ordered, (values.ordered.counts - 1) // 2)
-    tied = np.ptp(_from_ends(values.ordered, (values.ordered.counts + 6) // 8) * OUTWARDS, axis=0) == 0
-    step = np.where(tied & (usual != 0), np.minimum(step, np.abs(usual)), step)
-    return np.maximum(step, 4 * np.spacing(np.abs(middle)))
+    first, last = values.ranks(middle, middle)
+    gaps = np.abs(values.at(np.array([first - 1, last + 1])) - middle)
+    gap = np.where([first > 0, last < values.counts - 1], gaps, np.inf).min(axis=0)
+    return np.maximum(np.minimum(gap, most), 4 * np.spacing(np.abs(middle)))
 
 
-def _search(values: Thinned, step: Floats) -> Tails:
-    """Starts from the middle and takes in whatever its own fences allow, until they allow no more.
+def _start(values: Thinned, size: Floats) -> Floats:
+    """The middle three quarters, less what is of another order than the quartiles, or than `size` if it is given."""
+    counts = values.counts
+    ranks = np.minimum([(counts + 6) // 8, counts], (counts + 1) // 4)
+    octile, quartile = values.at(np.stack([ranks, counts - 1 - ranks], axis=1)) * OUTWARDS
+    largest = _ERROR_FACTOR * np.fmin(size, np.abs(quartile).max(axis=0))
+    return np.minimum(octile, np.where(octile < 0, quartile / _ERROR_FACTOR, largest))
+
+
+def _forward_search(values: Thinned, start: Floats, resolution: Floats) -> Tails:
+    """Fits the values within `start`, and takes in whatever their fences allow, until they allow no more.
 
     A long tail is taken in bit by bit, while a cluster beyond a gap never gets to stretch the fences.
     """
-    first, last = values.ranks(*_start(values))
+    first, last = values.ranks(*start * OUTWARDS)
     for _ in range(_MOST_ROUNDS):
-        tails = Tails.of(values, first, last, step)
-        lower, upper = tails.reach(USUAL_REACH) * OUTWARDS
-        start, end = values.ranks(lower, upper)
-        start, end = np.minimum(start, first), np.maximum(end, last)
+        tails = Tails.of(values, first, last, resolution)
+        lower, upper = tails.at(DEFAULT_THRESHOLD) * OUTWARDS
+        low, high = values.ranks(lower, upper)
+        low, high = np.minimum(low, first), np.maximum(high, last)
         # Each group stops on its own, so that its fences do not depend on the other groups.
-        growing = (first - start + end - last > (last - first) // 2000) & (lower <= upper)
+        growing = (first - low + high - last > _LEAST_GAIN * (last - first)) & (lower <= upper)
         if not growing.any():
             break
-        first, last = np.where(growing, start, first), np.where(growing, end, last)
+        first, last = np.where(growing, low, first), np.where(growing, high, last)
     return tails
-
-
-def _start(values: Thinned) -> tuple[Floats, Floats]:
-    """The middle three quarters of the rows and half as far again; a cluster larger than the rest is a segment."""
-    counts, rows = values.counts, values.ordered.counts
-    spare = np.minimum((rows + 6) // 8, (counts + 1) // 4)
-    least, low, high, most = values.at(np.array([0 * counts, spare, counts - 1 - spare, counts - 1]))
-    # Of three values the middle is a single one, so its nearer neighbour joins it.
-    margin = np.where(counts == 3, 2 * np.minimum(low - least, most - high), high / 2 - low / 2)
-    start = np.array([margin - low, high + margin])
-    for spike in values.spikes:
-        # Counted once, a spike could be outvoted by a few slips of itself.
-        few = np.maximum(np.maximum(rows // 20, 1), np.minimum(counts // 2, rows // 8))
-        near = spike.value * OUTWARDS + np.where(spike.value == 0, np.nan, 10 * np.abs(spike.value))
-        start = np.fmin(start, np.maximum(_from_ends(values.ordered, few), near))
-    return np.minimum(-start[0], start[1]), start[1]
 
 
 def _past_common(shape: Shape) -> Floats | float:
     """Widens the fences for values that are part of the column's scale, however unusual."""
-    values = shape.values
-    fence = shape.reach(USUAL_REACH)
-    across = values.at(np.arange(65)[:, None] * (values.counts - 1) // 64)
-    few_values = (across[1:] != across[:-1]).sum(axis=0) <= np.minimum(16, values.counts // 4)
-    common = _common_beyond(values.ordered, fence)
-    if not (few_values.any() or len(common)):
+    values, fences = shape.values, shape.fences()
+    steps = np.count_nonzero(np.diff(values.quantiles(_PROBES), axis=0), axis=0)
+    discrete = steps <= np.minimum(_FEW_VALUES, values.counts // 4)
+    common = _common_beyond(values.ordered, fences)
+    if not (discrete.any() or len(common)):
         return np.nan
-    just_beyond = shape.median + 1.25 * (fence - shape.median)
-    edge = values.at(np.array(values.ranks(*fence * OUTWARDS))) * OUTWARDS
-    # Pack sizes and price lists go up in steps of about double: 24, 48, 100.
+    near = shape.median + _NEAR_FENCE * (fences - shape.median)
+    edge = values.at(np.array(values.ranks(*fences * OUTWARDS))) * OUTWARDS
     for value in common:
-        limit = np.fmax(just_beyond, np.where(few_values, edge + 2.1 * edge.sum(axis=0), np.nan))
+        limit = np.fmax(near, np.where(discrete, edge + _NEXT_SIZE * edge.sum(axis=0), np.nan))
         edge = np.where(value <= limit, value, edge)
-    # The rare 1 of a rating from 1 to 10 is joined to the rest by an unbroken scale.
+    # The rare 1 of a rating from 1 to 10 is joined to the rest by an unbroken scale. The 1.01 allows for rounding.
     for _ in range(_MOST_ROUNDS):
-        reached = values.at(np.array(values.ranks(*(edge + 1.01 * shape.step) * OUTWARDS))) * OUTWARDS
-        joined = few_values & (reached > edge)
+        reached = values.at(np.array(values.ranks(*(edge + 1.01 * shape.resolution) * OUTWARDS))) * OUTWARDS
+        joined = discrete & (reached > edge)
         if not joined.any():
             break
         edge = np.where(joined, reached, edge)
-    return np.where(edge > fence, (edge - shape.median) * 1.02 + shape.step / 2, np.nan)
+    return np.where(edge > fences, edge - shape.median + shape.resolution / 2, np.nan)
 
 
-def _common_beyond(ordered: SortedValues, fence: Floats) -> Floats:
+def _common_beyond(ordered: SortedValues, fences: Floats) -> Floats:
     """Common values beyond the fences, innermost first, a layer each; NaN where a side of a group has none."""
-    ranks = ordered.counts * np.array([[32], [24], [16], [12], [8], [6], [4], [3], [2], [1], [0]]) // _COMMON
+    ranks = ordered.counts * np.arange(_COMMON // 8, -1, -1)[:, None] // _COMMON
     run_ends = ranks + np.maximum(ordered.counts // _COMMON, 2)
     probes = _from_ends(ordered, ranks)
-    common = (probes > fence) & (probes == _from_ends(ordered, run_ends)) & (run_ends < ordered.counts)[:, None]
+    common = (probes > fences) & (probes == _from_ends(ordered, run_ends)) & (run_ends < ordered.counts)[:, None]
     return np.where(common, probes, np.nan)[common.any(axis=(1, 2))]

@@ -9,8 +9,7 @@ from ...stats.sorted_values import SortedValues
 from ...tables.column import Column
 from ..rules.auto import Auto
 from ..rules.likely_codes import CODE_SHAPES, code_counts, codes_in
-from ..rules.shape import shape_of
-from ..rules.tails import USUAL_REACH
+from ..rules.shape import DEFAULT_THRESHOLD, shape_of
 from .apart import count_apart
 from .effect import effect_outside
 from .slips import Slip, slips_among
@@ -58,7 +57,7 @@ def _triage(ordered: SortedValues) -> Triage:
         return Triage(weight)
     shape = shape_of(ordered)
     real = shape.values.ordered
-    ordinary = real.between(*Auto().fences(ordered, {"threshold": USUAL_REACH}))
+    ordinary = real.between(*Auto().fences(ordered, {"threshold": DEFAULT_THRESHOLD}))
     median, measured, usual = float(shape.median[1, 0]), real.group(0), ordinary.group(0)
     lows = count_apart(measured, median, int(ordinary.starts[0] - real.starts[0]), top=False)
     highs = count_apart(measured, median, int(real.stops[0] - ordinary.stops[0]), top=True)
@@ -67,7 +66,7 @@ def _triage(ordered: SortedValues) -> Triage:
     codes = _codes(ordered, low, high)
     slips = slips_among(high if median > 0 else low, usual, [code.value for code in codes])
     # A tail that runs down to zero, as waiting times do, makes a zero possible.
-    zeros = count_of(measured, 0) if usual[0] > 0 and shape.tails.reach(USUAL_REACH)[0, 0] < 0 else 0
+    zeros = count_of(measured, 0) if usual[0] > 0 and shape.tails.at(DEFAULT_THRESHOLD)[0, 0] < 0 else 0
 
     weight += _CODE * bool(codes) + _SLIP * bool(slips) + _ZERO * bool(zeros) + _APART * bool(lows + highs)
     weight += effect_outside(values, int(real.starts[0]) + lows, int(real.stops[0]) - highs)

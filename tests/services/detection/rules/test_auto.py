@@ -14,6 +14,12 @@ BILLS = np.random.default_rng(0).lognormal(5, 1, 500).round(2)
 pytestmark = pytest.mark.filterwarnings("error")
 
 
+def with_cluster(share, factor=1, shift=0, rows=1000, shape="normal"):
+    """The cluster comes first."""
+    values = draw_columns(SHAPES[shape], rows, 1)[0]
+    return np.where(np.arange(rows) < round(share * rows), values * factor + shift, values)
+
+
 @pytest.mark.parametrize(
     ("ordinary", "outliers"),
     [
@@ -29,6 +35,12 @@ pytestmark = pytest.mark.filterwarnings("error")
         ([9.99] * 980, [999] * 20),
         ([0.3] * 50 + [0.1 + 0.2] * 5, []),
         ([0] * 99 + [1], []),
+        ([0] * 200, [1_000_000]),
+        ([0] * 20, [-500]),
+        ([0] * 1000, [40_000, 1e6, 1e6]),
+        ([0] * 5000 + [1] * 3, []),
+        ([0] * 960 + [25] * 40, []),
+        ([0] * 18 + [40, 150], []),
         ([0] * 97 + [12, 40, 150], []),
         ([0] * 50 + [1] * 50, [100]),
         (list(range(1990, 2025)) * 3, [199, 20210]),
@@ -106,6 +118,7 @@ def test_groups_of_different_kinds_are_each_judged_as_they_would_be_alone():
     random = np.random.default_rng(1)
     groups = [draw(random, 700) for draw in (SHAPES | HARDER_SHAPES).values()]
     groups += [[], [-999] * 80 + ONE_TO_NINE, [*ONE_TO_NINE, 9999], [5] * 9 + [500], [3]]
+    groups += [[0] * 200 + [1e6], with_cluster(0.2, 100), with_cluster(0.2, 0.01), with_cluster(0.4, 100)]
     together = np.array(AUTO.fences(grouped(groups), settings(AUTO))).T
     np.testing.assert_allclose(together, [fences(AUTO, group) for group in groups], rtol=1e-12)
 
@@ -123,6 +136,73 @@ def test_groups_of_different_kinds_are_each_judged_as_they_would_be_alone():
 )
 def test_says_what_it_made_of_the_column(name, words):
     assert words in advice(AUTO, draw_columns((SHAPES | HARDER_SHAPES)[name], columns=1)[0]).text
+
+
+@pytest.mark.parametrize("factor", [100, 1000, 0.01, -100])
+@pytest.mark.parametrize("share", [0.125, 0.126, 0.2, 0.24])
+def test_a_minority_of_another_order_of_magnitude_is_flagged(share, factor):
+    values = with_cluster(share, factor)
+    assert set(values[: round(share * 1000)]) <= set(found := flagged(AUTO, values))
+    assert len(found) <= share * 1000 + 3
+
+
+@pytest.mark.parametrize(
+    "cluster",
+    [
+        *({"factor": factor, "rows": rows} for factor in (10, 100, 0.01, -1, 0) for rows in (40, 1000, 30_000)),
+        *({"shift": shift} for shift in (60, 100, 1e6, -60, -80)),
+        *({"factor": factor, "shape": shape} for factor in (100, 1000) for shape in ("count", "gamma", "rating")),
+        *({"factor": factor, "shape": "lognormal"} for factor in (1000, 0.001)),
+        {"factor": 0, "shift": 5000},
+    ],
+    ids=str,
+)
+def test_a_cluster_is_flagged_or_named_at_every_share(cluster):
+    for share in (0.05, 0.08, 0.12, 0.13, 0.18, 0.24, 0.26, 0.33, 0.45, 0.5):
+        values = with_cluster(share, **cluster)
+        caught = np.isin(values[: round(share * len(values))], flagged(AUTO, values)).mean()
+        assert caught > 0.5 or "separate clusters" in advice(AUTO, values).text, share
+
+
+@pytest.mark.parametrize("factor", [100, 0.01])
+@pytest.mark.parametrize("share", [0.13, 0.3, 0.5])
+def test_a_cluster_that_overlaps_a_long_tail_is_named(share, factor):
+    assert "separate clusters" in advice(AUTO, with_cluster(share, factor, shape="lognormal")).text
+
+
+def test_clusters_are_named_with_their_shares_and_the_way_on():
+    usual = stats.norm.ppf(EVEN_SHARES[10::20], 100, 5)
+    text = advice(AUTO, [*usual, *usual[::2], *usual[::4], *100 * usual[::2], *100 * usual[::4]]).text
+    assert "two separate clusters: 30% of its values lie near 10,000, and the rest near 100." in text
+    assert "group by" in text
+    assert "three separate clusters" in advice(AUTO, [*usual, *usual / 100, *usual * 100]).text
+
+
+@pytest.mark.parametrize(("extra", "words"), [([-999] * 50, "missing-value code"), ([0] * 3000, "75% of x is 0")])
+def test_clusters_are_named_beside_other_advice(extra, words):
+    text = advice(AUTO, [*with_cluster(0.4, 100), *extra]).text
+    assert "separate clusters" in text
+    assert words in text
+
+
+@pytest.mark.parametrize("name", [*SHAPES, "uniform", "Pareto, α 1.5", "capped at 100"])
+def test_one_hump_is_seldom_taken_for_clusters(name):
+    columns = draw_columns((SHAPES | HARDER_SHAPES)[name], 1000, 20)
+    assert sum("clusters" in advice(AUTO, column).text for column in columns) <= 1
+
+
+@pytest.mark.parametrize("values", [[0] * 200 + [1], [0] * 200 + [1e6], [0] * 990 + [1] * 10, [7] * 50 + [8]])
+def test_says_where_it_finds_no_spread(values):
+    assert "no spread" in advice(AUTO, values).text
+
+
+@pytest.mark.parametrize("name", ["normal", "lognormal", "left-skewed", "uniform"])
+@pytest.mark.parametrize("extra", [[], [5000], [-5000]])
+def test_advice_on_tails_agrees_with_the_skew(name, extra):
+    values = [*draw_columns((SHAPES | HARDER_SHAPES)[name], 1000, 1)[0], *extra]
+    text, skew = advice(AUTO, values).text, pd.Series(values).skew()
+    claims = {"high values": skew > 0, "low values": skew < 0, "symmetric": abs(skew) < 0.5, "a skew of": bool(extra)}
+    assert [true for words, true in claims.items() if words in text] == [True]
 
 
 def test_finds_the_impossible_diamonds_and_little_else(shared_data):
