@@ -6,16 +6,16 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from pandas.api import types
 
 from ..base.cache import CacheScope
 from ..base.errors import InputError
-from ..base.kinds import Kind, kind_of
 from ..base.parallel import each
+from ..base.values import Ints
 from ..engine.pipeline import Outcome
-from ..engine.result import changed_columns, result_table
-from ..tables.column import Cells, Column
+from ..engine.result import changed_columns, free_name, result_table
+from ..tables.column import Column
 from ..tables.table import Table
+from .cells import cells_of, kind_of_series
 
 
 def table_of(frame: pd.DataFrame) -> Table:
@@ -27,7 +27,7 @@ def table_of(frame: pd.DataFrame) -> Table:
             raise InputError(f"{times} columns are named {name!r}. Give each its own name.")
     cache = CacheScope()
     columns = [
-        Column(name, _kind(series), cache.within(name), partial(_cells, series))
+        Column(name, kind_of_series(series), cache.within(name), partial(cells_of, series))
         for name, (_, series) in zip(names, frame.items(), strict=True)
     ]
     return Table.of(columns, len(frame), cache)
@@ -36,19 +36,29 @@ def table_of(frame: pd.DataFrame) -> Table:
 def result_frame(outcome: Outcome, original: pd.DataFrame) -> pd.DataFrame:
     """The result, with the index, labels and dtypes of the frame that it came from."""
     result, changed = result_table(outcome), set(changed_columns(outcome))
-    kept = original if result.size == len(original) else original.take(result.rows)
+    index = original.index if result.size == len(original) else original.index.take(result.rows)
     parts = []
     for position, (name, column) in enumerate(result.columns.items()):
-        own = kept.iloc[:, position] if name in outcome.source.columns else None
-        if own is not None and (name not in changed or column.stored is outcome.source[name].stored):
-            parts.append(own)
-        else:
-            parts.append(_series(column, kept.index, None if own is None else own.dtype))
-    frame = pd.DataFrame(dict(enumerate(parts)), index=kept.index, copy=False)
-    added = list(result.columns)[original.shape[1] :]
-    frame.columns = original.columns.append(pd.Index(added)) if added else original.columns
+        if name not in outcome.source.columns:
+            parts.append(_series(column, index, None))
+            continue
+        own, source = _take(original.iloc[:, position], result.rows, index), outcome.source[name]
+        untouched = name not in changed or column.stored is source.stored
+        parts.append(own if untouched else _treated(own, column, source, result.rows))
+    frame = pd.DataFrame(dict(enumerate(parts)), index=index, copy=False)
+    frame.columns = labels_with(original.columns, list(result.columns)[original.shape[1] :])
     frame.attrs = original.attrs
     return frame
+
+
+def labels_with(labels: pd.Index, added: list[str]) -> pd.Index:
+    """The labels of a frame with columns added. A MultiIndex stays one, with "" in the lower levels."""
+    if not added:
+        return labels
+    if not isinstance(labels, pd.MultiIndex):
+        return labels.append(pd.Index(added, name=labels.name))
+    padded = [(free_name(name, labels.get_level_values(0)), *[""] * (labels.nlevels - 1)) for name in added]
+    return pd.MultiIndex.from_tuples([*labels, *padded], names=labels.names)
 
 
 def frame_of(table: Table, *, last_use: bool = False) -> pd.DataFrame:
@@ -58,28 +68,25 @@ def frame_of(table: Table, *, last_use: bool = False) -> pd.DataFrame:
     return pd.DataFrame(dict(zip(table.columns, series, strict=True)), copy=False)
 
 
-def _kind(series: pd.Series) -> Kind:
-    if isinstance(series.dtype, pd.ArrowDtype):
-        return kind_of(series.dtype.pyarrow_dtype)
-    match types.infer_dtype(series):
-        case "integer" | "floating" | "mixed-integer-float" | "decimal" | "timedelta64" | "timedelta":
-            return "number"
-        case "datetime64" | "datetime" | "date":
-            return "date"
-        case "boolean":
-            return "boolean"
-    return "text"
+def _take(series: pd.Series, rows: Ints, index: pd.Index) -> pd.Series:
+    if len(rows) == len(series):
+        return series
+    try:
+        return pd.Series(series.array.take(rows), index, series.dtype, copy=False)
+    except pa.ArrowNotImplementedError:  # Arrow cannot take views or run ends, but it can slice anything
+        cells, runs = pa.chunked_array(pa.array(series)), np.split(rows, np.flatnonzero(np.diff(rows) > 1) + 1)
+        chunks = [chunk for run in runs if len(run) for chunk in cells.slice(run[0], len(run)).chunks]
+        return pd.Series(pd.arrays.ArrowExtensionArray(pa.chunked_array(chunks, cells.type)), index)
 
 
-def _cells(series: pd.Series) -> Cells:
-    if series.dtype == np.float64:
-        return Cells.of_floats(series.to_numpy(), pa.float64())
-    mixed = _kind(series) == "text" and not isinstance(
-        series.dtype, pd.CategoricalDtype | pd.StringDtype | pd.ArrowDtype
-    )
-    return Cells.of(
-        pa.array(series.map(str, na_action="ignore").astype("string") if mixed else series, from_pandas=True)
-    )
+def _treated(own: pd.Series, column: Column, source: Column, rows: Ints) -> pd.Series:
+    if own.dtype != np.float64:
+        same = (column.values == source.values[rows]) | (np.isnan(column.values) & np.isnan(source.values[rows]))
+        if same.all():
+            return own
+        if own.dtype in (object, np.longdouble) and pa.types.is_float64(source.stored.type):
+            return own.where(same, column.values)  # these can hold more digits than the floats that stood for them
+    return _series(column, own.index, own.dtype)
 
 
 def _series(column: Column, index: pd.Index, like: object) -> pd.Series:
@@ -87,6 +94,9 @@ def _series(column: Column, index: pd.Index, like: object) -> pd.Series:
     held, cell_type = column.stored
     if isinstance(like, pd.ArrowDtype):
         return pd.Series(pd.arrays.ArrowExtensionArray(column.cells()), index)
+    if isinstance(like, pd.SparseDtype):
+        dense = _series(column, index, None).to_numpy()
+        return pd.Series(pd.arrays.SparseArray(dense, fill_value=like.fill_value), index)
     nullable = isinstance(like, pd.api.extensions.ExtensionDtype)
     if pa.types.is_float64(cell_type) and not nullable:
         buffer = held.chunk(0).buffers()[1]

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..base.cache import CacheScope
+from ..base.errors import InputError
 from ..base.kinds import Kind
 from ..base.values import Floats, Ints
 from ..stats.distribution import Distribution, Statistics
@@ -139,7 +140,7 @@ class Column:
             )
         # Decimals, and integers too long for a float.
         wider = _type_for(new, cell_type)
-        exact = wider if pa.types.is_integer(wider) else pa.decimal128(38, max(getattr(cell_type, "scale", 0), 12))
+        exact = wider if pa.types.is_integer(wider) else _decimal_for([self], new)
         replacements = pa.array(new, from_pandas=True).cast(exact, safe=False)
         return Cells.of(pc.replace_with_mask(held.cast(exact).combine_chunks(), chosen, replacements))
 
@@ -149,9 +150,22 @@ def stacked(columns: Sequence[Column], cache: CacheScope) -> Column:
 
     def load() -> Cells:
         parts = [pa.table({"cells": column.cells()}) for column in columns]
+        types = [column.stored.type for column in columns]
+        if all(map(pa.types.is_decimal, types)) and len(set(types)) > 1:  # Arrow's own choice can exceed 76 digits
+            parts = [part.cast(pa.schema({"cells": _decimal_for(columns, np.empty(0))})) for part in parts]
         return Cells.of(pa.concat_tables(parts, promote_options="permissive")["cells"])
 
     return Column(columns[0].name, columns[0].kind, cache, load)
+
+
+def _decimal_for(columns: Sequence[Column], new: Floats) -> pa.DataType:
+    """With room for the columns' values and for `new`, to at least 12 decimals."""
+    largest = np.fmax.reduce(np.abs(np.concatenate([new, *(column.values for column in columns)])), initial=1)
+    scale = max(12, *(getattr(column.stored.type, "scale", 0) for column in columns))
+    digits = len(f"{largest:.0f}") + scale
+    if digits > 76:
+        raise InputError(f"{columns[0].name} would need more than a decimal's 76 digits. Convert it to floats first.")
+    return pa.decimal128(38, scale) if digits <= 38 else pa.decimal256(76, scale)
 
 
 def _type_for(new: Floats, cell_type: pa.DataType) -> pa.DataType:
