@@ -71,10 +71,11 @@ def _on_clusters(name: str, ordered: SortedValues, fences: Fences) -> str | None
     shares = [percent(len(cluster), len(ordered.values)) for cluster in smaller]
     shares[0] += " of its values lie"
     shares.append("and the rest" if sum(map(len, clusters)) == len(ordered.values) else "and most others")
-    medians = np.array([cluster[len(cluster) // 2] for cluster in (*smaller, largest)])
+    medians = [cluster[len(cluster) // 2] for cluster in (*smaller, largest)]
     # Two significant digits, or as many as tell the clusters apart.
-    digits = 2 + int(np.log10(max(np.abs(medians / 2).max() / np.diff(np.sort(medians / 2)).min(), 1)))
-    places = (f"{share} near {exact(float(f'{at:.{digits}g}'))}" for share, at in zip(shares, medians, strict=True))
+    rounded = ([float(f"{median:.{digits}g}") for median in medians] for digits in range(2, 18))
+    apart = next(places for places in rounded if len(set(places)) == len(places))
+    places = (f"{share} near {exact(place)}" for share, place in zip(shares, apart, strict=True))
     return (
         f"{name} falls into {('two', 'three', 'four')[len(smaller) - 1]} separate clusters: {', '.join(places)}. "
         "If they are real, group by the column that sets them apart; if one is an error, flag it with a range."

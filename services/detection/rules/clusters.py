@@ -10,6 +10,8 @@ from .tails import OUTWARDS
 _MOST_READ = 2000
 _LEAST_COUNT = 3
 """Anything smaller is a few outliers and no cluster."""
+_HEAPED = 10
+"""Values this many times rarer than the commonest, as 57.3 is among whole numbers, do not set the step."""
 _BINS = 4
 """Between the medians of two clusters."""
 _DEEP = 2
@@ -22,7 +24,9 @@ _CERTAIN, _LIKELY = 3.5, 2
 def clusters_in(ascending: Floats, splits: int = 2) -> list[Floats]:
     """The values of each cluster, lowest first. Each part is split again, `splits` times in all."""
     sample = ascending[:: len(ascending) // _MOST_READ + 1]
-    gaps, amounts = np.diff(np.unique(sample)), sample[sample != 0]
+    distinct, times = np.unique(sample, return_counts=True)
+    common = distinct[times * _HEAPED >= times.max()]
+    gaps, amounts = np.diff(common if len(common) > 2 else distinct), sample[sample != 0]
     if not splits or not len(gaps):
         return [ascending]
     # Ratings and counts have nothing between their steps. Of two values, the smaller one's size stands for the step.

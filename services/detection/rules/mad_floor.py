@@ -9,6 +9,8 @@ from .holdable import parts_of_a_unit
 
 _MOST_SPIKES = 0.1
 """Of a series. Values that leave the median more often than this are its noise."""
+_HANDFUL = 1 / 3
+"""Times √n: 4 in 200, or 33 in 10,000. Among zeros, more than that are the thing measured, as rain is."""
 _FINEST_SHARE, _FINEST_UNIT = 0.01, 1e-6
 """Where a series shows no resolution of its own, none is taken to be finer than this share of its level, or this."""
 
@@ -33,9 +35,8 @@ def mad_floor(values: Floats, medians: Floats, bounds: Ints) -> Floats:
     low, high = np.minimum.reduceat(medians, starts), np.maximum.reduceat(medians, starts)
     lasts = (away == values.take(rows - 1, mode="clip")) & (away == values.take(rows + 1, mode="clip"))
     states = np.bincount(series, lasts | (away == low[series]) | (away == high[series]), len(starts))
-    # Among zeros, anything more than a handful is the thing measured, as rain is: 4 in 200, or 33 in 10,000.
     level = np.maximum(-low, high)
-    rare = counts <= np.maximum(np.sqrt(lengths) / 3, _MOST_SPIKES * lengths * (level > 0))
+    rare = counts <= np.maximum(_HANDFUL * np.sqrt(lengths), _MOST_SPIKES * lengths * (level > 0))
 
     unit = np.fmax(1 / parts_of_a_unit(residuals), np.maximum(_FINEST_SHARE * level, _FINEST_UNIT))
     resolution = np.minimum(residuals.quantile(0.25), unit)

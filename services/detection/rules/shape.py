@@ -16,7 +16,7 @@ DEFAULT_THRESHOLD = 3.5
 
 _MOST_ROUNDS, _LEAST_GAIN = 12, 0.0005
 """A search ends after this many rounds, or with one that adds less than this share to its values."""
-_ERROR_FACTOR = 10
+_ERROR_FACTOR = 20
 """Values this many times larger or smaller than the quartiles may be errors, even in up to a quarter of the rows."""
 _ZEROS_FOR_STRAYS = (20, 80, 180, 320)
 """Zeros that it takes to make 1, 2, 3 or 4 other values strays. More are the thing measured, as bills are."""
@@ -108,12 +108,12 @@ def _resolution(values: Thinned, most: Floats) -> Floats:
 
 
 def _start(values: Thinned, size: Floats) -> Floats:
-    """The middle three quarters, less what is of another order than the quartiles, or than `size` if it is given."""
+    """The middle three quarters and half as far again, less what is of another order than the quartiles or `size`."""
     counts = values.counts
     ranks = np.minimum([(counts + 6) // 8, counts], (counts + 1) // 4)
     octile, quartile = values.at(np.stack([ranks, counts - 1 - ranks], axis=1)) * OUTWARDS
     largest = _ERROR_FACTOR * np.fmin(size, np.abs(quartile).max(axis=0))
-    return np.minimum(octile, np.where(octile < 0, quartile / _ERROR_FACTOR, largest))
+    return np.minimum(octile + (octile / 2).sum(axis=0), np.where(octile < 0, quartile / _ERROR_FACTOR, largest))
 
 
 def _forward_search(values: Thinned, start: Floats, resolution: Floats) -> Tails:

@@ -191,6 +191,11 @@ def test_one_hump_is_seldom_taken_for_clusters(name):
     assert sum("clusters" in advice(AUTO, column).text for column in columns) <= 1
 
 
+def test_heaps_at_round_numbers_are_no_clusters():
+    values = np.random.default_rng(0).normal(57, 2, 5000)
+    assert "clusters" not in advice(AUTO, [*values[:100].round(1), *values[100:].round()]).text
+
+
 @pytest.mark.parametrize("values", [[0] * 200 + [1], [0] * 200 + [1e6], [0] * 990 + [1] * 10, [7] * 50 + [8]])
 def test_says_where_it_finds_no_spread(values):
     assert "no spread" in advice(AUTO, values).text
