@@ -93,6 +93,23 @@ def _short_column_table() -> None:
         _row(name, *(" / ".join(f"{100 * flags(rule, table).mean():.1f}" for rule in RULES) for table in tables))
 
 
+def _cluster_table() -> None:
+    shares, params = (0.05, 0.12, 0.13, 0.24, 0.3, 0.5), resolve(Auto.parameters, {}, Auto.label)
+    _header("cluster", *(f"{share:.0%} of rows" for share in shares))
+    for name, factor in (("normal", 100), ("normal", 0.01), ("normal", 3), ("gamma", 100), ("lognormal", 100)):
+        cells = []
+        for share in shares:
+            columns, size = draw_columns(SHAPES[name], 1_000), round(share * 1_000)
+            columns[:, :size] *= factor
+            caught = flags(Auto(), columns)[:, :size].mean(axis=1) > 0.5
+            advice = (
+                Auto().advice("x", one, params, Auto().fences(one, params)) for one in map(SortedValues.of, columns)
+            )
+            named = np.array([line is not None and "clusters" in line.text for line in advice])
+            cells.append(f"{100 * caught.mean():.0f} / {100 * (named & ~caught).mean():.0f}")
+        _row(f"{name} ×{factor}", *cells)
+
+
 def hampel_flags(values: Floats, **given: float) -> Mask:
     params = resolve(Hampel.parameters, given, Hampel.label)
     centre, spread = Hampel().band(values, np.array([0]), params)
@@ -124,6 +141,7 @@ def main() -> None:
     _slip_table(SHAPES)
     _slip_table(HARDER_SHAPES)
     _short_column_table()
+    _cluster_table()
     _hampel_table()
 
 
