@@ -16,7 +16,7 @@ from outlierlab.services.base.wording import listing
 from outlierlab.services.detection.registry import DEFAULT_METHOD
 from outlierlab.services.engine import pipeline
 from outlierlab.services.engine.result import result_table
-from outlierlab.services.frames.conversion import result_frame, table_of
+from outlierlab.services.frames.conversion import labels_with, result_frame, table_of
 from outlierlab.services.handling.registry import handling_named
 from outlierlab.services.recipes.options import recipe_from_options
 from outlierlab.services.recipes.recipe import Recipe
@@ -79,7 +79,7 @@ class OutlierTransformer(TransformerMixin, BaseEstimator):
         check_is_fitted(self)
         frame = self._frame(X, reset=False)
         treated = self.recipe_.apply(frame.set_axis(self._labels, axis=1)).set_axis(
-            [*frame.columns, *self.added_columns_], axis=1
+            labels_with(frame.columns, self.added_columns_), axis=1
         )
         return treated if isinstance(X, pd.DataFrame) else treated.to_numpy(float)
 

@@ -144,3 +144,10 @@ def test_the_example_in_the_manual_runs():
     assert names["scores"].mean() > 0.3
     assert names["X_kept"].index.equals(names["y_kept"].index)
     assert len(names["y_kept"]) < len(names["y"])
+
+
+def test_columns_with_levels_keep_them_and_are_named_by_their_tuples():
+    X = pd.DataFrame({("a", "x"): [1, 2, 3, 4, 90], ("a", "y"): [90, 2, 3, 4, 5]})
+    result = OutlierTransformer("iqr", columns=("a", "x")).fit_transform(X)
+    assert list(result.columns) == [("a", "x"), ("a", "y"), ("is_outlier", "")]
+    assert result["is_outlier"].tolist() == [False] * 4 + [True]

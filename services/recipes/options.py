@@ -39,6 +39,7 @@ def recipe_from_options(
         name: value for name, value in {**(param or {}), **(params or {}), **settings}.items() if value is not None
     }
     own, handlings = _sorted_out(given, method, handling)
+    stratify, split_by_time, target = (None if c is None else str(c) for c in (stratify, split_by_time, target))
     detector, groups = method_named(method), _names(group_by, table)
     own = detector.default_params(table, own) | own
     if columns is None:

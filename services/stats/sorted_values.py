@@ -59,8 +59,11 @@ class SortedValues:
         ascending[:] = values
         ascending.sort()
         start, stop, blanks_from = np.searchsorted(ascending, [-LARGEST, np.inf, np.nan])
-        finite = ascending[start:stop]
-        return cls(finite, np.array([0]), np.array([len(finite)]), int(blanks_from) - len(finite))
+        return cls.of_ascending(ascending[start:stop], int(blanks_from - (stop - start)))
+
+    @classmethod
+    def of_ascending(cls, finite: Floats, infinite: int = 0) -> "SortedValues":
+        return cls(finite, np.array([0]), np.array([len(finite)]), infinite)
 
     @classmethod
     def grouped(cls, values: Floats, order: Ints, sizes: Ints) -> "SortedValues":
@@ -103,7 +106,7 @@ class SortedValues:
         """Of a single group: with one copy of each of `values` taken out, which is cheaper than sorting again."""
         gone = SortedValues.of(values).values
         left = np.delete(self.values, self.values.searchsorted(gone) + np.arange(len(gone)) - gone.searchsorted(gone))
-        return SortedValues(left, np.array([0]), np.array([len(left)]))
+        return SortedValues.of_ascending(left)
 
     def only(self, groups: Mask) -> "SortedValues":
         """The same groups, with those not chosen left empty."""

@@ -75,7 +75,8 @@ class Table:
     def of_kind(self, name: str, *kinds: str) -> Column:
         column = self[name]
         if column.kind not in kinds and column.stored.held.null_count < self.size:
-            raise InputError(f"Column {name!r} holds {column.kind} values, and this needs {' or '.join(kinds)} values.")
+            cause = f"Column {name!r} holds {column.kind} values, and this needs {' or '.join(kinds)} values"
+            raise InputError(f"{cause}. Choose another column, or change this one's type.")
         return column
 
     def groups(self, names: Iterable[str]) -> Groups:

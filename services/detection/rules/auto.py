@@ -56,12 +56,9 @@ class Auto(Rule):
         values = ordered.values
         if not len(values) or values[0] == values[-1]:
             return super().advice(name, ordered, params, fences)
-        shape = shape_of(ordered)
-        lines = (
-            _on_clusters(name, ordered, fences),
-            _on_codes(name, ordered, fences) or _on_masses(name, ordered, shape),
-        )
-        return Advice(text=" ".join(filter(None, lines)) or _on_tails(name, ordered, shape))
+        shape, clusters = shape_of(ordered), _on_clusters(name, ordered, fences)
+        lines = filter(None, [clusters, _on_codes(name, ordered, fences) or _on_masses(name, ordered, shape)])
+        return Advice(" ".join(lines) or _on_tails(name, ordered, shape), minor=not clusters)
 
 
 def _on_clusters(name: str, ordered: SortedValues, fences: Fences) -> str | None:

@@ -3,7 +3,6 @@
 import numpy as np
 
 from ...base.values import Floats
-from ...stats.precision import tidied
 from ...stats.sorted_values import SortedValues
 from .ranks import value_at
 from .rule import Fences
@@ -26,18 +25,6 @@ def holdable(fences: Fences, ordered: SortedValues) -> Fences:
     return Fences(
         np.where(moved, np.minimum(lower, least), fences.lower) + 0.0,
         np.where(moved, np.maximum(upper, most), fences.upper) + 0.0,
-    )
-
-
-def without_noise(fences: Fences, ordered: SortedValues) -> Fences:
-    """A cap then writes 12.15 and not 12.149999999999999. No value changes sides."""
-    tidy = Fences(tidied(fences.lower), tidied(fences.upper))
-    if all(map(np.array_equal, fences, tidy)):
-        return fences
-    before, after = ordered.between(*fences), ordered.between(*tidy)
-    return Fences(
-        np.where(before.starts == after.starts, tidy.lower, fences.lower),
-        np.where(before.stops == after.stops, tidy.upper, fences.upper),
     )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -20,6 +21,8 @@ from .fenced import FencedFlags
 
 if TYPE_CHECKING:
     from .rule import Rule
+
+_GROUPS_ADVISED = 24
 
 
 class RuleDetection(Detection):
@@ -87,8 +90,9 @@ class RuleFlags(FencedFlags):
         ordered, params = self.table[name].ordered, self.step.params_for(name)
         if self.step.group_by:
             yield from self._on_groups(name, self.detection.fences[name])
+            yield from self._within_groups(name) if self.is_training and not self.rule.stated else ()
         elif self.is_training and (found := self.rule.advice(name, ordered, params, self.rule.fences(ordered, params))):
-            yield found._replace(minor=not found.better)
+            yield found
 
     def _on_groups(self, name: str, fences: ColumnFences) -> Iterator[Advice]:
         slots, filled = self.slots[:-1], self.groups.sorted(self.table[name]).counts
@@ -106,6 +110,22 @@ class RuleFlags(FencedFlags):
         if len(flat) and not self.rule.stated:
             where = f"{counted(len(flat), 'group')} ({listing(map(self.groups.name, flat.tolist()))})"
             yield Advice(f"In {where}, {self.rule.label} finds no spread in {name} and flags nothing.")
+
+    def _within_groups(self, name: str) -> Iterator[Advice]:
+        """The rule's own advice for one group, from among some of every size that have fences of their own."""
+        grouped, params = self.groups.sorted(self.table[name]), self.step.params_for(name)
+        fenced = (grouped.counts >= SMALLEST_GROUP) & ~np.isinf(self._group_fences[name]).all(axis=0)
+        codes = sorted(np.flatnonzero(fenced[:-1]).tolist(), key=lambda code: -grouped.counts[code])
+        found = []
+        for code in codes[:: len(codes) // _GROUPS_ADVISED + 1]:
+            own = grouped.remember(("group", code), partial(SortedValues.of_ascending, grouped.group(code)))
+            advice = self.rule.advice(
+                f"{name} for {self.groups.name(code)}", own, params, self.rule.fences(own, params)
+            )
+            found += [advice] if advice and not advice.minor else []
+        for first in found[:1]:
+            more = f" The like holds in at least {counted(len(found) - 1, 'other group')}." * (len(found) > 1)
+            yield first._replace(text=first.text + more)
 
 
 class _Indexed(RuleFlags):

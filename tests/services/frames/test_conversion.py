@@ -71,7 +71,7 @@ def test_a_checked_column_without_a_change_keeps_its_dtype(name):
 
 @pytest.mark.parametrize("name", LABELS | NESTED)
 def test_checking_what_is_no_number_is_refused_by_name(name):
-    with pytest.raises(InputError, match=r"'odd' holds .* needs numbers"):
+    with pytest.raises(InputError, match=r"'odd' holds .* needs number values"):
         outlierlab.clean(frame_with(name), columns="odd")
 
 

@@ -61,6 +61,14 @@ def test_the_command_counts_groups_that_fall_back_and_names_those_without_spread
     assert "In 1 group (e, all), IQR finds no spread in v" in said
 
 
+def test_what_a_rule_should_say_of_a_column_it_says_of_a_group(tmp_path):
+    page = Page(tmp_path).upload(SHOPS).do("method", value="zscore").do("group_by", value="g")
+    assert "In v for a, 8 values can never reach a z-score of 3" in page.text(Id.REMARKS)
+    values = np.random.default_rng(0).normal(100, 5, 1000) * np.repeat([1, 100, 1], [300, 200, 500])
+    page.upload(pd.DataFrame({"g": np.repeat(["a", "b"], 500), "v": values})).do("group_by", value="g")
+    assert "v for a falls into two separate clusters: 40% of its values" in page.text(Id.REMARKS)
+
+
 def test_the_page_adds_and_removes_grouping_columns(tmp_path):
     page = Page(tmp_path).upload(SHOPS.assign(h=list("pq") * 8)).do("group_by", value="g")
     assert "And each" in page.text(Id.MORE_AREA)
