@@ -1,4 +1,4 @@
-// Files in and out. An upload streams straight to the server, so the browser never holds the table.
+// Files in and out. An upload goes to the server in slices, so the browser never holds the table.
 ((lab) => {
   const picker = Object.assign(document.createElement("input"), { type: "file", id: "file", hidden: true });
   picker.setAttribute("aria-label", "Choose a file");
@@ -20,28 +20,54 @@
     upload(file, wanted === "open" ? "open_upload" : wanted);
   }
 
-  function upload(file, action) {
+  async function upload(file, action) {
     const limits = document.getElementById("app").dataset;
     if (file.size > Number(limits.mostBytes)) return lab.alert(limits.tooLarge);
     sending?.abort();
-    lab.alert("");
-    const request = (sending = new XMLHttpRequest());
-    request.open("PUT", `${lab.base()}uploads`);
-    request.setRequestHeader("X-File-Name", encodeURIComponent(file.name));
+    const { signal } = (sending = new AbortController());
+    const headers = { "X-File-Name": encodeURIComponent(file.name), "X-File-Size": file.size };
     if (action === "use_recipe" || action === "test_file") {
-      request.setRequestHeader("X-Beside", lab.session.analysis.upload);
-      if (lab.session.analysis.link) request.setRequestHeader("X-Link", lab.session.analysis.link);
+      headers["X-Beside"] = lab.session.analysis.upload;
+      if (lab.session.analysis.link) headers["X-Link"] = lab.session.analysis.link;
     }
-    request.upload.onprogress = ({ loaded, total }) => showProgress(file.name, loaded / (total || 1));
-    request.onloadend = () => {
-      if (request.status === 200) return lab.send({ do: action, ...JSON.parse(request.response) }, { notice: `Reading ${file.name}…` });
-      lab.notice("");
-      if (request.cancelled || sending !== request) return;
-      const plain = request.status && request.getResponseHeader("Content-Type")?.startsWith("text/plain");
-      lab.alert(plain ? request.response : "The upload did not reach the server. Nothing was changed. Try again.");
-    };
+    const giveUp = () => headers["X-Claim"] && ask("DELETE", { headers, keepalive: true }).catch(() => {});
+    window.addEventListener("pagehide", giveUp);
+    lab.alert("");
     showProgress(file.name, 0);
-    request.send(file);
+    try {
+      const begun = await ask("POST", { headers }); // never aborted, since cancelling needs its answer
+      headers["X-Claim"] = begun.claim;
+      const made = await sendParts(file, begun.part_bytes, headers, signal);
+      lab.send({ do: action, upload: made }, { notice: `Reading ${file.name}…` });
+    } catch (error) {
+      giveUp();
+      if (signal.aborted) return;
+      lab.notice("");
+      lab.alert(error.refusal ?? "The upload did not reach the server. Nothing was changed. Try again.");
+    } finally {
+      window.removeEventListener("pagehide", giveUp);
+    }
+  }
+
+  // Each part is sized to take about a second, so that on a slow line progress moves and the server sees no stall.
+  async function sendParts(file, most, headers, signal) {
+    for (let offset = 0, size = 2 ** 18; ; ) {
+      const body = file.slice(offset, offset + Math.min(size, most));
+      const started = performance.now();
+      const { upload } = await ask("PUT", { headers: { ...headers, "X-Offset": offset }, body, signal });
+      if (upload) return upload;
+      if (!body.size) throw new Error("The server lacks a part.");
+      offset += body.size;
+      size = Math.max(2 ** 14, Math.round(body.size * Math.min(4, 1000 / (performance.now() - started))));
+      showProgress(file.name, offset / file.size);
+    }
+  }
+
+  async function ask(method, options) {
+    const response = await fetch(`${lab.base()}uploads`, { method, ...options });
+    if (response.ok) return response.json();
+    const plain = response.headers.get("Content-Type")?.startsWith("text/plain");
+    throw Object.assign(new Error(response.statusText), { refusal: plain ? await response.text() : null });
   }
 
   function showProgress(name, done) {
@@ -53,7 +79,10 @@
     ]);
   }
 
-  lab.local.cancel_upload = () => Object.assign(sending, { cancelled: true }).abort();
+  lab.local.cancel_upload = () => {
+    sending.abort();
+    lab.notice("");
+  };
   lab.local.choose_file = (action) => {
     purpose = action.purpose;
     picker.click();

@@ -2,12 +2,10 @@
 
 import logging
 from pathlib import Path
-from typing import Any
 
 import waitress.server
 
 from outlierlab.app import create_server
-from outlierlab.callbacks.web.streaming import StreamingChannel
 from outlierlab.services.base.errors import InputError
 from outlierlab.services.base.files import explained
 from outlierlab.services.hosting.settings import MB, Settings
@@ -20,24 +18,20 @@ def serve(file: Path | None, host: str, port: int) -> None:
             file = file.resolve()
     application = create_server(settings, file)
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-    listeners: dict[int, Any] = {}
     try:
         server = waitress.server.create_server(
             application,
-            listeners,
             host=host,
             port=port,
             threads=32,
             connection_limit=400,  # a browser keeps six open, and select() on Windows stops at 512
-            # Only for bodies of unstated length. A little over the limit, so that the app's own message states it.
+            # A little over the limit, so that the app's own message states it.
             max_request_body_size=int((settings.max_request_mb + 1) * MB),
             clear_untrusted_proxy_headers=not settings.proxies,
             ident="",
         )
     except (OSError, ValueError, OverflowError) as error:
         raise InputError(f"Cannot listen on {host}:{port} ({error}). Choose another --host or --port.") from None
-    for listener in listeners.values():
-        listener.channel_class = StreamingChannel
     shown = f"[{host}]" if ":" in host else host
     print(
         f"OutlierLab is at http://{shown}:{getattr(server, 'effective_port', port)}{settings.path_prefix}", flush=True

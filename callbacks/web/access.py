@@ -73,11 +73,10 @@ def _check_origin() -> None:
 
 
 def _check_size(settings: Settings) -> None:
-    if request.endpoint != "upload":
-        most = int(settings.max_request_mb * MB)
-        request.max_content_length = most + 1  # a body of unstated length is cut off here, with no error
-        if (request.content_length or len(request.get_data())) > most:
-            abort(413, f"This request is larger than the {settings.max_request_mb:,.10g} MB limit.")
+    most = int(settings.max_request_mb * MB)
+    request.max_content_length = most + 1  # a body of unstated length is cut off here, with no error
+    if (request.content_length or len(request.get_data())) > most:
+        abort(413, f"This request is larger than the {settings.max_request_mb:,.10g} MB limit.")
 
 
 def _identity(settings: Settings) -> str:

@@ -5,37 +5,42 @@ from collections.abc import Iterator
 from urllib.parse import quote, unquote
 
 from dash import Dash
-from flask import Response, abort, request
+from flask import Response, request
 
 from ...services.base.errors import InputError
 from ...services.base.faults import describe_fault
 from ...services.base.values import checked
 from ...services.hosting.jobs import Pending
 from ...services.hosting.settings import MB
+from ...services.hosting.storage.space import LEASE_SECONDS
+from ...services.hosting.storage.uploads import PART_BYTES
 from ...services.workspace.workspace import Workspace
 from .access import workspace_for
 from .downloads import Export, prepare
 
-_STALLED_AFTER = 120.0
-
 
 def add_routes(app: Dash, workspace: Workspace) -> None:
-    server = app.server
+    server, uploads = app.server, workspace.uploads
+
+    @server.post("/uploads")
+    def begin_upload() -> dict[str, str | int]:
+        """Names and ids travel in headers, which access logs leave out."""
+        size, name = request.headers.get("X-File-Size", -1, int), unquote(request.headers.get("X-File-Name", ""))
+        most = min(PART_BYTES, int(workspace.settings.max_request_mb * MB))
+        return {"claim": uploads.begin(size, name, _uploader(workspace)), "part_bytes": most}
 
     @server.put("/uploads")
-    def upload() -> dict[str, str]:
-        """The body is the file. Names and ids travel in headers, which access logs leave out."""
-        own, beside = workspace_for(workspace), request.headers.get("X-Beside")
-        if request.content_length is None:
-            abort(411, "An upload has to state its size.")
-        if request.content_length > workspace.settings.max_upload_mb * MB:
-            abort(413, workspace.settings.too_large)
-        if beside is not None:
-            own.links.admit(beside, request.headers.get("X-Link"))
+    def add_part() -> dict[str, str | None]:
         if (connection := request.environ.get("gunicorn.socket")) is not None:
-            connection.settimeout(_STALLED_AFTER)  # or a laptop closed halfway would hold its room on the disk for good
-        name = unquote(request.headers.get("X-File-Name", ""))
-        return {"upload": workspace.uploads.receive(request.stream, request.content_length, name, own.visitor, beside)}
+            connection.settimeout(LEASE_SECONDS)  # or a laptop closed halfway would hold this thread for good
+        claim, offset = request.headers.get("X-Claim", ""), request.headers.get("X-Offset", -1, int)
+        part, beside = request.get_data(), request.headers.get("X-Beside")
+        return {"upload": uploads.add(claim, offset, part, _uploader(workspace), beside)}
+
+    @server.delete("/uploads")
+    def cancel_upload() -> dict[str, str]:
+        uploads.cancel(request.headers.get("X-Claim", ""), workspace_for(workspace).visitor)
+        return {}
 
     @server.get("/download/<draft>")
     def download(draft: str) -> Response:
@@ -55,6 +60,14 @@ def add_routes(app: Dash, workspace: Workspace) -> None:
     def shared(link: str) -> str:
         workspace_for(workspace).links.open(link)
         return app.index()
+
+
+def _uploader(workspace: Workspace) -> str:
+    """The visitor, who may put a file beside an upload only while that upload is open to them."""
+    own = workspace_for(workspace)
+    if (beside := request.headers.get("X-Beside")) is not None:
+        own.links.admit(beside, request.headers.get("X-Link"))
+    return own.visitor
 
 
 def _attachment(name: str) -> str:

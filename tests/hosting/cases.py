@@ -1,4 +1,3 @@
-import http.client
 import socket
 import time
 
@@ -30,19 +29,13 @@ def until(condition, seconds=30):
     return found
 
 
-def begun_upload(server, tab, size, sent=b"", headers=""):
-    """An open connection that has announced `size` bytes and sent only `sent`."""
+def begun_part(server, tab, claim, size, sent):
+    """An open connection that has announced a first part of `size` bytes and sent only `sent`."""
     connection = socket.create_connection(("127.0.0.1", server.port), timeout=10)
     cookies = "; ".join(f"{name}={value}" for name, value in tab.http.cookies.items())
-    head = f"PUT /uploads HTTP/1.1\r\nHost: localhost\r\nCookie: {cookies}\r\nContent-Length: {size}\r\n{headers}\r\n"
-    connection.sendall(head.encode() + sent)
+    head = f"PUT /uploads HTTP/1.1\r\nHost: localhost\r\nCookie: {cookies}\r\nContent-Length: {size}\r\n"
+    connection.sendall(f"{head}X-Claim: {claim}\r\nX-Offset: 0\r\n\r\n".encode() + sent)
     return connection
-
-
-def answer_on(connection):
-    with connection, http.client.HTTPResponse(connection) as response:
-        response.begin()
-        return response.status, response.read().decode()
 
 
 def processes_of(server):

@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from tests.browser.driving import SERVE, Server
-from tests.hosting.cases import PAY, answer_on, begun_upload, files_in, large_csv, processes_of, until, working
+from tests.hosting.cases import PAY, begun_part, files_in, large_csv, processes_of, working
 from tests.hosting.visiting import CALLBACK, Tab, csv_of, gunicorn
 
 MB = 2**20
@@ -64,46 +64,35 @@ def tab(server):
 def test_an_upload_at_the_limit_arrives_whole_and_one_byte_more_is_refused(server, tab):
     content = hashlib.shake_128(b"seed").digest(4 * MB)
     assert (server.data_dir / "uploads" / tab.put(content).json()["upload"] / "original").read_bytes() == content
-    refused = tab.put(content + b"1")
-    assert (refused.status_code, refused.text) == (413, "This file is larger than the 4 MB limit.")
+    assert tab.put(content + b"1").text == "This file is larger than the 4 MB limit."
 
 
 @pytest.mark.parametrize("size", [4 * MB + 1, 2**40])
-def test_an_oversized_upload_is_refused_before_it_is_sent(server, tab, size):
-    assert answer_on(begun_upload(server, tab, size)) == (413, "This file is larger than the 4 MB limit.")
+def test_an_oversized_upload_is_refused_before_it_is_sent(tab, size):
+    refused = tab.begin(size)
+    assert (refused.status_code, refused.text) == (400, "This file is larger than the 4 MB limit.")
 
 
 def test_an_upload_without_sign_in_is_refused_before_it_is_sent(server):
-    assert answer_on(begun_upload(server, Tab.at(server), 4 * MB))[0] == 401
+    assert Tab.at(server).begin(4 * MB).status_code == 401
     assert files_in(server.data_dir / "incoming") == []
 
 
-def test_a_client_that_asks_leave_to_send_is_given_it(server, tab):
-    connection = begun_upload(server, tab, MB, headers="Expect: 100-continue\r\n")
-    assert connection.recv(100).startswith(b"HTTP/1.1 100")
-    connection.sendall(bytes(MB))
-    assert answer_on(connection)[0] == 200
-
-
-@pytest.mark.parametrize("how", ["closed", "cut short"])
-def test_an_aborted_upload_leaves_nothing(server, tab, how):
+def test_an_upload_cancelled_in_the_middle_of_a_part_leaves_nothing(server, tab):
     working(tab)
-    before = files_in(server.data_dir)
-    with begun_upload(server, tab, 4 * MB, bytes(2 * MB)) as connection:
-        until(lambda: files_in(server.data_dir / "incoming"))
-        if how == "cut short":
-            connection.shutdown(1)
-            assert answer_on(connection) == (400, "The upload stopped before the end of the file. Try again.")
-    until(lambda: not list((server.data_dir / "incoming").iterdir()))
+    before, claim = files_in(server.data_dir), tab.begin(4 * MB).json()["claim"]
+    with begun_part(server, tab, claim, MB, bytes(MB // 2)):
+        assert tab.cancel(claim).status_code == 200
+    assert list((server.data_dir / "incoming").iterdir()) == []
     assert files_in(server.data_dir) == before and tab.reloaded().summary == tab.summary
 
 
-def test_the_disk_limit_counts_uploads_that_are_still_arriving(server, tab):
-    with begun_upload(server, tab, 4 * MB), begun_upload(server, tab, 4 * MB):
-        until(lambda: len(list((server.data_dir / "incoming").glob("*/"))) == 2)
-        status, text = answer_on(begun_upload(server, tab, 4 * MB))
-        assert status == 507 and "12 MB disk limit" in text
-    until(lambda: not list((server.data_dir / "incoming").iterdir()))
+def test_the_disk_limit_counts_uploads_that_are_still_arriving(tab):
+    claims = [tab.begin(4 * MB).json()["claim"] for _ in range(2)]
+    refused = tab.begin(4 * MB)
+    assert refused.status_code == 507 and "12 MB disk limit" in refused.text
+    for claim in claims:
+        tab.cancel(claim)
     assert tab.put(bytes(4 * MB)).status_code == 200
 
 

@@ -10,7 +10,7 @@ import pytest
 import requests
 
 from tests.browser.driving import Server
-from tests.hosting.cases import PAY, SECRET, begun_upload, files_in, large_csv, processes_of, until, working
+from tests.hosting.cases import PAY, SECRET, begun_part, files_in, large_csv, processes_of, until, working
 from tests.hosting.visiting import Tab, csv_of, docker_command, gunicorn
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="gunicorn and prlimit need Linux")
@@ -86,7 +86,9 @@ def test_any_worker_answers_any_request(server, earlier):
             [other.resume() for other in others]
 
     first, second = until(lambda: len(found := processes_of(server)[1:]) == 2 and found)
-    upload = alone(first, lambda: earlier.put(PAY).json())
+    claim = alone(first, lambda: earlier.begin(len(PAY)).json()["claim"])
+    assert alone(second, lambda: earlier.part(claim, 0, PAY[:50]).json()) == {"upload": None}
+    upload = alone(first, lambda: earlier.part(claim, 50, PAY[50:]).json())
     tab = alone(second, lambda: earlier.another().do("open_upload", **upload).do("method", value="mcd").settle())
     results = {path: path.stat().st_mtime_ns for path in server.data_dir.rglob("*.result")}
     assert alone(first, tab.reloaded).summary == tab.summary
@@ -94,14 +96,14 @@ def test_any_worker_answers_any_request(server, earlier):
     assert results and results == {path: path.stat().st_mtime_ns for path in results}
 
 
-def test_a_worker_killed_during_an_upload_leaves_nothing_once_the_upload_is_tried_again(server, earlier):
-    uploads, content = set((server.data_dir / "uploads").iterdir()), large_csv(3)
-    with begun_upload(server, earlier, len(content), content[: 2 * MB]) as connection:
-        kill(worker_writing(server, "incoming", ".part"), earlier)
-        with suppress(ConnectionResetError):
-            assert connection.recv(1) == b""
-    assert set((server.data_dir / "uploads").iterdir()) == uploads
-    assert earlier.another().upload(content).alert == ""
+def test_an_upload_goes_on_after_its_worker_is_killed_during_a_part(server, earlier):
+    content = large_csv(3)
+    claim = earlier.begin(len(content)).json()["claim"]
+    with begun_part(server, earlier, claim, len(content), content[: 2 * MB]) as connection:
+        own = connection.getsockname()
+        kill(worker_that(server, lambda worker: own in [c.raddr for c in worker.net_connections()]), earlier)
+    upload = earlier.part(claim, 0, content).json()["upload"]
+    assert (server.data_dir / "uploads" / upload / "original").read_bytes() == content
     assert list((server.data_dir / "incoming").iterdir()) == []
 
 

@@ -102,8 +102,25 @@ class Tab:
             self.do("poll")
         return self
 
+    def begin(self, size, name="table.csv", headers=None):
+        return self.send("post", "uploads", {"X-File-Name": quote(name), "X-File-Size": str(size)} | (headers or {}))
+
+    def part(self, claim, offset, content, headers=None):
+        return self.send("put", "uploads", {"X-Claim": claim, "X-Offset": str(offset)} | (headers or {}), data=content)
+
+    def cancel(self, claim):
+        return self.send("delete", "uploads", {"X-Claim": claim})
+
     def put(self, content, name="table.csv", headers=None):
-        return self.send("put", "uploads", {"X-File-Name": quote(name)} | (headers or {}), data=content)
+        """Sends a file in parts. Returns the answer to the last, or the first refusal."""
+        response = self.begin(len(content), name, headers)
+        if response.status_code == 200:
+            claim, size = (json.loads(response.text)[key] for key in ("claim", "part_bytes"))
+            for offset in range(0, max(len(content), 1), size):
+                response = self.part(claim, offset, content[offset : offset + size], headers)
+                if response.status_code != 200:
+                    break
+        return response
 
     def upload(self, content, name="table.csv", then="open_upload"):
         beside = {}

@@ -14,11 +14,13 @@ from filelock import FileLock, Timeout
 from ...base.errors import InputError
 from ...recipes.analysis import new_token
 from ..settings import MB, Settings
-from .records import subfolder, write_private
+from .records import NotAvailable, subfolder, write_private
 
 SCRATCH = "outlierlab-scratch"
 """Whatever is old in here is swept, so its name is one that an existing folder of the operator's will not have."""
 FOLDERS = ("uploads", "leaving", SCRATCH)
+LEASE, LEASE_SECONDS = "file.json", 120
+_CLAIM = re.compile(r"[a-z2-7]{24}-\d{1,20}")
 _FOR_DATA = 0.99
 """The rest of the limit is for analyses and links, so that work on the data can go on when no more data fits."""
 _KEPT_FREE = 16 * MB
@@ -34,7 +36,10 @@ class NoRoom(InputError):
 
 
 class Space:
-    """A claim is a folder `incoming/ID-SIZE`. Its lock is held while it lasts, and freed if its process dies."""
+    """A claim is a folder `incoming/ID-SIZE`. It lasts while its lock is held, which ends if its process dies.
+
+    An upload's claim has to outlive each request, so it also lasts for `LEASE_SECONDS` after its `LEASE` was touched.
+    """
 
     def __init__(self, settings: Settings) -> None:
         self._root, self._limit_mb = settings.data_dir, settings.max_disk_mb
@@ -58,7 +63,13 @@ class Space:
             yield folder
         finally:
             held.release()
-            _drop(folder)
+            if not _is_leased(folder):
+                drop(folder)
+
+    def folder_of(self, claim: str) -> Path:
+        if not _CLAIM.fullmatch(claim):
+            raise NotAvailable
+        return self._incoming / claim
 
     def write(self, path: Path, content: bytes, *, durable: bool) -> None:
         """Small files are written on every change, so they go by a recent count unless that would refuse them."""
@@ -84,15 +95,13 @@ class Space:
         return used
 
     def _claimed(self) -> int:
-        """The size of the live claims. Those of dead processes are dropped."""
+        """The size of the live claims. The others are dropped."""
         total = 0
-        for name in {path.stem for path in self._incoming.iterdir() if re.fullmatch(r"[a-z2-7]{24}-\d+", path.stem)}:
-            try:
-                _lock_of(self._incoming / name).acquire(blocking=False).lock.release()
-            except Timeout:
+        for name in {path.stem for path in self._incoming.iterdir() if _CLAIM.fullmatch(path.stem)}:
+            if _is_locked(folder := self._incoming / name) or _is_leased(folder):  # the lease begins under the lock
                 total += int(name.rpartition("-")[2])
             else:
-                _drop(self._incoming / name)
+                drop(folder)
         return total
 
 
@@ -111,7 +120,19 @@ def _lock_of(folder: Path) -> FileLock:
     return FileLock(folder.with_suffix(".lock"))
 
 
-def _drop(claim: Path) -> None:
+def _is_locked(claim: Path) -> bool:
+    with suppress(Timeout), _lock_of(claim).acquire(blocking=False):
+        return False
+    return True
+
+
+def _is_leased(claim: Path) -> bool:
+    with suppress(FileNotFoundError):
+        return time.time() - (claim / LEASE).stat().st_mtime < LEASE_SECONDS
+    return False
+
+
+def drop(claim: Path) -> None:
     shutil.rmtree(claim, ignore_errors=True)
     with suppress(OSError):
         claim.with_suffix(".lock").unlink()

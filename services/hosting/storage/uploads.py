@@ -8,6 +8,7 @@ uploads/ID/refused-OWNER         marks an upload, or an extra, that could not be
 """
 
 import hashlib
+import os
 import shutil
 import time
 from contextlib import suppress
@@ -15,11 +16,13 @@ from pathlib import Path
 from typing import IO
 
 from ...base.errors import InputError
-from ...base.files import writing
 from ...recipes.analysis import new_token
 from ..settings import MB, Settings
-from .records import PRIVATE, Damaged, NotAvailable, StoredFile, read_record, sealed, subfolder, token, write_private
-from .space import FOLDERS, Space
+from .records import Damaged, NotAvailable, StoredFile, read_record, sealed, subfolder, token, write_private
+from .space import FOLDERS, LEASE, Space, drop
+
+PART_BYTES = 8 * MB
+_STOPPED = "The upload stopped before the end of the file. Try again."
 
 
 class Uploads:
@@ -44,17 +47,61 @@ class Uploads:
                 return path
         raise Damaged(f"copy of {record.name}")
 
-    def receive(self, source: IO[bytes], size: int, name: str, owner: str, beside: str | None = None) -> str:
-        """Streams `size` bytes to disk as a new upload, or as an extra file `beside` one. Returns its id."""
-        if size > self._settings.max_upload_mb * MB:
-            raise InputError(self._settings.too_large)
-        made = new_token()
-        with self.space.claim(max(size, 1)) as staging:
-            sha256 = _copy(source, staging / "original", size)
-            record = StoredFile(name=_shown(name), owner=owner, size=size, sha256=sha256, created=time.time())
-            write_private(staging / "file.json", sealed(record), durable=True)
-            staging.rename((self.root if beside is None else subfolder(self.folder(beside), "extras")) / made)
+    def begin(self, size: int, name: str, owner: str) -> str:
+        """Holds room for a file that will come in parts, to any worker. Returns the claim to add them to."""
+        if not 0 <= size <= self._settings.max_upload_mb * MB:
+            raise InputError(self._settings.too_large if size > 0 else "An upload has to state its size.")
+        record = StoredFile(name=_shown(name), owner=owner, size=size, sha256="", created=time.time())
+        with self.space.claim(max(size, 1)) as folder:
+            write_private(folder / "original", b"", durable=False)
+            write_private(folder / LEASE, sealed(record), durable=False)
+        return folder.name
+
+    def add(self, claim: str, offset: int, part: bytes, owner: str, beside: str | None = None) -> str | None:
+        """The last part makes it an upload, or an extra file `beside` one, and returns its id. A part may repeat."""
+        folder, record = self._arriving(claim, owner)
+        try:
+            os.utime(folder / LEASE)
+            with (folder / "original").open("r+b") as file:
+                if not 0 <= offset <= min(file.seek(0, os.SEEK_END), record.size - len(part)):
+                    raise InputError(_STOPPED)
+                file.seek(offset)
+                file.write(part)
+                if offset + len(part) < record.size:
+                    return None
+                file.flush()
+                os.fsync(file.fileno())
+            whole = record.model_copy(update={"sha256": checksum_of(folder / "original"), "created": time.time()})
+            write_private(folder / "file.json", sealed(whole), durable=True)
+            parent = self.root if beside is None else subfolder(self.folder(beside), "extras")
+            folder.rename(parent / (made := new_token()))
+        except (InputError, OSError) as error:
+            drop(folder)
+            raise InputError(_STOPPED) if isinstance(error, FileNotFoundError) else error from None
+        drop(folder)
         return made
+
+    def cancel(self, claim: str, owner: str) -> None:
+        with suppress(InputError):
+            drop(self._arriving(claim, owner)[0])
+
+    def _arriving(self, claim: str, owner: str) -> tuple[Path, StoredFile]:
+        with suppress(NotAvailable):
+            folder = self.space.folder_of(claim)
+            if (record := read_record(folder / LEASE, StoredFile, "file")).owner == owner:
+                return folder, record
+        raise InputError(_STOPPED)
+
+    def receive(self, source: IO[bytes], size: int, name: str, owner: str, beside: str | None = None) -> str:
+        """Copies `size` bytes to a new upload, or to an extra file `beside` one. Returns its id."""
+        claim = self.begin(size, name, owner)
+        try:
+            for offset in range(0, max(size, 1), PART_BYTES):
+                if made := self.add(claim, offset, source.read(min(PART_BYTES, size - offset)), owner, beside):
+                    return made
+            raise InputError(_STOPPED)
+        finally:
+            self.cancel(claim, owner)
 
     def was_opened(self, upload: str) -> bool:
         return any((self.folder(upload) / name).exists() for name in ("drafts", "links"))
@@ -80,24 +127,6 @@ class Uploads:
 def checksum_of(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def _copy(source: IO[bytes], path: Path, size: int) -> str:
-    checksum, left = hashlib.sha256(), size
-    with writing(path, durable=True, mode=PRIVATE) as file:
-        while left:
-            block = _next_block(source, min(left, MB))
-            file.write(block)
-            checksum.update(block)
-            left -= len(block)
-    return checksum.hexdigest()
-
-
-def _next_block(source: IO[bytes], size: int) -> bytes:
-    with suppress(OSError):
-        if block := source.read(size):
-            return block
-    raise InputError("The upload stopped before the end of the file. Try again.")
 
 
 def _shown(name: str) -> str:
