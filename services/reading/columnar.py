@@ -1,5 +1,7 @@
 """Parquet and Feather, whose columns keep the types that the file gives them."""
 
+import os
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -21,6 +23,8 @@ from .placement import Placement
 from .table import Reading, find_table
 from .wording import quoted
 
+_SIGNATURE_BYTES = 28
+
 
 def read_columnar(path: Path, kind: Format, options: ReadOptions, limits: ReadLimits) -> Reading:
     try:
@@ -39,7 +43,7 @@ def read_columnar(path: Path, kind: Format, options: ReadOptions, limits: ReadLi
     except (InputError, MemoryError):
         raise
     except (pa.ArrowException, OSError, ValueError, KeyError) as error:
-        if "ncrypt" in str(error):
+        if kind == "Parquet" and _is_encrypted(path):
             raise InputError("it is encrypted. Save a copy without encryption.") from error
         raise damaged(f"{kind} file") from error
     if not table.num_rows or not names:
@@ -78,6 +82,17 @@ def _parquet(path: Path, limits: ReadLimits) -> pa.Table:
         stored = sum(about.row_group(index).total_byte_size for index in range(about.num_row_groups))
         check_size(max(stored, about.num_rows * widths), limits)
         return file.read()
+
+
+def _is_encrypted(path: Path) -> bool:
+    """An encrypted Parquet footer ends in PARE. A plain one above encrypted columns is followed by a signature."""
+    import pyarrow.parquet as pq
+
+    with suppress(pa.ArrowException, OSError, ValueError), path.open("rb") as file:
+        file.seek(-8, os.SEEK_END)
+        footer_bytes, mark = int.from_bytes(file.read(4), "little"), file.read()
+        return mark == b"PARE" or footer_bytes - pq.read_metadata(path).serialized_size == _SIGNATURE_BYTES
+    return False
 
 
 def _feather(path: Path, limits: ReadLimits) -> pa.Table:

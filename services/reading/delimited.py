@@ -62,7 +62,8 @@ class Delimited:
                         among = {row: odd.pop(row) for row in list(odd) if row < done}
                         yield (last := self._checked(self._merged([Block(rows, batch.columns)], among)))
         except pa.ArrowInvalid as error:
-            if "straddl" not in str(error):
+            # Arrow takes any text and any row, except a row that is longer than a block.
+            if self.path.stat().st_size <= self._block_bytes(self.width):
                 raise
             raise long_cell_error(f"or after row {done + 1:,}", self.limits) from error
         if odd:
@@ -78,14 +79,15 @@ class Delimited:
             Note(text=text, doubt=True, switch=ReadOptions(plain_quotes=True), switch_label="Ignore quotation marks")
         ]
 
+    def _block_bytes(self, width: int) -> int:
+        usual = min(max(_BLOCK_BYTES, width * _BLOCK_BYTES_PER_COLUMN), _LARGEST_BLOCK)
+        return min(max(usual, 2 * self.limits.cell_characters), 2**30)
+
     def _arrow_options(self, width: int, on_odd_row: object = None) -> tuple[object, object, object]:
         names = [str(index) for index in range(width)]
-        size = max(
-            min(max(_BLOCK_BYTES, width * _BLOCK_BYTES_PER_COLUMN), _LARGEST_BLOCK), 2 * self.limits.cell_characters
-        )
         return (
             # Arrow numbers the odd rows only when it reads on one thread.
-            pa.csv.ReadOptions(column_names=names, use_threads=False, block_size=min(size, 2**30)),
+            pa.csv.ReadOptions(column_names=names, use_threads=False, block_size=self._block_bytes(width)),
             pa.csv.ParseOptions(
                 delimiter=self.separator,
                 newlines_in_values=True,

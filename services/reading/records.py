@@ -20,6 +20,7 @@ from .options import ReadLimits, ReadOptions
 from .wording import named, quoted
 
 _BATCH = 50_000
+_OPEN_STRING = re.compile(r'(?s)"(?:[^"\\]|\\.?)*+')
 _SPACE = re.compile(r"(?:[\s\x1e]++|(?://|#|```).*+)*+")  # with the comments and code fences that come with a paste
 _START = re.compile(
     _SPACE.pattern + r"""(?:\{\s*(?:"(?:[^"\\]|\\.)*"\s*:|\}|$)"""
@@ -60,7 +61,7 @@ def open_records(path: Path, options: ReadOptions, limits: ReadLimits) -> Record
     except RecursionError as error:
         raise _too_deep(limits) from error
     except json.JSONDecodeError as error:
-        cut = error.pos >= len(error.doc.rstrip()) or error.msg.startswith("Unterminated")
+        cut = error.pos >= len(error.doc.rstrip()) or _OPEN_STRING.fullmatch(error.doc, error.pos)
         cause = "stops short" if cut else f"is not valid ({error.msg.removesuffix(' at').lower()})"
         raise InputError(f"its JSON {cause} at line {error.lineno:,}. Mend that line, or export it again.") from error
     except InputError:

@@ -27,6 +27,7 @@ from .wording import named, quoted
 
 _ROWS_STUDIED = 200
 _BYTES_PER_CELL = 32  # calamine lays a sheet out as a full rectangle, however few of its cells are filled
+_CALAMINE_CELLS = 100_000_000
 _ALWAYS_ALLOWED_MB = 1024  # Excel's last row, in columns A to Z
 _FAR_COLUMN = re.compile(rb' r="([A-Z]{2,3})\d+"(?![^>]*/>)')
 _ROW = re.compile(rb' r="[A-Z]*(\d{1,12})"')
@@ -71,8 +72,9 @@ class Sheet:
 
 
 def open_sheet(path: Path, kind: Format, options: ReadOptions, limits: ReadLimits) -> Sheet:
-    with _named_faults(path), path.open("rb") as file:
-        notes = _scan(path, limits) if kind == "xlsx" else []
+    with _named_faults(path):
+        notes, most_cells = _scan(path, limits) if kind == "xlsx" else ([], 0)
+    with _named_faults(path, most_cells), path.open("rb") as file:
         with calamine.CalamineWorkbook.from_filelike(file) as book:
             worksheets = [sheet for sheet in book.sheets_metadata if sheet.typ == calamine.SheetTypeEnum.WorkSheet]
             names = [sheet.name for sheet in worksheets]
@@ -93,7 +95,7 @@ def open_sheet(path: Path, kind: Format, options: ReadOptions, limits: ReadLimit
 
 
 @contextmanager
-def _named_faults(path: Path) -> Iterator[None]:
+def _named_faults(path: Path, most_cells: int = 0) -> Iterator[None]:
     try:
         yield
     except (InputError, KeyboardInterrupt, SystemExit, MemoryError):
@@ -103,7 +105,7 @@ def _named_faults(path: Path) -> Iterator[None]:
             not zipfile.is_zipfile(path) and _ENCRYPTED in path.read_bytes()
         ):
             raise InputError("it is protected by a password. Save a copy without one.") from error
-        if "Cell limit" in str(error):
+        if isinstance(error, calamine.CalamineError) and most_cells > _CALAMINE_CELLS:
             raise InputError(f"a sheet spans more than 100 million cells. {_TRIM}") from error
         raise damaged("workbook") from error
 
@@ -161,9 +163,9 @@ def _whole_numbers_as_written(block: Block) -> Block:
     return Block(block.rows, columns, block.native)
 
 
-def _scan(path: Path, limits: ReadLimits) -> list[Note]:
-    """Looks in the sheets' XML for two things that calamine would not report."""
-    uncalculated = False
+def _scan(path: Path, limits: ReadLimits) -> tuple[list[Note], int]:
+    """Looks in the sheets' XML for what calamine would not report: formulas without results, and the widest span."""
+    uncalculated, most_cells = False, 0
     with zipfile.ZipFile(path) as archive:
         for name in filter(re.compile(r"xl/worksheets/[^/]*\.xml$").match, archive.namelist()):
             columns, last_row = {b"Z"}, 0
@@ -174,15 +176,17 @@ def _scan(path: Path, limits: ReadLimits) -> list[Note]:
                     last_value = max(piece.rfind(b"</v>"), piece.rfind(b"</is>"), 0)
                     if cell := _ROW.match(piece, max(piece.rfind(b' r="', 0, last_value), 0)):
                         last_row = max(last_row, int(cell[1]))
-            _check_extent(max(columns, key=lambda letters: (len(letters), letters)), last_row, limits)
+            last_column = max(columns, key=lambda letters: (len(letters), letters))
+            most_cells = max(most_cells, _checked_extent(last_column, last_row, limits))
     text = "Formulas without a saved result were read as blank: open the workbook in a spreadsheet and save it again."
-    return [Note(text=text, doubt=True)] if uncalculated else []
+    return [Note(text=text, doubt=True)] if uncalculated else [], most_cells
 
 
-def _check_extent(column: bytes, row: int, limits: ReadLimits) -> None:
+def _checked_extent(column: bytes, row: int, limits: ReadLimits) -> int:
     """One stray cell in a far corner would take more memory than any machine has."""
     width = sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(column)))
     if width * row * _BYTES_PER_CELL > max(limits.unpacked_mb, _ALWAYS_ALLOWED_MB) << 20:
         raise InputError(
             f"a sheet reaches to column {column.decode()} and row {row:,}, which is too large to unpack. {_TRIM}"
         )
+    return width * row

@@ -1,3 +1,4 @@
+import base64
 import bz2
 import gzip
 import io
@@ -15,6 +16,7 @@ import pyarrow as pa
 import pyarrow.csv
 import pyarrow.feather
 import pyarrow.parquet
+import pyarrow.parquet.encryption
 import pytest
 from pydantic import ValidationError
 
@@ -50,6 +52,19 @@ def workbook(**sheets):
         for row in rows:
             sheet.append(row)
     return written(book.save)
+
+
+def encrypted_column():
+    encryption = pa.parquet.encryption
+
+    class Keys(encryption.KmsClient):
+        def wrap_key(self, key, _):
+            return base64.b64encode(key)
+
+    wanted = encryption.EncryptionConfiguration("footer", column_keys={"key": ["qty"]}, plaintext_footer=True)
+    factory = encryption.CryptoFactory(lambda _: Keys())
+    properties = factory.file_encryption_properties(encryption.KmsConnectionConfig(), wanted)
+    return written(lambda file: pa.parquet.write_table(pa.table(TABLE), file, encryption_properties=properties))
 
 
 FILES = {
@@ -104,6 +119,11 @@ def test_a_truncated_file_has_its_cause_named(read, name):
         (b"<html><table>", "web page"),
         (bytes(range(256)) * 8, "neither text nor"),
         (b"\xd0\xcf\x11\xe0" + bytes(600) + "EncryptedPackage".encode("utf-16-le"), "password"),
+        (encrypted_column(), "it is encrypted"),
+        (FILES["parquet"][:5] + bytes(40) + FILES["parquet"][45:], "damaged or incomplete Parquet"),
+        (workbook(far=[[1], *[[]] * 11_000, {10_000: 2}]), "more than 100 million cells"),
+        (b'[{"a": "x \\" y', "stops short"),
+        (b'[{"a": 1 "b": 2}]', "is not valid"),
         (zipped(a=CSV, b=CSV), "2 files"),
         (b'a,b\n1,2\n3,"4\n5,6\n', "quotation mark in row 3 is never closed"),
         (b'a,b,c\n1,2,3\n"4,5,6\n7,8,9\n', "quotation mark in row 3 is never closed"),
@@ -115,6 +135,11 @@ def test_a_truncated_file_has_its_cause_named(read, name):
 def test_what_cannot_be_read_is_refused_by_name(read, content, cause):
     with pytest.raises(InputError, match=cause):
         read(content)
+
+
+def test_a_late_row_that_is_longer_than_a_block_is_refused_for_its_cell(read_in_small_blocks):
+    with pytest.raises(InputError, match=r"or after row [\d,]+ is over the limit of 2,000 characters"):
+        read_in_small_blocks("a,b\n" + "1,2\n" * 5000 + "x" * 20_000 + ",2\n3,4\n")
 
 
 def test_a_missing_file_is_an_input_error(tmp_path):
