@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from ..base.values import Ints, Mask
 from .arrays import filled, first_bytes, is_true, matches, present, take, texts
-from .grid import Block, Excerpt, Grid, Kind, check_cell_lengths, check_width, excerpt_rows, kinds_of
+from .grid import Block, CellKind, Excerpt, Grid, check_cell_lengths, check_width, excerpt_rows, kinds_of
 from .layout import Layout
 from .numbers import is_number
 from .options import ReadLimits
@@ -46,7 +46,7 @@ class Body:
     def __init__(self, grid: Grid, layout: Layout, limits: ReadLimits, keep_all: bool) -> None:
         self._grid, self._layout, self._limits = grid, layout, limits
         self._one_column = np.count_nonzero(layout.kinds) == 1
-        self._keep_all = keep_all or (self._one_column and layout.kinds.max() == Kind.TEXT)
+        self._keep_all = keep_all or (self._one_column and layout.kinds.max() == CellKind.TEXT)
         self.keeps_blank_rows = grid.blanks_are_records and layout.first_row == 2
         self._length = _row_length(grid, layout)
         self.seen = Observations()
@@ -117,7 +117,7 @@ class Body:
             return block
         extras = [pc.utf8_trim_whitespace(cells) for cells in block.columns[self._length :]]
         self.seen.overlong.append(block.rows[np.any([matches(cells, ".") for cells in extras], axis=0)])
-        if self._keep_all or self._layout.kinds[self._length - 1 :][:1].tolist() != [Kind.NUMBER]:
+        if self._keep_all or self._layout.kinds[self._length - 1 :][:1].tolist() != [CellKind.NUMBER]:
             return block
         pushed = np.any([is_number(cells) for cells in extras], axis=0)
         # The table has grown a column if every row is long from some row on, or if most long rows are sound.
@@ -129,9 +129,9 @@ class Body:
     def _was_split(self, long: Block) -> Mask:
         """Whether a word stands in a number column, or two neighbouring cells would make one number."""
         split = np.zeros(len(long.rows), bool)
-        for index in np.flatnonzero(self._layout.kinds[: self._length] == Kind.NUMBER).tolist():
+        for index in np.flatnonzero(self._layout.kinds[: self._length] == CellKind.NUMBER).tolist():
             cells, following = (pc.utf8_trim_whitespace(long.column(at)) for at in (index, index + 1))
-            split |= kinds_of(cells) == Kind.TEXT
+            split |= kinds_of(cells) == CellKind.TEXT
             if self._grid.separator == ",":
                 split |= is_number(pc.binary_join_element_wise(cells, following, texts([","])[0]))
         return split

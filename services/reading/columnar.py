@@ -13,7 +13,7 @@ from ..base.errors import InputError
 from ..base.kinds import kind_of
 from .account import Account
 from .arrays import from_numpy, present, without_empty
-from .formats import Format, check_size, damaged
+from .formats import FileType, check_size, damaged
 from .grid import Block, Grid, check_width
 from .headers import unique_names
 from .layout import Layout
@@ -26,7 +26,7 @@ from .wording import quoted
 _SIGNATURE_BYTES = 28
 
 
-def read_columnar(path: Path, kind: Format, options: ReadOptions, limits: ReadLimits) -> Reading:
+def read_columnar(path: Path, kind: FileType, options: ReadOptions, limits: ReadLimits) -> Reading:
     try:
         table = _parquet(path, limits) if kind == "Parquet" else _feather(path, limits)
         table.validate(full=kind == "Feather")

@@ -21,7 +21,7 @@ from .losses import SIEVED, floats_lose, has_long_cells, parsed
 from .numbers import parse_numbers, strip_symbols, with_point
 from .plans import TRUE_OR_FALSE, Choice, Plan, Survey
 
-Result = TypeVar("Result")
+Made = TypeVar("Made")
 
 SAMPLE = 1000
 _NONE = pa.nulls(0, pa.string())
@@ -236,9 +236,9 @@ def _without_point(stored: pa.Array) -> pa.Array:
     return pc.binary_join_element_wise(digits, places, _EXPONENT)
 
 
-def _in_order(work: Callable[[Block], Result], blocks: Iterator[Block]) -> Iterator[Result]:
+def _in_order(work: Callable[[Block], Made], blocks: Iterator[Block]) -> Iterator[Made]:
     """Converts on the other cores while this thread splits the next block, and lends a hand when they fall behind."""
-    pending: deque[Future[Result]] = deque()
+    pending: deque[Future[Made]] = deque()
     with ThreadPoolExecutor(max(1, CORES - 1)) as pool:
         for block in blocks:
             if sum(not future.done() for future in pending) < CORES:

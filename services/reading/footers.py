@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .grid import Excerpt, Kind
+from .grid import CellKind, Excerpt
 
 _OPENING = (
     r"(?:sources?|notes?|footnotes?|quellen?|fuente|fonte|bron|copyright|generated|exported|printed|created"
@@ -39,15 +39,15 @@ def find_footer(tail: Excerpt, usual: NDArray[np.int8]) -> Footer:
     if not len(records):
         return Footer(len(tail), doubtful)
     gaps, several = np.diff(tail.rows, prepend=tail.rows[0]) > 1, np.count_nonzero(kinds) > 1
-    label = int((kinds != Kind.EMPTY).argmax())
-    always_labelled = (records.kinds[:, label] != Kind.EMPTY).all()
-    unlabelled = (tail.kinds[:, label] == Kind.EMPTY) & always_labelled
-    astray = ((tail.kinds == Kind.TEXT) & (kinds != Kind.TEXT)).any(axis=1)
+    label = int((kinds != CellKind.EMPTY).argmax())
+    always_labelled = (records.kinds[:, label] != CellKind.EMPTY).all()
+    unlabelled = (tail.kinds[:, label] == CellKind.EMPTY) & always_labelled
+    astray = ((tail.kinds == CellKind.TEXT) & (kinds != CellKind.TEXT)).any(axis=1)
     for index in range(start, len(tail)):
         if _is_familiar(tail.cells[index], records):
             continue
         worded = _may_be_note(tail.cells[index], records)
-        misplaced = several and kinds[label] >= Kind.NUMBER and tail.kinds[index, label] == Kind.TEXT
+        misplaced = several and kinds[label] >= CellKind.NUMBER and tail.kinds[index, label] == CellKind.TEXT
         # Where blank rows part the records too, one more says little.
         apart = several and gaps[index] and gaps[:start].sum() <= (start / 2 if worded or misplaced else 0)
         after = slice(index + 1, index + 3)
@@ -62,7 +62,7 @@ def find_footer(tail: Excerpt, usual: NDArray[np.int8]) -> Footer:
 
 def _end_of_records(tail: Excerpt, kinds: NDArray[np.int8]) -> int:
     """Just past the last row that holds a value in its place, or that is as full as a record."""
-    typed, columns = kinds >= Kind.NUMBER, np.count_nonzero(kinds)
+    typed, columns = kinds >= CellKind.NUMBER, np.count_nonzero(kinds)
     valued = (typed & (tail.kinds == kinds)).any(axis=1)
     if columns == 1 and not typed.any():
         return len(tail)

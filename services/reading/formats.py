@@ -19,10 +19,10 @@ from ..base.faults import is_disk_full
 from .account import Note
 from .options import ReadLimits, ReadOptions
 
-Format: TypeAlias = Literal["text", "Parquet", "Feather", "xlsx", "xls", "ods"]
+FileType: TypeAlias = Literal["text", "Parquet", "Feather", "xlsx", "xls", "ods"]
 
 _PIECE = 1 << 20
-_FORMATS: dict[bytes, Format] = {
+_FORMATS: dict[bytes, FileType] = {
     b"PAR1\x15": "Parquet",
     b"ARROW1\0": "Feather",
     b"FEA1\0": "Feather",
@@ -55,7 +55,7 @@ _CENTRAL_EUROPE = "Polish, Czech or Hungarian text has an encoding of its own."
 SAVE_AS = "Save the table as CSV, xlsx or Parquet."
 
 
-def unpack(path: Path, scratch: Path, limits: ReadLimits) -> tuple[Path, Format]:
+def unpack(path: Path, scratch: Path, limits: ReadLimits) -> tuple[Path, FileType]:
     """The file itself, or what it holds if it is compressed, and the format of that."""
     for depth in range(3):
         with path.open("rb") as file:
@@ -135,13 +135,13 @@ def _encoding(path: Path) -> str:
 
     with path.open("rb") as file:
         file.seek(_first_accent(file))
-        sample = file.read(_PIECE) + file.readline(4096)
-        if sample and b"\0" not in sample:  # among rows of digits, a few accents would pass for Chinese
-            sample = b"".join(line for line in sample.splitlines(keepends=True) if not line.isascii())
+        piece = file.read(_PIECE) + file.readline(4096)
+        if piece and b"\0" not in piece:  # among rows of digits, a few accents would pass for Chinese
+            piece = b"".join(line for line in piece.splitlines(keepends=True) if not line.isascii())
         file.seek(0)
-        sample = sample or file.read(4096)
+        piece = piece or file.read(4096)
     guesses = chardet.detect_all(
-        sample, ignore_threshold=True, max_bytes=_PIECE, include_encodings=_ENCODINGS.split(), compat_names=False
+        piece, ignore_threshold=True, max_bytes=_PIECE, include_encodings=_ENCODINGS.split(), compat_names=False
     )
     # A header of a few words leaves every guess weak, and Western text is the commonest.
     encoding = max(guesses, key=lambda guess: guess["confidence"] * (1 + (guess["encoding"] == "cp1252")))["encoding"]
@@ -170,7 +170,7 @@ def _copy(source: IO[bytes], target: Path, limits: ReadLimits) -> Path:
     return target
 
 
-def _unzip(path: Path, target: Path, limits: ReadLimits) -> Format | None:
+def _unzip(path: Path, target: Path, limits: ReadLimits) -> FileType | None:
     """Names the workbook format, or else unpacks the archive's only file."""
     with zipfile.ZipFile(path) as archive:
         members = [one for one in archive.infolist() if not one.is_dir() and not one.filename.startswith("__MACOSX")]

@@ -25,7 +25,7 @@ _EXCERPT_CELLS = 50_000
 _BLOCK_ROWS = 65_536
 
 
-class Kind(IntEnum):
+class CellKind(IntEnum):
     EMPTY = 0
     MARKER = 1  # N/A or <5: no value, but at home in a number column
     TEXT = 2
@@ -102,11 +102,11 @@ class Excerpt:
 
     @property
     def widths(self) -> Ints:
-        return (self.kinds != Kind.EMPTY).sum(axis=1)
+        return (self.kinds != CellKind.EMPTY).sum(axis=1)
 
     @property
     def values(self) -> Mask:
-        return self.kinds >= Kind.NUMBER
+        return self.kinds >= CellKind.NUMBER
 
     def lines(self) -> dict[int, list[str]]:
         return dict(zip(self.rows.tolist(), self.cells.tolist(), strict=True))
@@ -114,14 +114,14 @@ class Excerpt:
 
 def kinds_of(trimmed: pa.Array) -> NDArray[np.int8]:
     if not trimmed.null_count and try_cast(trimmed, pa.float64()) is not None and not is_marker(trimmed).any():
-        return np.full(len(trimmed), Kind.NUMBER, np.int8)
-    kinds = np.where(filled(trimmed), Kind.TEXT, Kind.EMPTY).astype(np.int8)
-    kinds[is_number(trimmed)] = Kind.NUMBER
-    if (words := kinds == Kind.TEXT).any():
+        return np.full(len(trimmed), CellKind.NUMBER, np.int8)
+    kinds = np.where(filled(trimmed), CellKind.TEXT, CellKind.EMPTY).astype(np.int8)
+    kinds[is_number(trimmed)] = CellKind.NUMBER
+    if (words := kinds == CellKind.TEXT).any():
         rest = only(trimmed, words)
-        kinds[is_marker(rest) | matches(rest, CENSORED)] = Kind.MARKER
+        kinds[is_marker(rest) | matches(rest, CENSORED)] = CellKind.MARKER
         if matches(rest, r"\d\d").any():  # quicker to compile than the dates' own patterns
-            kinds[is_date(rest)] = Kind.DATE
+            kinds[is_date(rest)] = CellKind.DATE
     return kinds
 
 

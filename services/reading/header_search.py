@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ..base.values import Mask
 from .account import Note
-from .grid import Excerpt, Kind
+from .grid import CellKind, Excerpt
 from .headers import counts_periods, is_numbered, is_unlike_rows_below, joined_names
 from .numbers import CURRENCY
 from .options import ReadOptions
@@ -44,13 +44,15 @@ class Layout:
 def usual_kinds(part: Excerpt) -> NDArray[np.int8]:
     """NUMBER or DATE where a column mostly holds them from its first one on, else TEXT, or EMPTY if unused."""
     kinds = part.kinds[2 * part.widths > usual_width(part)]
-    values, words = kinds >= Kind.NUMBER, kinds == Kind.TEXT
+    values, words = kinds >= CellKind.NUMBER, kinds == CellKind.TEXT
     count = values.sum(axis=0)
     later_words = (words & (values.cumsum(axis=0) > 0)).sum(axis=0)
-    used = 10 * (kinds != Kind.EMPTY).sum(axis=0) >= len(kinds)
+    used = 10 * (kinds != CellKind.EMPTY).sum(axis=0) >= len(kinds)
     typed = (count > ~used) & (count >= later_words) & (3 * count >= words.sum(axis=0))
-    dates = 2 * (kinds == Kind.DATE).sum(axis=0) > count
-    return np.select([typed & dates, typed, used], [Kind.DATE, Kind.NUMBER, Kind.TEXT], Kind.EMPTY).astype(np.int8)
+    dates = 2 * (kinds == CellKind.DATE).sum(axis=0) > count
+    return np.select(
+        [typed & dates, typed, used], [CellKind.DATE, CellKind.NUMBER, CellKind.TEXT], CellKind.EMPTY
+    ).astype(np.int8)
 
 
 def usual_width(part: Excerpt) -> int:
@@ -70,10 +72,10 @@ class HeaderSearch:
 
     def __init__(self, part: Excerpt) -> None:
         self.part, self.kinds = part, usual_kinds(part)
-        self.typed, self.used = self.kinds >= Kind.NUMBER, self.kinds != Kind.EMPTY
+        self.typed, self.used = self.kinds >= CellKind.NUMBER, self.kinds != CellKind.EMPTY
         self.fits = (self.typed & (part.kinds == self.kinds)).sum(axis=1)
-        self.clashes = (self.typed & (part.kinds >= Kind.TEXT) & (part.kinds != self.kinds)).sum(axis=1)
-        cover = (part.kinds != Kind.EMPTY)[:, self.used]
+        self.clashes = (self.typed & (part.kinds >= CellKind.TEXT) & (part.kinds != self.kinds)).sum(axis=1)
+        cover = (part.kinds != CellKind.EMPTY)[:, self.used]
         cover[:, 0] |= cover[:, 1:].all(axis=1) & (cover.shape[1] > 1)  # the corner above row labels is often blank
         self.cover = cover.sum(axis=1)
         self.wide = 2 * self.cover > self.used.sum() - (self.used.sum() > 3)
@@ -124,7 +126,7 @@ class HeaderSearch:
         if self.used.sum() == 1 and self.typed.any():
             return self._lone_header(labels)
         breaks = np.diff(self.part.rows, prepend=0) > 1
-        if (self.typed == self.used).all() and self.part.kinds[labels[0], self.used.argmax()] != Kind.EMPTY:
+        if (self.typed == self.used).all() and self.part.kinds[labels[0], self.used.argmax()] != CellKind.EMPTY:
             breaks |= self.fits > 0  # settings such as `Gain,2` between two rows of words
         run = np.cumsum(breaks)
         fresh = [index for index in labels if not self._recurs(index)] or labels
@@ -164,14 +166,14 @@ class HeaderSearch:
 
     def _may_be_labels(self, index: int) -> bool:
         """Some words among numbers, unless the row opens with a number and holds fractions, as a record does."""
-        numbers = self.part.cells[index][self.part.kinds[index] == Kind.NUMBER]
-        measured = self.part.kinds[index, 0] == Kind.NUMBER and not all(map(str.isdecimal, numbers))
+        numbers = self.part.cells[index][self.part.kinds[index] == CellKind.NUMBER]
+        measured = self.part.kinds[index, 0] == CellKind.NUMBER and not all(map(str.isdecimal, numbers))
         return bool(self.clashes[index]) and not measured and not self._recurs(index)
 
     def _recurs(self, index: int) -> bool:
         """Whether a word of this row comes again in its column, as values do and names do not."""
         cells, later = self.part.cells[index], self.part[index + 1 :]
-        same = (later.cells == cells) & (self.part.kinds[index] == Kind.TEXT)
+        same = (later.cells == cells) & (self.part.kinds[index] == CellKind.TEXT)
         return bool(same[later.values.any(axis=1) & (same.sum(axis=1) < self.part.widths[index])].any())
 
     def _lacks_names(self, index: int) -> bool:
@@ -212,16 +214,16 @@ class HeaderSearch:
         rows, names = self.part[index : index + 20], self.part.cells[header]
         if self.clashes[index] or not (counts_periods(rows) or self._numbered(index)):
             return False
-        labels = np.flatnonzero(self.used & (self.kinds != Kind.NUMBER))
+        labels = np.flatnonzero(self.used & (self.kinds != CellKind.NUMBER))
         if any(rows.cells[0, at].lower() not in ("", names[at].lower(), *_PERIOD_WORDS) for at in labels):
             return self._numbered(index) and self._lacks_names(header)
-        unlabelled = bool((rows.kinds[1:, labels] != Kind.EMPTY).all(axis=0).any())
+        unlabelled = bool((rows.kinds[1:, labels] != CellKind.EMPTY).all(axis=0).any())
         spanned = self._lacks_names(header) if unlabelled else "" in names[self.used][1:]
         return unlabelled + spanned + is_unlike_rows_below(rows) >= 2
 
     def _periods_under_spans(self, anchor: int) -> int | None:
         """The row of quarter numbers under years, or a word, that each span several. Both can pass for records."""
-        part, numbers = self.part, self.kinds == Kind.NUMBER
+        part, numbers = self.part, self.kinds == CellKind.NUMBER
         for index in range(1, min(anchor + 2, len(part) - 2)):
             rows, spans = part[index : index + 20], part.cells[index - 1, numbers].tolist()
             labels = part.cells[index - 1 : index + 1, self.used & ~numbers]
@@ -242,11 +244,11 @@ class HeaderSearch:
     def _is_subheader(self, header: int, index: int) -> bool:
         if self.fits[index] or self._recurs(index):
             return False
-        labels = self.part.cells[index][self.used if self.used.sum() == 1 else self.kinds == Kind.TEXT]
+        labels = self.part.cells[index][self.used if self.used.sum() == 1 else self.kinds == CellKind.TEXT]
         unlabelled = all(cell in ("", "-") or cell[0] in "([" or cell.lower() in ("unit", "units") for cell in labels)
         if self.clashes[index] == self.typed.sum() > 1:
             words = set(self.part.cells[index][self.typed])
-            unlabelled |= any(map(_UNIT.search, words)) or len(words) >= _MANY_NAMES or Kind.DATE in self.kinds
+            unlabelled |= any(map(_UNIT.search, words)) or len(words) >= _MANY_NAMES or CellKind.DATE in self.kinds
         return unlabelled or (self._lacks_names(header) and self.clashes[index] > 1)
 
     def _header_notes(self, header: int, block: Excerpt, named: Excerpt) -> tuple[Note, ...]:

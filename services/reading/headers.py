@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from .grid import Excerpt, Kind
+from .grid import CellKind, Excerpt
 
 _YEARS = range(1800, 2201)
 _WEEKS = 53
@@ -21,7 +21,7 @@ def is_numbered(rows: Excerpt, *, unheaded: bool = False) -> bool:
     if len(rows) < 2:
         return False
     first, *below = (_whole_numbers(rows, index) for index in range(len(rows)))
-    labelled = rows.kinds[0, 0] == Kind.TEXT
+    labelled = rows.kinds[0, 0] == CellKind.TEXT
     if _are_years(first) or (unheaded and labelled and len(rows) > 2 and len(first) == 1 and 1950 <= first[0] <= 2050):
         return not any(sum(number in _YEARS for number in numbers) >= len(first) for numbers in below)
     fractions_below = any(not numbers for numbers in below) and rows.values[1:].any(axis=1).all()
@@ -49,7 +49,7 @@ def is_unlike_rows_below(rows: Excerpt) -> bool:
     """Whether most whole numbers of the first row stand among fractions, or far from the rest of their column."""
 
     def unlike(index: int) -> bool:
-        below = rows.cells[1:, index][rows.kinds[1:, index] == Kind.NUMBER].tolist()
+        below = rows.cells[1:, index][rows.kinds[1:, index] == CellKind.NUMBER].tolist()
         whole = [int(cell) for cell in below if cell.isdecimal()]
         if 2 * len(whole) < len(below):
             return True
@@ -57,12 +57,12 @@ def is_unlike_rows_below(rows: Excerpt) -> bool:
         distance = min((abs(int(rows.cells[0, index]) - number) for number in whole), default=0)
         return distance > max(span, 3) or (len(whole) > 4 and min(whole) > 4 * int(rows.cells[0, index]))
 
-    numbers = np.flatnonzero(rows.kinds[0] == Kind.NUMBER).tolist()
+    numbers = np.flatnonzero(rows.kinds[0] == CellKind.NUMBER).tolist()
     return 2 * sum(map(unlike, numbers)) > len(numbers)
 
 
 def _whole_numbers(rows: Excerpt, index: int) -> list[int]:
-    cells = rows.cells[index][rows.kinds[index] == Kind.NUMBER]
+    cells = rows.cells[index][rows.kinds[index] == CellKind.NUMBER]
     return list(map(int, cells)) if all(cell.isdecimal() and len(cell) < 10 for cell in cells) else []
 
 
@@ -78,7 +78,7 @@ def _is_even(numbers: list[int]) -> bool:
 
 def table_breaks(rows: Excerpt) -> list[tuple[int, int]]:
     """Where a new table starts after a blank row, and where its header is, as positions in the excerpt."""
-    has_numbers = (rows.kinds == Kind.NUMBER).any(axis=1)
+    has_numbers = (rows.kinds == CellKind.NUMBER).any(axis=1)
     steps = np.diff(rows.rows)
     breaks = []
     for start in (np.flatnonzero(steps > 1) + 1).tolist():
@@ -96,7 +96,7 @@ def table_breaks(rows: Excerpt) -> list[tuple[int, int]]:
 
 def _heads_new_table(rows: Excerpt, start: int, header: int, data: int) -> bool:
     cells = rows.cells[header]
-    labels = set(cells[(rows.kinds[header] >= Kind.TEXT) & rows.values[data]])
+    labels = set(cells[(rows.kinds[header] >= CellKind.TEXT) & rows.values[data]])
     if not labels or rows.widths[header] < 2 or 2 * rows.widths[header] <= rows.widths[data]:
         return False
     if (rows.cells[:start] == cells).all(axis=1).any():
@@ -107,7 +107,7 @@ def _heads_new_table(rows: Excerpt, start: int, header: int, data: int) -> bool:
     if not (earlier.values == rows.values[data]).all(axis=1).any():
         return True
     # The data goes on in the same shape, so this may be a record with words for its numbers.
-    seen = ((earlier.cells == cells) & (rows.kinds[header] == Kind.TEXT)).any()
+    seen = ((earlier.cells == cells) & (rows.kinds[header] == CellKind.TEXT)).any()
     return not seen and (len(labels) > 1 or len(earlier) < min(_SHORT_PREAMBLE, (len(rows) - data) / 2))
 
 

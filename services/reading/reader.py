@@ -19,7 +19,7 @@ from .arrays import to_numpy
 from .columnar import read_columnar
 from .delimited import open_delimited
 from .dialect import NO_SEPARATOR, Dialect
-from .formats import SAVE_AS, Format, decode, encoding_notes, refuse_table_formats, unpack
+from .formats import SAVE_AS, FileType, decode, encoding_notes, refuse_table_formats, unpack
 from .grid import Block, Grid
 from .layout import Layout
 from .options import PercentAs, ReadLimits, ReadOptions
@@ -94,7 +94,7 @@ def read_blocks(path: Path, options: ReadOptions, limits: ReadLimits, name: str)
 
 
 @contextmanager
-def unpacked(path: Path, limits: ReadLimits, name: str) -> Iterator[tuple[Path, Format, Path]]:
+def unpacked(path: Path, limits: ReadLimits, name: str) -> Iterator[tuple[Path, FileType, Path]]:
     """The content, its format, and a folder for temporary files. Whatever goes wrong inside is worded for the user."""
     opening = f"Cannot read {shortened(name, 120)}:"
     try:
@@ -118,7 +118,7 @@ def _cause(error: BaseException) -> str:
     return f"its cells are damaged ({shortened(str(error), 120)}). {SAVE_AS}"
 
 
-def _open(path: Path, kind: Format, scratch: Path, options: ReadOptions, limits: ReadLimits, name: str) -> _Opened:
+def _open(path: Path, kind: FileType, scratch: Path, options: ReadOptions, limits: ReadLimits, name: str) -> _Opened:
     """A spreadsheet stores 28% as 0.28, and so that is what it means in a workbook and in cells pasted from one."""
     if kind != "text":
         from .sheets import open_sheet

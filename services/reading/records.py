@@ -14,7 +14,7 @@ from ..base.errors import InputError
 from .account import Note
 from .arrays import texts
 from .flat_records import flat_records
-from .grid import Block, Grid, Kind, block_of, blocks_of, check_cell_lengths, check_width, stored_grid
+from .grid import Block, CellKind, Grid, block_of, blocks_of, check_cell_lengths, check_width, stored_grid
 from .layout import Layout
 from .options import ReadLimits, ReadOptions
 from .wording import named, quoted
@@ -185,7 +185,7 @@ def _tabulate(kind: str, items: Iterator[Any], notes: list[Note], options: ReadO
 
 
 def _named(kind: str, titles: list[str], blocks: list[Block], notes: list[Note]) -> Records:
-    layout = Layout(titles, 0, 1, np.full(len(titles), Kind.TEXT, np.int8))
+    layout = Layout(titles, 0, 1, np.full(len(titles), CellKind.TEXT, np.int8))
     return Records(kind, Grid({}, lambda: iter(blocks)), layout, notes)
 
 

@@ -19,7 +19,7 @@ from ..base.errors import InputError, SheetNeeded
 from ..base.values import Ints, Mask
 from .account import Note
 from .arrays import from_numpy, matches, only, take, texts
-from .formats import Format, damaged
+from .formats import FileType, damaged
 from .grid import Block, Grid, blocks_of, check_width, stored_grid
 from .number_formats import SheetFormats
 from .options import ReadLimits, ReadOptions
@@ -71,7 +71,7 @@ class Sheet:
         return 2 * self.formats.percents[styles].sum(axis=0) > np.count_nonzero(styles, axis=0)
 
 
-def open_sheet(path: Path, kind: Format, options: ReadOptions, limits: ReadLimits) -> Sheet:
+def open_sheet(path: Path, kind: FileType, options: ReadOptions, limits: ReadLimits) -> Sheet:
     with _named_faults(path):
         notes, most_cells = _scan(path, limits) if kind == "xlsx" else ([], 0)
     with _named_faults(path, most_cells), path.open("rb") as file:

@@ -9,7 +9,7 @@ from itertools import islice
 from .account import Note
 from .arrays import texts
 from .dialect import NO_SEPARATOR, Dialect
-from .grid import HEAD_ROWS, Kind, kinds_of
+from .grid import HEAD_ROWS, CellKind, kinds_of
 from .options import ReadOptions
 
 _SEPARATORS = ",;\t|"
@@ -37,7 +37,7 @@ def find_dialect(text: str, options: ReadOptions) -> tuple[Dialect, list[Note]]:
     return _refined(text, best if splits else NO_SEPARATOR, options), []
 
 
-def _sample(text: str, dialect: Dialect) -> list[list[str]]:
+def _first_rows(text: str, dialect: Dialect) -> list[list[str]]:
     rows = [row for row in islice(dialect.rows(io.StringIO(text, newline="")), HEAD_ROWS) if any(row)]
     return [row for row in rows if not row[0].startswith("#")] or rows
 
@@ -61,7 +61,7 @@ def _refined(text: str, separator: str, options: ReadOptions) -> Dialect:
 
 def _score(text: str, dialect: Dialect) -> float:
     """High when the rows agree in length and the cells come out whole; 0 when it does not split the table."""
-    rows = _sample(text, dialect)
+    rows = _first_rows(text, dialect)
     lengths = Counter(len(row) for row in rows if len(row) > 1)
     if not lengths:
         return 0
@@ -69,12 +69,12 @@ def _score(text: str, dialect: Dialect) -> float:
     alike = [row for row in rows if len(row) == usual]
     cells = [cell.strip() for row in alike[-_ROWS_STUDIED:] for cell in row[:_CELLS_STUDIED]]
     kinds = kinds_of(texts(cells))
-    values = kinds >= Kind.NUMBER
+    values = kinds >= CellKind.NUMBER
     split = lengths.total() / len(rows)
     if len(rows[0]) == 1 and split < 0.9 and not (len(alike) > 1 and (values.any() or _is_unbroken(rows, dialect))):
         return 0  # one column, with the mark in some of its text
     whole = sum(value or not _DEBRIS.search(cell) for cell, value in zip(cells, values, strict=True)) / len(cells)
-    headed = not (kinds_of(texts(cell.strip() for cell in alike[0][:_CELLS_STUDIED])) == Kind.NUMBER).any()
+    headed = not (kinds_of(texts(cell.strip() for cell in alike[0][:_CELLS_STUDIED])) == CellKind.NUMBER).any()
     return (split + len(alike) / len(rows)) * (0.2 + whole**2 + 0.3 * values.any() + 0.1 * headed) / 1.2
 
 
@@ -92,9 +92,9 @@ def _one_column_of_numbers(text: str) -> Note | None:
     prose = len(split) > 1 and "," in lines[0] and (", " in lines[0] or len(split) < len(lines))
     if prose and not re.search(r"\d,\d", lines[0]) and all(map(_THOUSANDS.fullmatch, split[1:])):
         split, lines[0] = split[1:], ""
-    if not split or any('"' in line for line in split) or (kinds_of(texts(split[:1])) != Kind.NUMBER).any():
+    if not split or any('"' in line for line in split) or (kinds_of(texts(split[:1])) != CellKind.NUMBER).any():
         return None
-    if (kinds_of(texts(split)) != Kind.NUMBER).any():
+    if (kinds_of(texts(split)) != CellKind.NUMBER).any():
         return None
     nameless = "," in lines[0] and len(split) == len(lines)
     if nameless and not all(map(_THOUSANDS.fullmatch, split)):
@@ -108,7 +108,7 @@ def _one_column_of_numbers(text: str) -> Note | None:
 
 def _aligned_columns(text: str) -> int:
     """How many columns of numbers are set apart by spaces, as instruments write them; 0 for any other layout."""
-    rows = _sample(text, Dialect(" ", padded=True))
+    rows = _first_rows(text, Dialect(" ", padded=True))
     if not rows:
         return 0
     usual, count = Counter(map(len, rows)).most_common(1)[0]
@@ -116,7 +116,7 @@ def _aligned_columns(text: str) -> int:
     if usual < 2 or count < max(2, 0.7 * len(rows)):
         return 0
     last = alike[-_ROWS_STUDIED:]
-    as_one = kinds_of(texts(" ".join(row) for row in last)) >= Kind.NUMBER
-    numbers = (kinds_of(texts(cell for row in last for cell in row)) == Kind.NUMBER).mean()
+    as_one = kinds_of(texts(" ".join(row) for row in last)) >= CellKind.NUMBER
+    numbers = (kinds_of(texts(cell for row in last for cell in row)) == CellKind.NUMBER).mean()
     headed = alike[0] is rows[0] or numbers > 0.6 or (len(rows[0]) == usual - 1 and _WRITE_TABLE.match(text))
     return usual if numbers > 0.15 and headed and as_one.mean() < 0.5 else 0
