@@ -21,9 +21,13 @@ def docker_command(instruction):
     return json.loads(re.search(rf"^{instruction} .*?(\[.*\])$", (ROOT / "Dockerfile").read_text(), re.MULTILINE)[1])
 
 
-def gunicorn(workers=2, app=None):
+def docker_server():
     """The Dockerfile's command, on loopback."""
-    *command, own_app = (part.replace("0.0.0.0:8050", "127.0.0.1:{port}") for part in docker_command("CMD"))
+    return [part.replace("0.0.0.0:8050", "127.0.0.1:{port}") for part in docker_command("CMD")]
+
+
+def gunicorn(workers=2, app=None):
+    *command, own_app = docker_server()
     return (sys.executable, "-m", *command, "--workers", str(workers), "--pythonpath", str(ROOT), app or own_app)
 
 
