@@ -14,12 +14,13 @@ from ..base.errors import InputError
 from .account import Note
 from .arrays import texts
 from .flat_records import flat_records
-from .grid import Block, Grid, Kind, block_of, blocks_of, check_cell_lengths, check_width, stored_grid
+from .grid import Block, CellKind, Grid, block_of, blocks_of, check_cell_lengths, check_width, stored_grid
 from .layout import Layout
 from .options import ReadLimits, ReadOptions
 from .wording import named, quoted
 
 _BATCH = 50_000
+_OPEN_STRING = re.compile(r'(?s)"(?:[^"\\]|\\.?)*+')
 _SPACE = re.compile(r"(?:[\s\x1e]++|(?://|#|```).*+)*+")  # with the comments and code fences that come with a paste
 _START = re.compile(
     _SPACE.pattern + r"""(?:\{\s*(?:"(?:[^"\\]|\\.)*"\s*:|\}|$)"""
@@ -60,7 +61,7 @@ def open_records(path: Path, options: ReadOptions, limits: ReadLimits) -> Record
     except RecursionError as error:
         raise _too_deep(limits) from error
     except json.JSONDecodeError as error:
-        cut = error.pos >= len(error.doc.rstrip()) or error.msg.startswith("Unterminated")
+        cut = error.pos >= len(error.doc.rstrip()) or _OPEN_STRING.fullmatch(error.doc, error.pos)
         cause = "stops short" if cut else f"is not valid ({error.msg.removesuffix(' at').lower()})"
         raise InputError(f"its JSON {cause} at line {error.lineno:,}. Mend that line, or export it again.") from error
     except InputError:
@@ -184,7 +185,7 @@ def _tabulate(kind: str, items: Iterator[Any], notes: list[Note], options: ReadO
 
 
 def _named(kind: str, titles: list[str], blocks: list[Block], notes: list[Note]) -> Records:
-    layout = Layout(titles, 0, 1, np.full(len(titles), Kind.TEXT, np.int8))
+    layout = Layout(titles, 0, 1, np.full(len(titles), CellKind.TEXT, np.int8))
     return Records(kind, Grid({}, lambda: iter(blocks)), layout, notes)
 
 
