@@ -66,7 +66,7 @@ def copies() -> None:
     with tempfile.TemporaryDirectory() as name:
         for format, rows in (("csv", 1_000_000), ("xlsx", 100_000)):
             write(stream(Table.from_arrow(sales(rows)), format), path := Path(name) / f"sales.{format}")
-            table, _ = open_table(path, ReadOptions())
+            table = open_table(path, ReadOptions())
             for method, handling in (("auto", "flag"), ("auto", "cap"), ("iqr", "trim"), ("iqr", "discretise")):
                 outcome = pipeline.fit(Recipe(steps=[Step(columns=NUMBERS, method=method, handling=handling)]), table)
                 ours, theirs = (seconds(partial(result_as, outcome, format, standard)) for standard in (False, True))

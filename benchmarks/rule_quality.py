@@ -10,7 +10,8 @@ import pandas as pd
 
 from outlierlab.services.base.parameters import resolve
 from outlierlab.services.base.values import Floats, Mask
-from outlierlab.services.detection.rules import Auto, Hampel, Iqr, Rule, ZScore
+from outlierlab.services.detection.rules import Auto, Hampel, Iqr, ZScore
+from outlierlab.services.detection.rules.rule import Rule
 from outlierlab.services.stats.sorted_values import SortedValues
 
 Draw: TypeAlias = Callable[[np.random.Generator, int], np.ndarray]

@@ -27,7 +27,7 @@ _TABS: dict[Tab, str] = {
 
 
 def title(opened: OpenAnalysis) -> Children:
-    notes = len(opened.account.notes)
+    notes = len(opened.table.account.notes)
     shared = " · your copy of a shared analysis" if opened.analysis.link else ""
     aside = f" · {opened.table.rows_set_aside:,} set aside" if opened.table.rows_set_aside else ""
     label = "How this file was read" + (f" ({counted(notes, 'note')})" if notes else "")

@@ -71,7 +71,7 @@ def report_html(report: Report) -> str:
 
 
 def _reading(report: Report) -> str:
-    account = report.origin.account
+    account = report.account
     used = account.used.model_dump(exclude_defaults=True)
     settings = ", ".join(f"{name.replace('_', ' ')} {value!r}" for name, value in used.items())
     clean = "" if account.notes else " Nothing was set aside, and every cell was understood."

@@ -29,7 +29,7 @@ class SavedRecipe:
         """As `outlierlab.read`, but in the way that the recipe's own file was read. `options` override that."""
         recipe = self.fitted.recipe
         recipe = recipe.but(reading=checked(ReadOptions, dict(recipe.reading) | options))
-        return frame_from(with_its_columns(recipe, lambda reading: open_table(Path(path), reading)[0])[1])
+        return frame_from(with_its_columns(recipe, lambda reading: open_table(Path(path), reading))[1])
 
     def apply(self, frame: pd.DataFrame, *, refit: bool = False) -> pd.DataFrame:
         """The treated copy of `frame`. With `refit`, the same steps are learned again from `frame`."""
@@ -44,7 +44,7 @@ class SavedRecipe:
 
 def read(path: str | PathLike[str], **options: Any) -> pd.DataFrame:
     """The table in a file. `attrs["notes"]` says how it was read; `options` override that, such as `sheet`."""
-    return frame_from(open_table(Path(path), checked(ReadOptions, options))[0])
+    return frame_from(open_table(Path(path), checked(ReadOptions, options)))
 
 
 def clean(frame: pd.DataFrame, *, save_recipe: str | PathLike[str] | None = None, **options: Any) -> pd.DataFrame:

@@ -30,7 +30,8 @@ _STEP_OPTIONS = (
 
 
 def inspect(options: Namespace) -> None:
-    table, account = open_table(options.file, _reading(options))
+    table = open_table(options.file, _reading(options))
+    account = table.account
     columns = [_describe(column, table.size) for column in table.columns.values()]
     if options.json:
         print(json.dumps({"rows": table.size, "columns": columns, "notes": _notes(account)}, indent=1))
@@ -47,11 +48,11 @@ def inspect(options: Namespace) -> None:
 def clean(options: Namespace) -> None:
     check_outputs(options, [options.file])
     reading = _reading(options)
-    table, account = open_table(options.file, reading)
+    table = open_table(options.file, reading)
     given = {name: getattr(options, name) for name in _STEP_OPTIONS if getattr(options, name) is not None}
     bounds = {name: [None if end == "none" else end for end in ends] for name, *ends in options.bounds or ()}
     recipe = recipe_from_options(table, **given, bounds=bounds, param=_pairs(options.param, "--param"), reading=reading)  # type: ignore[arg-type]
-    _finish(options, pipeline.fit(recipe, table), account, None)
+    _finish(options, pipeline.fit(recipe, table), None)
 
 
 def apply(options: Namespace) -> None:
@@ -61,12 +62,11 @@ def apply(options: Namespace) -> None:
         return
     check_outputs(options, [options.file, options.recipe])
     recipe = fitted.recipe.but(reading=_reading(options, fitted.recipe.reading))
-    recipe, table = with_its_columns(recipe, lambda reading: open_table(options.file, reading)[0])
-    account = table.sources[0].account
+    recipe, table = with_its_columns(recipe, lambda reading: open_table(options.file, reading))
     if options.refit:
-        _finish(options, pipeline.fit(recipe, table), account, None)
+        _finish(options, pipeline.fit(recipe, table), None)
     else:
-        _finish(options, pipeline.apply(fitted, table, recipe=recipe), account, fitted)
+        _finish(options, pipeline.apply(fitted, table, recipe=recipe), fitted)
 
 
 def _apply_partitioned(options: Namespace, fitted: FittedRecipe) -> None:
@@ -88,9 +88,13 @@ def _apply_partitioned(options: Namespace, fitted: FittedRecipe) -> None:
     print(f"Wrote {counted(rows, 'row')} to {options.out}.", file=sys.stderr)
 
 
-def _finish(options: Namespace, outcome: pipeline.Outcome, account: Account, frozen: FittedRecipe | None) -> None:
-    written = write_outputs(options, outcome, account, frozen)
-    print(*map(_printable, [*_notes(account), *outline(outcome, frozen), *written]), sep="\n", file=sys.stderr)
+def _finish(options: Namespace, outcome: pipeline.Outcome, frozen: FittedRecipe | None) -> None:
+    written = write_outputs(options, outcome, frozen)
+    print(
+        *map(_printable, [*_notes(outcome.source.account), *outline(outcome, frozen), *written]),
+        sep="\n",
+        file=sys.stderr,
+    )
 
 
 def _reading(options: Namespace, saved: ReadOptions | None = None) -> ReadOptions:

@@ -14,7 +14,6 @@ from outlierlab.services.engine.pipeline import Outcome
 from outlierlab.services.engine.result import Result
 from outlierlab.services.exports.data import format_of, stream
 from outlierlab.services.exports.download import SHEET_COPY, Download
-from outlierlab.services.reading.account import Account
 from outlierlab.services.recipes.fitted import FittedRecipe
 
 _TABLES = ("out", "ledger", "removed")
@@ -34,12 +33,12 @@ def check_outputs(options: Namespace, inputs: list[Path]) -> None:
                 format_of(path)
 
 
-def write_outputs(options: Namespace, outcome: Outcome, account: Account, frozen: FittedRecipe | None) -> list[str]:
+def write_outputs(options: Namespace, outcome: Outcome, frozen: FittedRecipe | None) -> list[str]:
     """Returns the lines to tell the user."""
     download = Download(Result.of(outcome), format_of(options.out), options.standard, options.exact)
     files = [(options.out, download.pieces())]
     with ExitStack() as all_or_none:
-        for path, pieces in [*files, *_extras(options, outcome, account, frozen)]:
+        for path, pieces in [*files, *_extras(options, outcome, frozen)]:
             all_or_none.enter_context(explained("write", path))
             all_or_none.enter_context(writing(path)).writelines(pieces)
     told = [f"Wrote {counted(download.result.table.size, 'row')} to {options.out}."]
@@ -57,7 +56,7 @@ def write_outputs(options: Namespace, outcome: Outcome, account: Account, frozen
 
 
 def _extras(
-    options: Namespace, outcome: Outcome, account: Account, frozen: FittedRecipe | None
+    options: Namespace, outcome: Outcome, frozen: FittedRecipe | None
 ) -> Iterator[tuple[Path, Iterable[bytes]]]:
     """Each is imported only when it is asked for."""
     name = options.file.name
@@ -84,5 +83,5 @@ def _extras(
         from outlierlab.services.summaries.report import Origin, report_facts
 
         with options.file.open("rb") as file:
-            origin = Origin(name, hashlib.file_digest(file, "sha256").hexdigest(), account, frozen)
+            origin = Origin(name, hashlib.file_digest(file, "sha256").hexdigest(), frozen)
         yield options.report, [report_html(report_facts(outcome, origin)).encode()]

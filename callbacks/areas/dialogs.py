@@ -38,7 +38,7 @@ def content(reply: Reply) -> Children:
 
 def _reading(opened: OpenAnalysis) -> Children:
     kinds = {name: column.kind for name, column in opened.table.columns.items()}
-    return reading_dialog(opened.account, opened.analysis.recipe.reading, opened.table.size, kinds)
+    return reading_dialog(opened.table.account, opened.analysis.recipe.reading, opened.table.size, kinds)
 
 
 def _export(reply: Reply) -> Children:
@@ -52,7 +52,7 @@ def _export(reply: Reply) -> Children:
         standard=session.standard,
         guarded=download.result.table.cache.keep(("guarded cells", session.standard), download.guarded_cells),
         exact=session.exact,
-        removes=any(stage.removes_rows for stage in outcome.parts[0].active),
+        removes=any(stage.removes_rows for stage in outcome.stages),
         set_aside=outcome.source.rows_set_aside,
         needs_recipe=needs_recipe(outcome),
         query=query_options(session.dialect, session.table, session.quoted),

@@ -16,7 +16,7 @@ AREAS: dict[Id, Callable[[OpenAnalysis, Look], Children]] = {
     Id.SLIDE: lambda opened, look: headline.slide(opened.focus) if look.presenting else [],
     Id.SUMMARY: lambda opened, _: headline.summary_line(summary(opened.focus), caution(opened.focus)),
     Id.REMARKS: lambda opened, _: headline.remark_lines(
-        [*doubts(opened.account, opened.analysis.view), *remarks(opened.focus, opened.frozen)]
+        [*doubts(opened.table.account, opened.analysis.view), *remarks(opened.focus, opened.frozen)]
     ),
     Id.TABS: lambda opened, _: headline.tab_buttons(opened.focus.tabs, opened.focus.tab),
     Id.TOOLS: lambda opened, _: headline.view_tools(opened.focus),

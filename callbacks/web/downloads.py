@@ -80,5 +80,5 @@ def _report(opened: OpenAnalysis) -> str:
     from ...components.report import report_html
     from ...services.summaries.report import Origin, report_facts
 
-    origin = Origin(opened.file.name, opened.file.sha256, opened.account, opened.frozen)
+    origin = Origin(opened.file.name, opened.file.sha256, opened.frozen)
     return report_html(report_facts(opened.outcome, origin, opened.analysis.view))

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import TypeAlias, TypeVar
 
 Item = TypeVar("Item")
-Result = TypeVar("Result")
+Made = TypeVar("Made")
 
 Progress: TypeAlias = Callable[[float], None]
 """Told the share of the work done, from 0 to 1. It raises to cancel the work."""
@@ -18,7 +18,7 @@ def no_progress(done: float) -> None:
     """For callers that neither watch nor cancel."""
 
 
-def each(work: Callable[[Item], Result], items: Iterable[Item], *, worthwhile: bool = True) -> list[Result]:
+def each(work: Callable[[Item], Made], items: Iterable[Item], *, worthwhile: bool = True) -> list[Made]:
     """`work` on every item, in order. A pool per call lets calls nest, and keeps one user's queue from another's."""
     todo = list(items)
     if len(todo) < 2 or not worthwhile:

@@ -115,7 +115,7 @@ def _task(target: Column, *, is_treated: bool) -> tuple[int, float, Callable[[Co
 def _features(outcome: Outcome) -> tuple[list[str], list[str]]:
     """The columns to predict from, those that the recipe checks first, and a note on each kind left out."""
     train, split = outcome.parts[0].table, outcome.recipe.split
-    checked = {name for stage in outcome.parts[0].active for name in stage.step.columns}
+    checked = {name for stage in outcome.stages for name in stage.step.columns}
     ids = {name for name, role in train.labels.items() if role in ("id", "empty", "flag")} - checked
     chosen, left_out, room = [], dict[str, list[str]](), MOST_INPUTS
     for name in sorted(train.columns, key=lambda name: (name not in checked, train[name].kind != "number")):

@@ -48,16 +48,21 @@ class Outcome:
     """Those that are about this table."""
 
     @property
+    def stages(self) -> list[Stage]:
+        """Those of the steps that are switched on, on the rows that they learned from."""
+        return self.parts[0].active
+
+    @property
     def reading(self) -> ReadOptions:
         """How to read the next file: as stated, and where that leaves a choice, as this one was read."""
-        conventions = self.source.sources[0].account.conventions if self.source.sources else Conventions()
-        numeric = (stage.step for stage in self.parts[0].active if "number" in stage.step.detector.column_kinds)
+        conventions = self.source.account.conventions if self.source.sources else Conventions()
+        numeric = (stage.step for stage in self.stages if "number" in stage.step.detector.column_kinds)
         checked = dict.fromkeys(name for step in numeric for name in step.columns)
         return self.recipe.reading.remembering(conventions.model_copy(update={"numbers": tuple(checked)}))
 
     def fitted(self, source_name: str = "") -> FittedRecipe:
         """What was learned, ready to save. Steps that are switched off are left out."""
-        stages = self.parts[0].active
+        stages = self.stages
         steps = [
             FittedStep(detection=s.fit.detection, treatment=s.fit.treatment, rows=s.table.size, flagged=s.flagged_count)
             for s in stages

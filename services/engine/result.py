@@ -85,7 +85,7 @@ class Result:
 def result_table(outcome: Outcome) -> Table:
     """Adds `is_outlier` and `outlier_score` for flag steps and marked rows, and `split` for a split."""
     table = outcome.parts[0].output if len(outcome.parts) == 1 else _merged(outcome)
-    _ = [stage.flags for stage in outcome.parts[0].active]  # once, before the threads below all ask for it
+    _ = [stage.flags for stage in outcome.stages]  # once, before the threads below all ask for it
     each(lambda name: table[name].stored, changed_columns(outcome), worthwhile=outcome.source.size > 50_000)
     cache = table.cache.within("result", [stage.cache.key for part in outcome.parts for stage in part.active])
     for wanted, kind, values in _added(outcome, table.rows):
@@ -96,7 +96,7 @@ def result_table(outcome: Outcome) -> Table:
 
 
 def changed_columns(outcome: Outcome) -> list[str]:
-    stages = outcome.parts[0].active
+    stages = outcome.stages
     return [name for name in outcome.source.columns if any(stage.changes(name) for stage in stages)]
 
 
@@ -149,7 +149,7 @@ def _merged(outcome: Outcome) -> Table:
 
 
 def _added(outcome: Outcome, rows: Ints) -> list[tuple[str, Kind, Callable[[], pa.Array]]]:
-    flagging = [stage for stage in outcome.parts[0].active if stage.step.effect == "marks"]
+    flagging = [stage for stage in outcome.stages if stage.step.effect == "marks"]
     marked = [decision.row - 1 for decision in outcome.decisions if decision.verdict == "outlier"]
     added: list[tuple[str, Kind, Callable[[], pa.Array]]] = []
     if flagging or (marked and np.isin(marked, rows).any()):

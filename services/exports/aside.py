@@ -7,11 +7,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ..base.texts import TEXT, joined
 from ..base.values import Ints
 from ..tables.joining import joined as one_under_the_other
 from ..tables.source import Source
 from ..tables.table import Table
-from .spelling import TEXT, joined
 
 
 def aside_reasons(table: Table) -> pa.Array:

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ..base.texts import TEXT, joined, text
 from ..tables.table import Table
 from .batches import in_order, loaded, runs
 from .formulas import formula_rows, formulas, guarded, words_of
-from .spelling import TEXT, Speller, as_bytes, cells_in, free_text, joined, speller, spelt, text
+from .spelling import Speller, as_bytes, cells_in, free_text, speller, spelt
 
 
 def delimited(table: Table, separator: str, *, guard: bool) -> Iterator[bytes]:

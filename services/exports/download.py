@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..base.cache import CacheScope
+from ..base.texts import TEXT
 from ..base.values import Mask
 from ..engine.result import Result, with_companions, with_periods
 from ..reading.arrays import present, spaced
@@ -20,7 +21,6 @@ from ..tables.table import Table
 from .data import stream
 from .delimited import delimited, guarded_cells
 from .respelling import Spelling
-from .spelling import TEXT
 
 if TYPE_CHECKING:
     from .text_copy import TextCopy
@@ -32,7 +32,7 @@ _OWN_FORMATS = {"CSV": "csv", "TSV": "tsv", "xlsx": "xlsx", "xls": "xlsx", "ods"
 
 def own_format(table: Table) -> str:
     """The format in which a download is most like the file that the table was read from."""
-    return _OWN_FORMATS.get(table.sources[0].account.format, "csv") if table.sources else "csv"
+    return _OWN_FORMATS.get(table.account.format, "csv") if table.sources else "csv"
 
 
 @dataclass(frozen=True)

@@ -7,12 +7,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ..base.texts import TEXT, joined
 from ..base.values import Ints
 from ..reading.arrays import is_true
 from ..reading.numbers import BLANK_MARKERS
 from ..tables.table import Table
 from .batches import runs
-from .spelling import TEXT, cells_in, joined, spelt
+from .spelling import cells_in, spelt
 
 FORMULA = r"^(?:[\t\r]|\s*[=+\-@＝＋－＠])"
 HARMLESS = r"^ *(?:-|-inf|[+-]?(?:\d[\d.,]*|[.,]\d+)(?:[eE][+-]?\d+)?%?) *$"

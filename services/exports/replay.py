@@ -98,9 +98,9 @@ def convert(
         check_not_among(out, [first, *others])
         # A script that does not say how its own file was read was exported with a recipe of format 1.
         options = checked(ReadOptions, reading if "earlier" in reading else migrated_reading(reading, ()))
-        table, account = open_table(first, options)
+        table = open_table(first, options)
         for path in others:
-            table = joined(table, open_table(path, options.remembering(account.conventions))[0])
+            table = joined(table, open_table(path, options.remembering(table.account.conventions)))
         write(Download(_result(table, clean), format, standard).pieces(), out)
     except InputError as error:
         print(error, file=sys.stderr)

@@ -13,11 +13,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ..base.texts import TEXT
 from ..base.values import Floats, Ints
 from ..reading.arrays import text_bytes, to_numpy, with_bytes
 from ..reading.durations import in_hours
 from ..reading.placement import ColumnPlace
-from .spelling import TEXT
 
 _STUDIED = 40
 _TELLING = re.compile(r"(?<![eE])[-−–(]|^\\N$")

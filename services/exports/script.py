@@ -39,7 +39,7 @@ class _PandasReading(NamedTuple):
 
 def needs_recipe(outcome: Outcome) -> bool:
     """Whether the script has to have the saved recipe in its folder."""
-    return any(map(needs_package, outcome.parts[0].active))
+    return any(map(needs_package, outcome.stages))
 
 
 def python_script(outcome: Outcome, file_name: str, *, standard: bool = False) -> str:

@@ -33,7 +33,7 @@ class CleanFunction:
 
     @property
     def stages(self) -> list[Stage]:
-        return self.outcome.parts[0].active
+        return self.outcome.stages
 
     @property
     def is_split(self) -> bool:

@@ -8,13 +8,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ..base.texts import TEXT, joined
 from ..base.values import Ints
 from ..engine.result import Result
 from ..reading.reader import unpacked
 from ..reading.sheets import Sheet, open_sheet
 from ..stats.precision import tidied
 from .respelling import Spelling
-from .spelling import TEXT, joined, spelt
+from .spelling import spelt
 from .workbook import column_writer
 from .xlsx import DAYS, FORMATS, Book, Look, check_lengths, check_size
 

@@ -10,9 +10,10 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from ..base.lazy import lazy
+from ..base.texts import TEXT
 from ..base.values import Ints
 from ..reading.dialect import Dialect
-from .spelling import TEXT, as_bytes
+from .spelling import as_bytes
 
 _CR, _LF, _SPACE = b"\r\n "
 _FEW = 0.1

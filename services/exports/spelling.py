@@ -11,7 +11,7 @@ import orjson
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..base.texts import TEXT, joined, text  # noqa: F401
+from ..base.texts import TEXT, text
 from ..reading.durations import in_hours
 from ..tables.column import Column
 from ..tables.table import Table

@@ -38,7 +38,7 @@ CASED_DIALECTS = [name for name, dialect in _DIALECTS.items() if dialect.fold]
 
 def sql_gaps(outcome: Outcome) -> list[str]:
     """A sentence for each way in which the query's result differs from the download."""
-    gaps = [f"{title(s)} is left out: {why}." for s in outcome.parts[0].active if (why := _inexpressible(s))]
+    gaps = [f"{title(s)} is left out: {why}." for s in outcome.stages if (why := _inexpressible(s))]
     if len(outcome.parts) > 1:
         gaps.append(
             "The train/test split is left out: every row is treated as new data, with the fences learned from the"
@@ -62,9 +62,9 @@ def sql_query(outcome: Outcome, dialect: str, table_name: str, *, quoted: bool =
     path = table_name.split(".")
     if len(path) > 3 or not all(path):
         raise InputError(f"{table_name!r} cannot name a table. Write it as table, schema.table or db.schema.table.")
-    stages, gaps = [stage for stage in outcome.parts[0].active if not _inexpressible(stage)], sql_gaps(outcome)
+    stages, gaps = [stage for stage in outcome.stages if not _inexpressible(stage)], sql_gaps(outcome)
     if not stages:
-        cause = gaps[0] if outcome.parts[0].active else "No step is switched on."
+        cause = gaps[0] if outcome.stages else "No step is switched on."
         raise InputError(f"SQL can express none of this recipe. {cause} Use the Python script.")
     _check_dialect(outcome, stages, dialect)
     from .sql_select import select  # SQLGlot is slow to import

@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..base.lazy import lazy
+from ..base.texts import TEXT, joined, text
 from ..base.values import Ints, Mask
 from ..engine.result import Result
 from ..reading.arrays import matches, spaced
@@ -22,7 +23,7 @@ from .formulas import formula_rows, is_formula
 from .quoting import Cell
 from .respelling import Spelling, for_each_outline
 from .spans import Edit, Rows, split_rows
-from .spelling import TEXT, cells_in, joined, spelt, text
+from .spelling import cells_in, spelt
 
 _PIECE = 1 << 22
 _STUDIED_ROWS, _STUDIED_CELLS = 300, 100_000

@@ -7,10 +7,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ..base.texts import TEXT
 from ..tables.column import Column
 from ..tables.table import Table
 from .batches import loaded, runs
-from .spelling import TEXT, cells_in, free_text, shortest_time_type, speller, spelt
+from .spelling import cells_in, free_text, shortest_time_type, speller, spelt
 from .xlsx import DAY, DAYS, EPOCH, FORMATS, Book, Look, check_lengths, check_size
 
 Writer: TypeAlias = Callable[[slice], pa.Array]

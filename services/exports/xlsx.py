@@ -1,7 +1,7 @@
 """An Excel workbook of one sheet.
 
-XlsxWriter makes the workbook around the cells. The cells are written here, because it rounds floats to 16 digits,
-takes a Python call for each, and yields nothing until the last. Each cell states its place, and text is shared, as
+XlsxWriter makes the workbook around the cells. The cells are written here, because it takes eight times as long over
+them, holds them all in memory, and yields nothing until the last. Each cell states its place, and text is shared, as
 Excel itself writes it: R's openxlsx reads nothing else.
 """
 
@@ -16,9 +16,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..base.errors import InputError
+from ..base.texts import TEXT, joined, text
 from ..base.values import Ints
 from .batches import Run, StreamBuffer, in_order
-from .spelling import TEXT, as_bytes, joined, text
+from .spelling import as_bytes
 
 MOST_ROWS = 1_048_575
 """Below the header."""

@@ -58,7 +58,7 @@ def read_as_recipe_would(frame: pd.DataFrame, reading: ReadOptions) -> pd.DataFr
     problem = InputError(f"{cause}, and cannot be read again. Open the file with the recipe's own `read`.")
     try:
         first, second = (
-            frame_of(open_table(Path(about["path"]), options)[0])
+            frame_of(open_table(Path(about["path"]), options))
             for options in (own, own.model_copy(update={"earlier": earlier}))
         )
         frame = frame.copy(deep=False)

@@ -39,7 +39,7 @@ def with_its_decisions(recipe: Recipe, table: Table) -> Recipe:
 
 
 def _other_readings(table: Table) -> Iterator[Mapping[str, object]]:
-    used = table.sources[0].account.used
+    used = table.account.used
     if used.header_row:
         yield from (
             {"header_row": used.header_row, "header_rows": n} for n in range(min(used.header_rows or 1, 4) - 1, 0, -1)

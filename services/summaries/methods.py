@@ -19,7 +19,7 @@ def methods_paragraph(outcome: Outcome, learned_from: str | None = None) -> str:
         sentences.append(
             f"All fences, fill values and models were learned from {learned_from or 'earlier data'} and not refitted."
         )
-    for order, stage in enumerate(outcome.parts[0].active):
+    for order, stage in enumerate(outcome.stages):
         opening = "Next, in" if order else "In"
         detection = stage.flags.in_detail(stage.step.detector.describe(stage.step.params))
         sentences.append(f"{opening} {listing(stage.step.columns, 8)}, {detection}. {_handling(stage)}.")

@@ -16,7 +16,7 @@ _COLUMNS_LISTED = 20
 def outline(outcome: Outcome, frozen: FittedRecipe | None) -> Iterator[str]:
     if frozen is None and (left := left_out(outcome.source, outcome.recipe.steps)):
         yield f"{left} Name one with --columns to check it."
-    for stage in outcome.parts[0].active:
+    for stage in outcome.stages:
         yield step_title(stage.step)
         for part in outcome.parts:
             own = part.stages[stage.index]

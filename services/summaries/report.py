@@ -28,7 +28,6 @@ MOST_PLOTTED = 4
 class Origin:
     name: str
     sha256: str
-    account: Account
     frozen: FittedRecipe | None
 
 
@@ -61,6 +60,7 @@ class StepFacts:
 @dataclass(frozen=True, eq=False)
 class Report:
     origin: Origin
+    account: Account
     rows: tuple[int, int]
     """In the file, and in the result."""
     split: bool
@@ -76,10 +76,11 @@ def report_facts(outcome: Outcome, origin: Origin, view: View | None = None) -> 
     """`view` lends its column, scale and grouping, so that the report leads with what was on screen."""
     shown = view or View()
     whole = Focus(outcome, View(whole=True, column=shown.column, log=shown.log, impact_by=shown.impact_by))
-    result, active = result_table(outcome), outcome.parts[0].active
+    result, active = result_table(outcome), outcome.stages
     names = whole.checked if active else []
     return Report(
         origin=origin,
+        account=outcome.source.account,
         rows=(outcome.source.size, result.size),
         split=len(outcome.parts) > 1,
         result=[ColumnFacts(name, outcome.source[name].statistics, result[name].statistics) for name in names],

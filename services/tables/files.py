@@ -5,13 +5,12 @@ from pathlib import Path
 
 from ..base.errors import InputError
 from ..base.files import explained
-from ..reading.account import Account
 from ..reading.options import ReadLimits, ReadOptions
 from .source import Source
 from .table import Table
 
 
-def open_table(path: Path, options: ReadOptions) -> tuple[Table, Account]:
+def open_table(path: Path, options: ReadOptions) -> Table:
     from ..reading.reader import read_file
 
     def stamp() -> tuple[int, int]:
@@ -26,4 +25,4 @@ def open_table(path: Path, options: ReadOptions) -> tuple[Table, Account]:
     limits, read_at = ReadLimits(), stamp()
     reading = read_file(path, options, limits)
     source = Source(path.name, original, options, limits, reading.account, reading.placement)
-    return replace(Table.from_arrow(reading.data, reading.as_typed), sources=(source,)), reading.account
+    return replace(Table.from_arrow(reading.data, reading.as_typed), sources=(source,))

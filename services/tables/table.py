@@ -15,6 +15,7 @@ from ..base.kinds import kind_of
 from ..base.parallel import each
 from ..base.values import Ints
 from ..base.wording import listing
+from ..reading.account import Account
 from ..reading.roles import Role, role_of
 from .column import Cells, Column
 from .groups import Groups, groups_of
@@ -61,6 +62,11 @@ class Table:
     @property
     def size(self) -> int:
         return len(self.rows)
+
+    @property
+    def account(self) -> Account:
+        """How its first file was read."""
+        return self.sources[0].account
 
     @property
     def rows_set_aside(self) -> int:

@@ -57,7 +57,7 @@ def with_saved_recipe(workspace: Workspace, analysis: Analysis, recipe_id: str, 
         raise InputError("This recipe has no steps that are switched on.")
     stated = analysis.recipe.reading.model_dump(exclude_defaults=True, exclude={"earlier"})
     recipe = recipe.but(reading=ReadOptions(**dict(recipe.reading) | stated | ({"sheet": sheet} if sheet else {})))
-    recipe, _ = with_its_columns(recipe, lambda options: workspace.table(analysis, options, None)[0])
+    recipe, _ = with_its_columns(recipe, lambda options: workspace.table(analysis, options, None))
     frozen = Analysis(upload=analysis.upload, link=analysis.link, frozen=recipe_id, recipe=recipe)
     own = workspace.open(frozen).outcome.decisions
     return frozen if own else frozen.but(recipe=frozen.recipe.but(decisions=(), decided_on=None))

@@ -24,7 +24,6 @@ from ..hosting.storage.records import Draft, NotAvailable, StoredFile
 from ..hosting.storage.sweeping import sweep
 from ..hosting.storage.tables import Tables
 from ..hosting.storage.uploads import Uploads
-from ..reading.account import Account
 from ..reading.options import ReadOptions
 from ..recipes.analysis import Analysis
 from ..recipes.fitted import FittedRecipe
@@ -44,7 +43,6 @@ class OpenAnalysis:
     analysis: Analysis
     file: StoredFile
     table: Table
-    account: Account
     frozen: FittedRecipe | None
     workspace: "Workspace"
 
@@ -53,7 +51,7 @@ class OpenAnalysis:
         return WaitsOnce(self.workspace.jobs)
 
     def reread(self, options: ReadOptions, test_file: str | None) -> Table:
-        return self.workspace.table(self.analysis, options, test_file)[0]
+        return self.workspace.table(self.analysis, options, test_file)
 
     def carrying_decisions(self, recipe: Recipe, table: Table) -> Recipe:
         """With the row decisions moved to `table`, which must be the same file with the same row numbers."""
@@ -136,25 +134,23 @@ class Workspace:
         file = self.links.admit(analysis.upload, analysis.link)
         self._check_limits(analysis.recipe)
         self.opened[analysis.upload] = time.monotonic()
-        table, account = self.table(analysis, analysis.recipe.reading, analysis.test_file)
+        table = self.table(analysis, analysis.recipe.reading, analysis.test_file)
         frozen = None if analysis.frozen is None else self.saved_recipe(analysis, analysis.frozen)
-        return OpenAnalysis(analysis, file, table, account, frozen, self)
+        return OpenAnalysis(analysis, file, table, frozen, self)
 
     def upgraded(self, stored: Analysis) -> Analysis:
         """A draft or a link, as it opens in this release."""
         if not stored.recipe.from_format_1:
             return stored
         self.links.admit(stored.upload, stored.link)
-        recipe, table = with_its_columns(
-            stored.recipe, lambda options: self.table(stored, options, stored.test_file)[0]
-        )
+        recipe, table = with_its_columns(stored.recipe, lambda options: self.table(stored, options, stored.test_file))
         # A change in how the file is read may have outdated the decisions already.
         unchanged = stored.recipe.reading.model_dump(exclude_defaults=True).keys() == {"earlier"}
         if recipe.decisions and unchanged and stored.recipe.reading.earlier.sheet is None:
             recipe = with_its_decisions(recipe, table)
         return stored.but(recipe=recipe)
 
-    def table(self, admitted: Analysis, options: ReadOptions, test_file: str | None) -> tuple[Table, Account]:
+    def table(self, admitted: Analysis, options: ReadOptions, test_file: str | None) -> Table:
         if test_file is not None:
             self.links.admit_extra(admitted.upload, admitted.link, test_file)
         return self.tables.open(admitted.upload, options, test_file)

@@ -65,7 +65,7 @@ def test_awkward_tables(tmp_path, table, method):
             warnings.simplefilter("error" if table == "ordinary" else "ignore", RuntimeWarning)
             assert list(draw_every_tab(page))
     opened = page.opened
-    assert "Step 1" in report_html(report_facts(opened.outcome, Origin("t.csv", "0", opened.account, None)))
+    assert "Step 1" in report_html(report_facts(opened.outcome, Origin("t.csv", "0", None)))
 
 
 @pytest.mark.parametrize("table", TABLES)

@@ -9,7 +9,6 @@ from .hampel import Hampel
 from .iqr import Iqr
 from .mad import Mad
 from .quantile import Quantile
-from .rule import Rule  # noqa: F401
 from .stated_range import StatedRange
 from .zscore import ZScore
 

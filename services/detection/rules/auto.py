@@ -6,11 +6,12 @@ from ...base.parameters import Params
 from ...base.wording import exact, listing, number, percent
 from ...stats.distribution import Distribution
 from ...stats.sorted_values import SortedValues
+from ..explanations import Advice
 from .clusters import clusters_in
 from .holdable import holdable
 from .likely_codes import codes_in, without_codes
 from .ranks import no_fences
-from .rule import Advice, Fences, Rule, multiplier
+from .rule import Fences, Rule, multiplier
 from .shape import DEFAULT_THRESHOLD, Shape, shape_of
 from .tails import OUTWARDS
 

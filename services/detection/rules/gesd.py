@@ -12,8 +12,9 @@ from ...base.parameters import Parameter, Params
 from ...base.values import Floats, Ints
 from ...base.wording import counted, exact
 from ...stats.sorted_values import SortedValues, first_where
+from ..explanations import Advice
 from .ranks import no_fences, value_at
-from .rule import Advice, Fences, Rule
+from .rule import Fences, Rule
 
 _MOST_OUTLIERS = 100_000
 _MOST_ALPHA = 0.5

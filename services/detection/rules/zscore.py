@@ -9,7 +9,8 @@ from ...base.values import Floats
 from ...base.wording import exact
 from ...stats.distribution import Distribution
 from ...stats.sorted_values import SortedValues
-from .rule import Advice, Fences, Rule, multiplier
+from ..explanations import Advice
+from .rule import Fences, Rule, multiplier
 
 
 def _mean_and_sd(values: Floats) -> tuple[float, float]:

@@ -65,18 +65,18 @@ class Tables:
     def __init__(self, uploads: Uploads, cache: Cache, limits: ReadLimits) -> None:
         self._uploads, self._cache, self._limits = uploads, cache, limits
 
-    def open(self, upload: str, options: ReadOptions, test_file: str | None = None) -> tuple[Table, Account]:
+    def open(self, upload: str, options: ReadOptions, test_file: str | None = None) -> Table:
         """With a test file, its rows follow the upload's, and it is read alike."""
-        table, account = self._open(_Request(upload, None, options))
+        table = self._open(_Request(upload, None, options))
         if test_file is None:
-            return table, account
-        second, _ = self._open(_Request(upload, test_file, options.remembering(account.conventions)))
-        return table.cache.keep(("joined", second.cache.key), lambda: joined(table, second)), account
+            return table
+        second = self._open(_Request(upload, test_file, options.remembering(table.account.conventions)))
+        return table.cache.keep(("joined", second.cache.key), lambda: joined(table, second))
 
-    def _open(self, request: _Request) -> tuple[Table, Account]:
+    def _open(self, request: _Request) -> Table:
         cache = CacheScope(self._cache, request.upload).within(request.upload, request.key)
 
-        def load() -> tuple[Table, Account]:
+        def load() -> Table:
             stored = self._stored(request)
             # The checksum in each key keeps results that were stored for other cells from being taken for these.
             columns = [
@@ -86,7 +86,7 @@ class Tables:
             typed, texts = ([column for as_typed, column in columns if as_typed == wanted] for wanted in (False, True))
             name, original = self._name(request), partial(self._uploads.original, request.upload, request.extra)
             file = Source(name, original, request.options, self._limits, stored.account, stored.placement)
-            return replace(Table.of(typed, stored.rows, cache, texts), sources=(file,)), stored.account
+            return replace(Table.of(typed, stored.rows, cache, texts), sources=(file,))
 
         return cache.keep("table", load)
 

@@ -31,7 +31,7 @@ def column_type(opened: OpenAnalysis, name: str, value: ColumnType) -> Analysis:
 
 
 def switch_reading(opened: OpenAnalysis, note: int) -> Analysis:
-    notes, options = opened.account.notes, opened.analysis.recipe.reading
+    notes, options = opened.table.account.notes, opened.analysis.recipe.reading
     if not 0 <= note < len(notes) or (switch := notes[note].switch) is None:
         return opened.analysis
     changes = switch.model_dump(exclude_defaults=True) | {"types": options.types | switch.types}

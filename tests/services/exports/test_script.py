@@ -58,7 +58,7 @@ def export(folder, outcome, original=None):
     script = folder / "script.py"
     sources = ()
     if original:  # under the outcome's own column names, in which the reader would mend a line break
-        (source,) = open_table(original, outcome.recipe.reading)[0].sources
+        (source,) = open_table(original, outcome.recipe.reading).sources
         places = dict(zip(outcome.source.columns, source.placement.columns.values(), strict=False))
         sources = (replace(source, placement=source.placement.model_copy(update={"columns": places})),)
     outcome = replace(outcome, source=replace(outcome.source, sources=sources))
@@ -77,7 +77,7 @@ def run(script, *sources, out="out.parquet"):
 
 
 def opened(path, *steps, **fields):
-    table, _ = open_table(path, fields.get("reading", ReadOptions()))
+    table = open_table(path, fields.get("reading", ReadOptions()))
     return pipeline.fit(Recipe(steps=steps, decided_on=table.fingerprint, **fields), table)
 
 
@@ -206,7 +206,7 @@ def test_the_script_gives_the_download_of_each_public_file(shared_data, tmp_path
     sources = [path for path in sorted((shared_data / kind).iterdir()) if path.suffix != ".json"]
     tried = 0
     for source in (path for path in sources if path.stat().st_size < 300_000):
-        if numbers := open_table(source, ReadOptions())[0].names("number"):
+        if numbers := open_table(source, ReadOptions()).names("number"):
             outcome = opened(source, Step(columns=numbers[:3], method="iqr", handling="cap"), decisions=DECISIONS[1:])
             found = run(export(tmp_path, outcome, source), source, out="out.csv")
             expected = csv_download(outcome)  # pandas leaves out quotation marks that no cell needs

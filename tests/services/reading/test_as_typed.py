@@ -174,7 +174,7 @@ def test_periods_and_a_named_index_are_kept(tmp_path, format):
 
 def test_a_named_index_of_numbers_is_not_checked_by_default(tmp_path):
     pd.DataFrame({"x": [1.5, 2, 3]}, pd.Index([0.5, 2.25, 900], name="depth")).to_parquet(tmp_path / "in.parquet")
-    assert list(open_table(tmp_path / "in.parquet", ReadOptions())[0].measures) == ["x"]
+    assert list(open_table(tmp_path / "in.parquet", ReadOptions()).measures) == ["x"]
 
 
 @pytest.mark.parametrize("header", ["Datum;Größe;Höhe", "Fecha;Año;Tamaño", "Date;Côte;Durée", "Dato;Måling;Prix £"])
