@@ -20,7 +20,7 @@ import outlierlab
 from benchmarks.timing import report, seconds
 from outlierlab.services.base.parallel import CORES, no_progress
 from outlierlab.services.detection.models import MODELS
-from outlierlab.services.detection.models.covariance import tightest
+from outlierlab.services.detection.models.covariance import fast_mcd
 
 LABELLED = Path(__file__).resolve().parents[2] / "shared" / "data" / "labelled"
 
@@ -108,7 +108,7 @@ def time_mcd() -> None:
         peer = covariance.MinCovDet(random_state=0)
         race(frame, "mcd", f"on {shape} data, scikit-learn", partial(peer.fit, frame.values), 20)
         points = np.ascontiguousarray((frame - frame.median()).T)
-        ours = tightest(points, peer.raw_support_.mean(), 0, np.random.default_rng(0), no_progress).log_determinant
+        ours = fast_mcd(points, peer.raw_support_.mean(), 0, np.random.default_rng(0), no_progress).log_determinant
         theirs = np.linalg.slogdet(peer.raw_covariance_)[1]
         report(
             f"mcd determinant, {shape}", f"log {ours:.8f}; scikit-learn {theirs:.8f}", np.exp(ours - theirs), at_most=1

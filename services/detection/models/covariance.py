@@ -55,7 +55,7 @@ class Covariance:
         return np.einsum("ij,ij->j", white, white)
 
 
-def tightest(
+def fast_mcd(
     points: Floats, share: float, shrinkage: float, random: np.random.Generator, progress: Progress, starts: int = 150
 ) -> Covariance:
     """The shape of the `share` of the points with the least determinant found.

@@ -38,13 +38,13 @@ def _top(ascending_scores: Floats, share: float) -> tuple[Floats, int]:
     return scores, math.ceil(round(share * max(len(scores) - 1, 0), 7))
 
 
-def score_fence(scores: Floats, reach: float) -> float:
-    """The median score plus `reach` tails, where a tail is the distance from the median to the 90th percentile."""
+def score_fence(scores: Floats, tails: float) -> float:
+    """The median score plus this many `tails`, where a tail is the distance from the median to the 90th percentile."""
     scores = _without_spike(scores[:: 1 + len(scores) // 100_000])
     median, upper, high = np.quantile(scores, [0.5, 0.75, 0.9], method="lower")
     # Once over a tenth of the rows are outliers, the 90th percentile is one of them; the quartile is not.
     tail = min(high - median, 4 * (upper - median)) if upper > median else high - median
-    return float(median + reach * tail)
+    return float(median + tails * tail)
 
 
 def _without_spike(scores: Floats) -> Floats:

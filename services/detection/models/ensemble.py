@@ -1,4 +1,4 @@
-"""Four views of strangeness on one scale. A row scores as high as the view that finds it strangest.
+"""Four detectors on one scale. A row takes the highest of their standardised scores.
 
 An average would dilute the one member that can see a given outlier, and ranks would hide how far out it is.
 """
@@ -9,15 +9,15 @@ from ...base.parameters import Params
 from ...base.values import Floats, Ints, StoredArray
 from .batches import progress_span
 from .cutoff import automatic_cutoff
-from .iforest import StraightForest, grow_forest
-from .mcd import Ellipsoid, fit_envelope
-from .model import Committee, Fit, Model
+from .iforest import AxisParallelForest, grow_forest
+from .mcd import Ellipsoid, fit_mcd
+from .model import Fit, Model, Scorer
 from .stored import require, require_array
 from .training import CLEAN_LEVEL, Training
 
-MEMBERS = ("ellipse", "forest", "crowd", "neighbours")
+MEMBERS = ("ellipse", "forest", "clusters", "neighbours")
 _SAMPLE_ROWS, _SAMPLE_CELLS = 20_000, 2_500_000
-_CROWD, _NEIGHBOURS = (16, 16), (4, 128)
+_CLUSTERS, _NEIGHBOURS = (16, 16), (4, 128)
 """Groups, and random rows in each."""
 _UNUSUAL = 2.5
 """A member's vote: its score is this many interquartile ranges above its median."""
@@ -26,18 +26,18 @@ _CLEAN_TOP = 3.0
 _LEAST_NEIGHBOUR_RANGE = 0.35
 
 
-class Panel(Committee):
+class EnsembleScorer(Scorer):
     ellipsoid: Ellipsoid
-    forest: StraightForest
+    forest: AxisParallelForest
     crowd: StoredArray
-    """Small groups of rows, divided by `deviations`. They seldom include an outlier, however many there are."""
+    """For the clusters member: groups of rows, divided by `deviations`, so small that they seldom hold an outlier."""
     deviations: StoredArray
     neighbours: StoredArray
     """Larger groups of rows, whitened by the ellipsoid. They trace clusters and curves."""
     medians: StoredArray
     ranges: StoredArray
 
-    def opinions(self, points: Floats) -> Floats:
+    def member_scores(self, points: Floats) -> Floats:
         """Members x points, each in interquartile ranges above that member's median."""
         from .kernels.products import nearest_of_few
 
@@ -51,14 +51,11 @@ class Panel(Committee):
         return (np.stack(raw) - self.medians[:, None]) / self.ranges[:, None]
 
     def score(self, points: Floats) -> Floats:
-        return self.opinions(points).max(axis=0)
+        return self.member_scores(points).max(axis=0)
 
     def votes(self, points: Floats) -> Ints:
-        return (self.opinions(points) > _UNUSUAL).sum(axis=0)
-
-    @property
-    def members(self) -> int:
-        return len(MEMBERS)
+        """How many members find each point unusual."""
+        return (self.member_scores(points) > _UNUSUAL).sum(axis=0)
 
     def check(self, width: int) -> None:
         self.ellipsoid.check(width)
@@ -66,8 +63,8 @@ class Panel(Committee):
         for groups in (self.crowd, self.neighbours):
             require_array("a group of rows", groups, np.float64, range(1, 65), range(2, 1025), width)
         require_array("deviations", self.deviations, np.float64, width)
-        require_array("medians", self.medians, np.float64, self.members)
-        require_array("ranges", self.ranges, np.float64, self.members)
+        require_array("medians", self.medians, np.float64, len(MEMBERS))
+        require_array("ranges", self.ranges, np.float64, len(MEMBERS))
         require(min(self.deviations.min(), self.ranges.min()) > 1e-30, "a spread is not positive")
 
     @property
@@ -79,29 +76,29 @@ class Ensemble(Model):
     name = "ensemble"
     label = "Ensemble"
     help = "Asks four different methods and flags rows that any of them finds clearly strange. Start here."
-    scorer = Panel
+    scorer = EnsembleScorer
     unit_free = True
 
     def fit(self, training: Training, params: Params) -> Fit:
         sample = training.sample(min(_SAMPLE_ROWS, _SAMPLE_CELLS // training.width))
-        panel = _on_one_scale(_members(sample, training), sample, training)
-        scores = training.score(panel, 0.3)
-        automatic = max(_CLEAN_TOP, automatic_cutoff(scores, training.clean_top(panel), 2.6, 4.5))
-        return Fit(panel, scores, automatic, training.sampling_notes(sample))
+        scorer = _standardised(_fit_members(sample, training), sample, training)
+        scores = training.score(scorer, 0.3)
+        automatic = max(_CLEAN_TOP, automatic_cutoff(scores, training.clean_top(scorer), 2.6, 4.5))
+        return Fit(scorer, scores, automatic, training.sampling_notes(sample))
 
 
-def _members(sample: Floats, training: Training) -> Panel:
+def _fit_members(sample: Floats, training: Training) -> EnsembleScorer:
     random = training.random()
     # The ridge keeps departures from an exact relation that are mere rounding from outscoring real outliers.
-    ellipsoid = fit_envelope(
+    ellipsoid = fit_mcd(
         sample, 0.75, random, progress_span(training.progress, 0, 0.15), starts=20, ridge=1e-3
     ).ellipsoid
     deviations = np.clip(sample, -20, 20).std(axis=1).clip(1e-3)
     neighbours = [ellipsoid.whiten(group.T.copy()).T for group in _draw(sample, _NEIGHBOURS, random)]
-    return Panel(
+    return EnsembleScorer(
         ellipsoid=ellipsoid,
         forest=grow_forest(sample, 100, 256, training.seed, progress_span(training.progress, 0.15, 0.25)),
-        crowd=_draw(sample, _CROWD, random) / deviations,
+        crowd=_draw(sample, _CLUSTERS, random) / deviations,
         deviations=deviations,
         neighbours=np.array(neighbours, order="C"),
         medians=np.zeros(len(MEMBERS)),
@@ -109,17 +106,17 @@ def _members(sample: Floats, training: Training) -> Panel:
     )
 
 
-def _on_one_scale(panel: Panel, sample: Floats, training: Training) -> Panel:
+def _standardised(scorer: EnsembleScorer, sample: Floats, training: Training) -> EnsembleScorer:
     """Measures each member from its median in interquartile ranges, widened where chance alone gives a long tail."""
     training.progress(0.25)
     few = sample[:, :: -(-sample.shape[1] // 10_000)].copy()
-    low, medians, high = np.quantile(panel.opinions(few), [0.25, 0.5, 0.75], axis=1)
+    low, medians, high = np.quantile(scorer.member_scores(few), [0.25, 0.5, 0.75], axis=1)
     training.progress(0.28)
-    clean_medians, clean_tops = np.quantile(panel.opinions(training.clean_points()), [0.5, CLEAN_LEVEL], axis=1)
+    clean_medians, clean_tops = np.quantile(scorer.member_scores(training.clean_points()), [0.5, CLEAN_LEVEL], axis=1)
     least = np.maximum((clean_tops - clean_medians) / _CLEAN_TOP, 0.02)
     # A normal cloud covers the gaps between clusters, which are what this member is there to notice.
     least[MEMBERS.index("neighbours")] = _LEAST_NEIGHBOUR_RANGE
-    return panel.model_copy(update={"medians": medians, "ranges": np.maximum(high - low, least)})
+    return scorer.model_copy(update={"medians": medians, "ranges": np.maximum(high - low, least)})
 
 
 def _draw(sample: Floats, shape: tuple[int, int], random: np.random.Generator) -> Floats:

@@ -12,8 +12,8 @@ import numpy as np
 from ...base.parallel import no_progress
 from ...base.values import Floats, Ints, Mask
 from .batches import in_batches
-from .bulk import Bulk
 from .fitting import FittedModel
+from .gaussian import Gaussian
 from .model import Scorer
 
 _SUSPECTS = 5
@@ -67,7 +67,7 @@ class _Repairer:
     """Works on points, with a mask of the `fixed` cells that may not be changed. No row affects another."""
 
     scorer: Scorer
-    bulk: Bulk
+    bulk: Gaussian
     spreads: Floats
 
     @classmethod
@@ -86,7 +86,7 @@ class _Repairer:
         The second matters when a row has several wild cells: some scores level off, and hardly move until the last
         is repaired.
         """
-        scores, expected = self.scorer.score(points), self.bulk.surprises(points)[0]
+        scores, expected = self.scorer.score(points), self.bulk.conditionals(points)[0]
         repaired, changed = self.repair(points, fixed, cutoff, np.zeros(len(scores), bool))
         repaired_scores = self.scorer.score(repaired)
         effects = np.zeros(points.shape)
@@ -122,7 +122,7 @@ class _Repairer:
     def _step(self, points: Floats, fixed: Mask, scores: Floats) -> tuple[Ints, Floats, Floats, Mask]:
         """For each point: the column to repair next, its new value, the score after that, and whether it was wild."""
         rows = np.arange(points.shape[1])
-        expected, surprises = self.bulk.surprises(points)
+        expected, surprises = self.bulk.conditionals(points)
         remoteness = np.where(fixed, -1, self._remoteness(points))
         suspects = np.argsort(np.where(fixed, 1, -surprises), axis=0, kind="stable")[:_SUSPECTS]
         suspects = (

@@ -12,9 +12,10 @@ from ...base.parameters import Params
 from ...base.values import Floats, Ints, Mask, Value
 from . import MODELS
 from .batches import in_batches, progress_span
-from .bulk import Bulk
-from .model import Committee, Model, Scorer
-from .scaling import Profile, Scaling, Typical, profile
+from .ensemble import MEMBERS, EnsembleScorer
+from .gaussian import Gaussian
+from .model import Model, Scorer
+from .scaling import ColumnSummary, Scaling, Typical, summarise
 from .stored import require
 from .training import Training, listed
 
@@ -34,7 +35,7 @@ class FittedModel(Value):
     scaling: Scaling
     scorer: SerializeAsAny[Scorer] | None = None
     """None when there was nothing to learn from; every row then scores 0."""
-    bulk: Bulk | None = None
+    bulk: Gaussian | None = None
 
     @field_validator("scorer", mode="before")
     @classmethod
@@ -66,14 +67,14 @@ class FittedModel(Value):
 
     def agreement(self, columns: Mapping[str, Floats]) -> tuple[Ints, int] | None:
         """For an ensemble, how many of its members find each row unusual, and how many members it has."""
-        if not isinstance(self.scorer, Committee):
+        if not isinstance(self.scorer, EnsembleScorer):
             return None
         values = self.select(columns)
         votes = np.zeros(len(values[0]), np.int8)
         self._fill(votes, self.scorer.votes, self.scorer.cost, values, no_progress)
         infinite, blank = _unusable(values)
-        votes[infinite], votes[blank] = self.scorer.members, 0
-        return votes, self.scorer.members
+        votes[infinite], votes[blank] = len(MEMBERS), 0
+        return votes, len(MEMBERS)
 
     def select(self, columns: Mapping[str, Floats]) -> list[Floats]:
         """The model's own columns, in its order."""
@@ -107,16 +108,16 @@ def fit_model(
     infinite, blank = _unusable(values)
     usable = np.flatnonzero(~(infinite | blank)) if infinite.any() or blank.any() else None
 
-    def describe(column: Floats) -> Profile:
+    def describe(column: Floats) -> ColumnSummary:
         progress(0)
-        return profile(column if usable is None else column[usable])
+        return summarise(column if usable is None else column[usable])
 
-    profiles = each(describe, values, worthwhile=len(blank) > 20_000)
+    summaries = each(describe, values, worthwhile=len(blank) > 20_000)
     scale = scale or model.unit_free
-    scaling = Scaling.learn(profiles, scale=scale)
+    scaling = Scaling.learn(summaries, scale=scale)
     varying = [names[axis.column] for axis in scaling.axes]
     training = Training(varying, values, usable, scaling, scale, seed % 2**32, progress_span(progress, 0.02, 0.99))
-    bulk = training.bulk if varying and training.rows >= _FEWEST_ROWS else None
+    bulk = training.gaussian if varying and training.rows >= _FEWEST_ROWS else None
     fit = model.fit(training, params) if bulk else None
     scores = np.zeros(len(blank))
     if fit:
@@ -124,7 +125,7 @@ def fit_model(
     fitted = FittedModel(
         model=model.name,
         columns=names,
-        typical=tuple(column.typical for column in profiles),
+        typical=tuple(column.typical for column in summaries),
         automatic=fit.automatic if fit else 0.0,
         notes=(*_table_notes(names, training), *(fit.notes if fit else ())),
         scaling=scaling,

@@ -18,14 +18,14 @@ _POOL = 20_000
 _TREES_BETWEEN_REPORTS = 100
 
 
-class StraightForest(Forest):
+class AxisParallelForest(Forest):
     columns: StoredArray
     cuts: StoredArray
 
     def total_paths(self, points: Floats) -> Floats:
-        from .kernels.trees import walk_straight
+        from .kernels.trees import walk_axis_parallel
 
-        return walk_straight(points, self.columns, self.cuts, self.lengths)
+        return walk_axis_parallel(points, self.columns, self.cuts, self.lengths)
 
     def check(self, width: int) -> None:
         super().check(width)
@@ -43,7 +43,7 @@ class IsolationForest(Model):
     label = "Isolation Forest"
     help = "Flags rows that a few random cuts separate from the rest. Fast, and assumes no particular shape."
     parameters = FOREST_PARAMETERS
-    scorer = StraightForest
+    scorer = AxisParallelForest
     unit_free = True
 
     def fit(self, training: Training, params: Params) -> Fit:
@@ -55,16 +55,16 @@ class IsolationForest(Model):
         return Fit(forest, scores, forest_cutoff(scores, training.clean_top(forest)), training.sampling_notes(pool))
 
 
-def grow_forest(pool: Floats, trees: int, most_rows: int, seed: int, progress: Progress) -> StraightForest:
+def grow_forest(pool: Floats, trees: int, most_rows: int, seed: int, progress: Progress) -> AxisParallelForest:
     from sklearn import ensemble
 
     rows = min(most_rows, pool.shape[1])
-    grower = ensemble.IsolationForest(max_samples=rows, random_state=seed, warm_start=True)
+    estimator = ensemble.IsolationForest(max_samples=rows, random_state=seed, warm_start=True)
     for grown in range(0, trees, _TREES_BETWEEN_REPORTS):
         progress(grown / trees)
-        grower.set_params(n_estimators=min(grown + _TREES_BETWEEN_REPORTS, trees)).fit(pool.T)
-    columns, cuts, lengths = _heaps([estimator.tree_ for estimator in grower.estimators_], depth_for(rows))
-    return StraightForest(rows=rows, lengths=lengths, seen=seen_range(pool, rows), columns=columns, cuts=cuts)
+        estimator.set_params(n_estimators=min(grown + _TREES_BETWEEN_REPORTS, trees)).fit(pool.T)
+    columns, cuts, lengths = _heaps([tree.tree_ for tree in estimator.estimators_], depth_for(rows))
+    return AxisParallelForest(rows=rows, lengths=lengths, seen=seen_range(pool, rows), columns=columns, cuts=cuts)
 
 
 def _heaps(trees: list[Any], depth: int) -> tuple[NDArray[np.int32], NDArray[np.float32], Floats]:

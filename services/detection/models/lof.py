@@ -49,13 +49,13 @@ def _distinct(points: Floats) -> tuple[Floats, NDArray[np.int32], NDArray[np.int
 
 
 @dataclass(frozen=True)
-class _Index:
-    tree: tuple[Floats, Floats, Floats]
+class _KdTree:
+    arrays: tuple[Floats, Floats, Floats]
     wanted: int
     metric: str
 
     @classmethod
-    def over(cls, points: Floats, k: int, metric: str) -> "_Index":
+    def over(cls, points: Floats, k: int, metric: str) -> "_KdTree":
         from .kernels.neighbours import build
 
         return cls(build(points), min(k + _SPARE, points.shape[1]), metric)
@@ -64,22 +64,22 @@ class _Index:
         """Distances and places of the neighbours of queries[:, order], and that order, which follows the tree."""
         from .kernels.neighbours import home_leaves, search
 
-        leaves, lows, highs = self.tree
+        leaves, lows, highs = self.arrays
         homes = home_leaves(queries, len(leaves), lows, highs)
         order = np.argsort(homes, kind="stable")
         metric = list(_METRICS).index(self.metric)
-        distances, places = search(queries.take(order, axis=1), homes[order], *self.tree, self.wanted, metric)
+        distances, places = search(queries.take(order, axis=1), homes[order], *self.arrays, self.wanted, metric)
         return np.sqrt(distances, out=distances) if self.metric == "euclidean" else distances, places, order
 
     @property
     def cost(self) -> int:
-        leaves, width, size = self.tree[0].shape
+        leaves, width, size = self.arrays[0].shape
         return int(
             min(leaves, 2**width * (1 + self.wanted // 20)) * size * width + 500 * self.wanted + self.wanted**2 * 8
         )
 
 
-class Neighbourhood(Scorer):
+class LofScorer(Scorer):
     points: StoredArray
     """The distinct training points, in the order of a k-d tree."""
     counts: StoredArray
@@ -91,8 +91,8 @@ class Neighbourhood(Scorer):
     metric: Literal["euclidean", "manhattan", "chebyshev"]
 
     @cached_property
-    def _index(self) -> _Index:
-        return _Index.over(self.points, self.k, self.metric)
+    def _index(self) -> _KdTree:
+        return _KdTree.over(self.points, self.k, self.metric)
 
     def score(self, points: Floats) -> Floats:
         from .kernels.densities import neighbour_means
@@ -142,7 +142,7 @@ class LocalOutlierFactor(Model):
             _MOST_ROWS,
         ),
     )
-    scorer = Neighbourhood
+    scorer = LofScorer
 
     def fit(self, training: Training, params: Params) -> Fit:
         sample = training.sample(_most_rows(training.width, params))
@@ -150,15 +150,15 @@ class LocalOutlierFactor(Model):
         k = min(params["n_neighbors"], sample.shape[1] // 2)
         share = sample.shape[1] / training.rows
         done = 1.0 if share == 1 else share / (1 + share)
-        neighbourhood, scores = _learn(
+        scorer, scores = _learn(
             sample, k, params["metric"], replace(training, progress=progress_span(training.progress, 0, done))
         )
         if share < 1:
-            scores = training.score(neighbourhood, done)
+            scores = training.score(scorer, done)
         notes = training.sampling_notes(sample)
         if k < params["n_neighbors"]:
             notes += (f"Each row is compared with {k} neighbours, half of the {sample.shape[1]} rows.",)
-        return Fit(neighbourhood, scores, _automatic(scores, training.width), notes)
+        return Fit(scorer, scores, _automatic(scores, training.width), notes)
 
 
 def _automatic(scores: Floats, width: int) -> float:
@@ -174,8 +174,8 @@ def _most_rows(width: int, params: Params) -> int:
     )
 
 
-def _learn(sample: Floats, k: int, metric: Any, training: Training) -> tuple[Neighbourhood, Floats]:
-    """The neighbourhood, and the score of each point of the sample, from one search."""
+def _learn(sample: Floats, k: int, metric: Any, training: Training) -> tuple[LofScorer, Floats]:
+    """The scorer, and the score of each point of the sample, from one search."""
     from .kernels.densities import k_distances, neighbour_means
     from .kernels.neighbours import arrange
 
@@ -184,7 +184,7 @@ def _learn(sample: Floats, k: int, metric: Any, training: Training) -> tuple[Nei
     order = arrange(points)
     points, counts = points.take(order, axis=1), counts[order]
     training.progress(0.1)
-    index = _Index.over(points, k, metric)
+    index = _KdTree.over(points, k, metric)
     distances, places = np.empty((len(counts), index.wanted)), np.empty((len(counts), index.wanted), np.int32)
     radii, reaches, scores = np.empty((3, len(counts)))
 
@@ -205,5 +205,5 @@ def _learn(sample: Floats, k: int, metric: Any, training: Training) -> tuple[Nei
     in_batches(reach, len(counts), 1, 10 * k, progress_span(training.progress, 0.9, 0.95))
     densities = 1 / reaches
     in_batches(compare, len(counts), 1, 10 * k, progress_span(training.progress, 0.95, 1))
-    learned = Neighbourhood(points=points, counts=counts, radii=radii, densities=densities, k=k, metric=metric)
+    learned = LofScorer(points=points, counts=counts, radii=radii, densities=densities, k=k, metric=metric)
     return learned, scores[which]

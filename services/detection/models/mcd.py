@@ -9,7 +9,7 @@ from ...base.parallel import Progress
 from ...base.parameters import Parameter, Params
 from ...base.values import Floats, Mask, StoredArray
 from .batches import progress_span
-from .covariance import Covariance, tightest
+from .covariance import Covariance, fast_mcd
 from .model import Fit, Model, Scorer
 from .stored import require_array
 from .training import Training, listed
@@ -67,34 +67,34 @@ class MinimumCovarianceDeterminant(Model):
 
     def fit(self, training: Training, params: Params) -> Fit:
         sample = training.sample(max(_FEWEST_ROWS, _MOST_CELLS // training.width))
-        envelope = fit_envelope(
+        estimate = fit_mcd(
             sample, params["support_fraction"], training.random(), progress_span(training.progress, 0, 0.8)
         )
         notes = training.sampling_notes(sample)
-        if tied := [name for name, is_tied in zip(training.names, envelope.tied, strict=True) if is_tied]:
+        if tied := [name for name, is_tied in zip(training.names, estimate.tied, strict=True) if is_tied]:
             notes += (f"Judged alone, since one value fills too many rows to fit an ellipse: {listed(tied)}.",)
-        if envelope.shrunk:
+        if estimate.shrunk:
             notes += ("There are few rows for this many columns, so the ellipse was made rounder than the data.",)
-        if envelope.rank < training.width:
+        if estimate.rank < training.width:
             notes += ("In most rows some columns follow exactly from others; any row that breaks this is flagged.",)
-        scores = training.score(envelope.ellipsoid, 0.8)
-        automatic = chi_square(_LEVEL, envelope.rank)
+        scores = training.score(estimate.ellipsoid, 0.8)
+        automatic = chi_square(_LEVEL, estimate.rank)
         if training.rows >= 50 and (outside := (scores > automatic).mean()) > 0.15:
             notes += (
                 f"{outside:.0%} of rows lie outside the ellipse. The Ensemble suits skewed or clustered data better.",
             )
-        return Fit(envelope.ellipsoid, scores, automatic, notes)
+        return Fit(estimate.ellipsoid, scores, automatic, notes)
 
 
 @dataclass(frozen=True)
-class Envelope:
+class McdEstimate:
     ellipsoid: Ellipsoid
     rank: int
     tied: Mask
     shrunk: bool
 
 
-def fit_envelope(
+def fit_mcd(
     points: Floats,
     support: float | None,
     random: np.random.Generator,
@@ -102,7 +102,7 @@ def fit_envelope(
     *,
     starts: int = 150,
     ridge: float = 0.0,
-) -> Envelope:
+) -> McdEstimate:
     """The reweighted MCD. Columns so tied that the subset would collapse onto one value keep their scaled units."""
     width, count = points.shape
     tied = _commonest_share(points) > 0.8 * (support or 0.5)
@@ -111,12 +111,12 @@ def fit_envelope(
         free = points[~tied]
         shrinkage = max(0.0, 1 - count / (3 * len(free)))
         share = support or min(math.ceil((count + len(free) + 1) / 2) / count, 0.75 if shrinkage else 1)
-        raw = tightest(free, share, shrinkage, random, progress, starts)
+        raw = fast_mcd(free, share, shrinkage, random, progress, starts)
         shape, stretch = _reweight(raw, free, share, shrinkage)
         whitener[np.ix_(~tied, ~tied)] = shape.whitener / np.sqrt(stretch + ridge / shape.variances)[:, None]
         centre[~tied] = shape.centre
         rank += shape.rank
-    return Envelope(Ellipsoid(whitener=whitener, centre=whitener @ centre), rank, tied, shrinkage > 0)
+    return McdEstimate(Ellipsoid(whitener=whitener, centre=whitener @ centre), rank, tied, shrinkage > 0)
 
 
 def chi_square(level: float, degrees: int) -> float:

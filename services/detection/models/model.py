@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from ...base.parameters import Params
-from ...base.values import Floats, Ints, Value
+from ...base.values import Floats, Value
 from ..method import Method
 from .training import Training
 
@@ -29,18 +29,6 @@ class Scorer(Value, ABC):
     @abstractmethod
     def cost(self) -> int:
         """Roughly the multiplications per point, which sizes the batches between progress reports."""
-
-
-class Committee(Scorer):
-    """A scorer made of several methods, which can each be asked."""
-
-    @abstractmethod
-    def votes(self, points: Floats) -> Ints:
-        """How many members find each point unusual."""
-
-    @property
-    @abstractmethod
-    def members(self) -> int: ...
 
 
 @dataclass(frozen=True)

@@ -26,19 +26,19 @@ class Typical(Value):
 
 
 @dataclass(frozen=True)
-class Profile:
+class ColumnSummary:
     typical: Typical
     spread: float
     """A robust standard deviation; 0 for a constant or blank column."""
 
 
-def profile(values: Floats) -> Profile:
+def summarise(values: Floats) -> ColumnSummary:
     ascending = np.sort(values)
     ascending = ascending[: np.searchsorted(ascending, np.nan)]
     if not len(ascending):
-        return Profile(Typical(median=math.nan, low=math.nan, high=math.nan), 0.0)
+        return ColumnSummary(Typical(median=math.nan, low=math.nan, high=math.nan), 0.0)
     median, low, high = (_quantile(ascending, share) for share in (0.5, _USUAL, 1 - _USUAL))
-    return Profile(Typical(median=median, low=low, high=high), min(_spread(ascending, median), 1e308))
+    return ColumnSummary(Typical(median=median, low=low, high=high), min(_spread(ascending, median), 1e308))
 
 
 def _quantile(ascending: Floats, share: float) -> float:
@@ -64,7 +64,7 @@ def _spread(ascending: Floats, median: float) -> float:
     return max(least, min(wide, 3 * deviation))
 
 
-class Axis(Value):
+class ScaledColumn(Value):
     """One column that takes part in a model: its points are (value - centre) / unit."""
 
     column: int = Field(ge=0)
@@ -76,19 +76,19 @@ class Axis(Value):
 
 
 class Scaling(Value):
-    axes: tuple[Axis, ...]
+    axes: tuple[ScaledColumn, ...]
 
     @classmethod
-    def learn(cls, profiles: Sequence[Profile], *, scale: bool) -> Self:
+    def learn(cls, summaries: Sequence[ColumnSummary], *, scale: bool) -> Self:
         """Leaves out columns that do not vary. Unscaled columns share one power of two, which changes no digit."""
-        varying = {index: column for index, column in enumerate(profiles) if column.spread > 0}
+        varying = {index: column for index, column in enumerate(summaries) if column.spread > 0}
         shared = 2.0 ** (math.frexp(max((column.spread for column in varying.values()), default=1))[1] - 1)
         axes = []
         for index, column in varying.items():
             median = column.typical.median
             centre = median if scale or abs(median) > 1e3 * column.spread else 0.0
             axes.append(
-                Axis(
+                ScaledColumn(
                     column=index,
                     centre=centre,
                     unit=column.spread if scale else shared,

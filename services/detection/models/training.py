@@ -10,14 +10,14 @@ from ...base.lazy import lazy
 from ...base.parallel import Progress
 from ...base.values import Floats, Ints
 from .batches import in_batches, progress_span
-from .bulk import Bulk
+from .gaussian import Gaussian
 from .scaling import Scaling
 
 if TYPE_CHECKING:
     from .model import Scorer
 
 CLEAN_LEVEL = 0.9975
-_BULK_ROWS = 4000
+_GAUSSIAN_ROWS = 4000
 
 
 @dataclass(frozen=True)
@@ -55,21 +55,21 @@ class Training:
         return (f"Learned from a random {sample.shape[1]:,} of the {self.rows:,} rows; every row is scored.",)
 
     @lazy
-    def bulk(self) -> Bulk:
-        return Bulk.learn(self.sample(_BULK_ROWS), self.scaling.spreads, progress_span(self.progress, 0, 0))
+    def gaussian(self) -> Gaussian:
+        return Gaussian.learn(self.sample(_GAUSSIAN_ROWS), self.scaling.spreads, progress_span(self.progress, 0, 0))
 
     def clean_points(self) -> Floats:
         """What the table would look like as a clean normal cloud of the same shape."""
-        return self.bulk.draw(_BULK_ROWS, self.random())
+        return self.gaussian.draw(_GAUSSIAN_ROWS, self.random())
 
     def clean_top(self, scorer: "Scorer") -> float:
         """The score that 1 row in 400 of that cloud exceeds."""
-        points, scores = self.clean_points(), np.empty(_BULK_ROWS)
+        points, scores = self.clean_points(), np.empty(_GAUSSIAN_ROWS)
 
         def work(rows: slice) -> None:
             scores[rows] = scorer.score(points[:, rows].copy())
 
-        in_batches(work, _BULK_ROWS, self.width, scorer.cost, progress_span(self.progress, 1, 1))
+        in_batches(work, _GAUSSIAN_ROWS, self.width, scorer.cost, progress_span(self.progress, 1, 1))
         return float(np.quantile(scores, CLEAN_LEVEL))
 
     def score(self, scorer: "Scorer", done: float) -> Floats:

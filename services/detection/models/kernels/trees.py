@@ -15,7 +15,7 @@ BLOCK = 128
 
 
 @kernel
-def walk_straight(points: Floats, columns: NDArray[Any], cuts: NDArray[Any], lengths: Floats) -> Floats:
+def walk_axis_parallel(points: Floats, columns: NDArray[Any], cuts: NDArray[Any], lengths: Floats) -> Floats:
     """Each point's total path length through trees that cut one column at a time."""
     width, count = points.shape
     trees, leaves = lengths.shape

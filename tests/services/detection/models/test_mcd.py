@@ -6,7 +6,7 @@ from scipy.stats import chi2
 from sklearn.covariance import MinCovDet
 
 from outlierlab.services.base.parallel import no_progress
-from outlierlab.services.detection.models.covariance import tightest
+from outlierlab.services.detection.models.covariance import fast_mcd
 from tests.services.detection.models.tables import cloud, fit, flagged
 
 
@@ -17,7 +17,7 @@ def log_determinant(rows):
 def test_the_search_finds_the_best_of_all_subsets():
     table = np.exp(cloud(14, 2, 0.5))
     best = min(log_determinant(table[list(subset)]) for subset in combinations(range(14), 9))
-    found = tightest(table.T.copy(), 9 / 14, 0, np.random.default_rng(0), no_progress)
+    found = fast_mcd(table.T.copy(), 9 / 14, 0, np.random.default_rng(0), no_progress)
     assert found.log_determinant == pytest.approx(best)
 
 
@@ -25,7 +25,7 @@ def test_scores_and_determinant_match_scikit_learns():
     table = cloud(3000, 4, 0.6)
     table[:600] += [6, -6, 0, 0]
     peer = MinCovDet(random_state=0).fit(table)
-    found = tightest(table.T.copy(), peer.raw_support_.mean(), 0, np.random.default_rng(0), no_progress)
+    found = fast_mcd(table.T.copy(), peer.raw_support_.mean(), 0, np.random.default_rng(0), no_progress)
     assert found.log_determinant <= log_determinant(table[peer.raw_support_]) + 1e-6
     np.testing.assert_allclose(fit("mcd", table)[1], peer.mahalanobis(table), rtol=0.03, atol=0.03)
 

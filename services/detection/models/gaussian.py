@@ -1,4 +1,4 @@
-"""A quick bell-shaped summary of the ordinary rows, shared by every model.
+"""A normal distribution fitted robustly to the ordinary rows, shared by every model.
 
 It says what a cell should have been given the rest of its row, and what scores clean data of this shape would get.
 """
@@ -15,7 +15,7 @@ from .stored import require, require_array
 _TRIMMINGS = 4
 
 
-class Bulk(Value):
+class Gaussian(Value):
     centre: StoredArray
     quartiles: StoredArray
     """The lower quartile, median and upper quartile of each column."""
@@ -58,7 +58,7 @@ class Bulk(Value):
         spread = axes / np.sqrt(inverse_variances.clip(1e-12)) / units[:, None]
         return np.asarray(self.centre[:, None] + project(spread.copy(), random.standard_normal((len(units), count))))
 
-    def surprises(self, points: Floats) -> tuple[Floats, Floats]:
+    def conditionals(self, points: Floats) -> tuple[Floats, Floats]:
         """Each cell's expected value given the rest of its row, and how many standard errors it lies from that."""
         from .kernels.products import project
 
