@@ -1,7 +1,11 @@
 """Brings stored values of an earlier format up to the current one. `upgrading` does the part that needs the file."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from typing import Any
+
+_FORMAT_1_PARAMS = {"mcd": {"limit": "chi-square"}}
+"""By method, the choices that format 1 did not state, having no other."""
 
 
 def migrated_reading(reading: Mapping[str, Any], checked: Iterable[str]) -> dict[str, Any]:
@@ -13,8 +17,14 @@ def migrated_reading(reading: Mapping[str, Any], checked: Iterable[str]) -> dict
 
 def migrated_recipe(fields: Mapping[str, Any]) -> dict[str, Any]:
     """Whatever is malformed is passed on, for validation to name."""
-    try:
-        reading = migrated_reading(fields.get("reading", {}), (n for step in fields["steps"] for n in step["columns"]))
-    except (TypeError, KeyError, AttributeError):
-        reading = fields.get("reading", {})
-    return {**fields, "format": 2, "reading": reading, "from_format_1": True}
+    migrated = {**fields, "format": 2, "from_format_1": True}
+    with suppress(TypeError, KeyError, AttributeError):
+        checked = (name for step in fields["steps"] for name in step["columns"])
+        migrated["reading"] = migrated_reading(fields.get("reading", {}), checked)
+        migrated["steps"] = [_migrated_step(step) for step in fields["steps"]]
+    return migrated
+
+
+def _migrated_step(step: Mapping[str, Any]) -> Mapping[str, Any]:
+    earlier = _FORMAT_1_PARAMS.get(step.get("method", ""))
+    return {**step, "params": {**earlier, **step.get("params", {})}} if earlier else step

@@ -10,6 +10,7 @@ from ...base.parameters import Parameter, Params
 from ...base.values import Floats, Mask, StoredArray
 from .batches import progress_span
 from .covariance import Covariance, fast_mcd
+from .cutoff import score_fence
 from .model import Fit, Model, Scorer
 from .stored import require_array
 from .training import Training, listed
@@ -18,6 +19,8 @@ _MOST_CELLS = 2_500_000
 _FEWEST_ROWS = 10_000
 _LEVEL = 0.975
 _REWEIGHTINGS = 20
+_NEAR_CENTRE = 0.1
+"""Added to scores before their logarithm, which would otherwise stretch those near 0 without end."""
 
 
 class Ellipsoid(Scorer):
@@ -61,6 +64,14 @@ class MinimumCovarianceDeterminant(Model):
             0.5,
             1,
         ),
+        Parameter(
+            "limit",
+            "Automatic cut-off",
+            "The textbook chi-square limit flags 2.5% of bell-shaped data, and a third or more of skewed data.",
+            "adjusted",
+            "choice",
+            choices={"adjusted": "Adjusted for skew", "chi-square": "Chi-square, 97.5%"},
+        ),
     )
     scorer = Ellipsoid
     unit_free = True
@@ -79,11 +90,25 @@ class MinimumCovarianceDeterminant(Model):
             notes += ("In most rows some columns follow exactly from others; any row that breaks this is flagged.",)
         scores = training.score(estimate.ellipsoid, 0.8)
         automatic = chi_square(_LEVEL, estimate.rank)
+        if params["limit"] == "adjusted":
+            automatic = _adjusted_limit(scores, automatic)
         if training.rows >= 50 and (outside := (scores > automatic).mean()) > 0.15:
             notes += (
                 f"{outside:.0%} of rows lie outside the ellipse. The Ensemble suits skewed or clustered data better.",
             )
         return Fit(estimate.ellipsoid, scores, automatic, notes)
+
+
+def _adjusted_limit(scores: Floats, limit: float) -> float:
+    """Raises `limit` to the fence of the log scores within it, until that takes in no more.
+
+    It thus follows a long tail, but stops at the gap before a group of outliers, however many they are.
+    """
+    logs = np.log(scores[:: 1 + len(scores) // 100_000] + _NEAR_CENTRE)
+    edge = max(math.log(limit + _NEAR_CENTRE), float(np.median(logs)))
+    while (fence := score_fence(logs[logs <= edge], 2)) > edge:
+        edge = fence
+    return math.exp(edge) - _NEAR_CENTRE
 
 
 @dataclass(frozen=True)

@@ -140,7 +140,7 @@ def test_a_collinear_column_does_no_harm(name):
 )
 def test_the_automatic_cutoff_is_no_quota(name, rows, width, correlation):
     share = len(flagged(name, cloud(rows, width, correlation))) / rows
-    assert 0.015 < share < 0.04 if name == "mcd" else share <= 0.01
+    assert share <= 0.01
 
 
 @every_model

@@ -43,9 +43,10 @@ def test_titanic_has_726_rows_inside_the_svm_boundary(titanic):
     assert (fit("ocsvm", titanic, scale=False, nu=0.01)[1] <= 0).sum() == 726
 
 
-@pytest.mark.parametrize("name", ["mcd", "ensemble"])
-def test_hbk_has_exactly_its_first_fourteen_rows_flagged(shared_data, name):
-    assert flagged(name, pd.read_csv(shared_data / "classic" / "hbk.csv")[["X1", "X2", "X3"]]) == list(range(14))
+@pytest.mark.parametrize(("name", "params"), [("mcd", {}), ("mcd", {"limit": "chi-square"}), ("ensemble", {})])
+def test_hbk_has_exactly_its_first_fourteen_rows_flagged(shared_data, name, params):
+    table = pd.read_csv(shared_data / "classic" / "hbk.csv")[["X1", "X2", "X3"]]
+    assert flagged(name, table, **params) == list(range(14))
 
 
 def test_lof_gives_the_textbook_factors_of_four_points():

@@ -7,6 +7,7 @@ from sklearn.covariance import MinCovDet
 
 from outlierlab.services.base.parallel import no_progress
 from outlierlab.services.detection.models.covariance import fast_mcd
+from outlierlab.services.recipes.recipe import Recipe
 from tests.services.detection.models.tables import cloud, fit, flagged
 
 
@@ -38,8 +39,8 @@ def test_full_support_gives_scikit_learns_scores_exactly():
 
 def test_the_cutoff_counts_only_independent_columns():
     parts = cloud(500, 2)
-    assert fit("mcd", parts)[0].automatic == pytest.approx(chi2.ppf(0.975, 2))
-    assert fit("mcd", np.column_stack([parts, parts.sum(axis=1)]))[0].automatic == pytest.approx(chi2.ppf(0.975, 2))
+    for table in (parts, np.column_stack([parts, parts.sum(axis=1)])):
+        assert fit("mcd", table, limit="chi-square")[0].automatic == pytest.approx(chi2.ppf(0.975, 2))
 
 
 def test_a_wrong_total_is_flagged_but_a_rounded_one_is_not():
@@ -58,5 +59,29 @@ def test_a_yes_or_no_column_does_not_flag_its_minority():
     assert len(flagged("mcd", np.column_stack([cloud(1000, 2), np.arange(1000) % 4 == 0]))) < 40
 
 
-def test_skewed_data_is_pointed_to_the_ensemble():
-    assert "Ensemble" in fit("mcd", np.exp(cloud(500, 3)))[0].notes[-1]
+def test_the_chi_square_limit_points_skewed_data_to_the_ensemble():
+    assert "Ensemble" in fit("mcd", np.exp(cloud(500, 3)), limit="chi-square")[0].notes[-1]
+
+
+@pytest.mark.parametrize("width", [1, 2, 5, 10])
+@pytest.mark.parametrize("skew", [0.5, 1])
+def test_skewed_data_keeps_its_tail_and_loses_its_wild_value(width, skew):
+    table = np.exp(skew * cloud(2000, width, 0.4, seed=3))
+    table[0, 0] = 5 * table.max()
+    found = flagged("mcd", table)
+    assert 0 in found and len(found) < 50
+
+
+@pytest.mark.parametrize("outliers", [100, 250, 400])
+def test_a_large_group_of_outliers_is_not_taken_for_a_tail(outliers):
+    table = cloud(1000, 3)
+    table[:outliers] += 8
+    found = flagged("mcd", table)
+    assert found[:outliers] == list(range(outliers)) and len(found) < outliers + 10
+
+
+@pytest.mark.parametrize(("format", "limit"), [(1, "chi-square"), (2, "adjusted")])
+def test_a_recipe_of_format_1_keeps_the_chi_square_limit(format, limit):
+    steps = [{"columns": ["x"], "method": "mcd", "params": {"support_fraction": 0.8}}, {"columns": ["x"]}]
+    mcd, other = Recipe.checked({"format": format, "steps": steps}).steps
+    assert (mcd.params["limit"], mcd.params["support_fraction"]) == (limit, 0.8) and "limit" not in other.params
