@@ -4,7 +4,8 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any
 
-_FORMAT_1_PARAMS = {"mcd": {"limit": "chi-square"}}
+_PLAIN = {"inputs": "plain"}
+_FORMAT_1_PARAMS = {"mcd": {"limit": "chi-square"}, "eif": _PLAIN, "ocsvm": _PLAIN, "sgd-ocsvm": _PLAIN}
 """By method, the choices that format 1 did not state, having no other."""
 
 

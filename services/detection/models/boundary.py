@@ -8,6 +8,7 @@ from pydantic import Field
 from ...base.parameters import Parameter, Params
 from ...base.values import Floats, StoredArray
 from .cutoff import score_fence
+from .gaussian import whitened
 from .model import Scorer
 from .stored import require_array
 from .training import Training
@@ -43,6 +44,8 @@ class Boundary(Scorer):
     offset: float = Field(gt=-1e200, lt=1e200)
     kernel: Literal["rbf", "linear", "poly", "sigmoid"] = "rbf"
     gamma: float = Field(gt=0, lt=1e40)
+    whitener: StoredArray | None = None
+    """Takes points to where the centres are."""
 
     def score(self, points: Floats) -> Floats:
         from .kernels.products import project
@@ -58,6 +61,7 @@ class Boundary(Scorer):
         """Centres x points."""
         from .kernels.products import project, squared_distances
 
+        points = whitened(points, self.whitener)
         if self.kernel == "rbf":
             exponents = squared_distances(self.centres, points)
             exponents *= -self.gamma
@@ -72,6 +76,8 @@ class Boundary(Scorer):
     def check(self, width: int) -> None:
         require_array("centres", self.centres, np.float64, range(1, MOST_CENTRES + 1), width)
         require_array("weights", self.weights, np.float64, len(self.centres))
+        if self.whitener is not None:
+            require_array("whitener", self.whitener, np.float64, width, width)
 
     @property
     def cost(self) -> int:

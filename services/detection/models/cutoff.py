@@ -60,3 +60,18 @@ def automatic_cutoff(scores: Floats, clean_top: float, nearest: float, furthest:
     clusters, where much of that cloud would fall in empty space and set the cut-off above real outliers.
     """
     return min(max(clean_top, score_fence(scores, nearest)), score_fence(scores, furthest))
+
+
+def skew_adjusted(limit: float, scores: Floats) -> float:
+    """Raises a `limit` for squared distances to a fence on the logarithms under it, until that takes in no more.
+
+    It thus follows a long tail, but stops at the gap before a group of outliers, however many they are.
+    """
+    # Without the 0.1, scores near 0 would be stretched without end. The fewer the rows, the wider their chance gaps.
+    logs, gap = np.log(scores[:: 1 + len(scores) // 100_000] + 0.1), 7 / math.sqrt(len(scores))
+    edge = max(math.log(limit + 0.1), float(np.median(logs)))
+    while True:
+        median, high = np.quantile(_without_spike(logs[logs <= edge + gap]), [0.5, 0.9], method="lower")
+        if (fence := median + 2 * (high - median)) <= edge:
+            return math.exp(edge) - 0.1
+        edge = fence

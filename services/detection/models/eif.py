@@ -9,9 +9,10 @@ from ...base.errors import InputError
 from ...base.parameters import Parameter, Params
 from ...base.values import Floats, StoredArray
 from .forest import FOREST_PARAMETERS, Forest, average_path, depth_for, forest_cutoff, seen_range
+from .gaussian import whitened
 from .model import Fit, Model
 from .stored import require, require_array
-from .training import Training
+from .training import INPUTS, Training
 
 _POOL = 20_000
 _MOST_CELLS = 60_000_000
@@ -44,18 +45,19 @@ class ObliqueForest(Forest):
 class ExtendedIsolationForest(Model):
     name = "eif"
     label = "Extended Isolation Forest"
-    help = "An Isolation Forest with slanted cuts, which follows columns that move together more closely."
+    help = "An Isolation Forest with slanted cuts, which also finds rows that are odd only in combination."
     parameters = (
         *FOREST_PARAMETERS,
         Parameter(
             "extension_level",
             "Extension level",
-            "How many further columns each cut may slant across; 0 cuts one column at a time. Leave empty for all.",
+            "How many further columns each cut may slant across. Leave empty for all, which whitening needs.",
             None,
             "integer",
             0,
             499,
         ),
+        INPUTS,
     )
     scorer = ObliqueForest
 
@@ -68,17 +70,19 @@ class ExtendedIsolationForest(Model):
                 f"{count:,} trees of {rows:,} rows in {training.width} columns are too large. "
                 "Use fewer trees or fewer rows per tree."
             )
+        # Whitening would slant a cut across every column, so a stated level gives the published method.
+        whitener = training.whitener(params) if params["extension_level"] is None else None
         trees = []
         for grown in range(count):
             training.progress(0.1 * grown / count)
-            trees.append(_grow(pool[:, random.choice(pool.shape[1], rows, replace=False)].T, level, random))
+            trees.append(_grow(pool[:, random.choice(pool.shape[1], rows, replace=False)].T, level, whitener, random))
         sizes = [len(tree.cuts) for tree in trees]
         forest = ObliqueForest(
             rows=rows,
             lengths=np.stack([tree.lengths for tree in trees]),
             seen=seen_range(pool, rows),
             slots=(np.stack([tree.slots for tree in trees]) + (np.cumsum(sizes) - sizes)[:, None]).astype(np.int32),
-            normals=np.concatenate([tree.normals for tree in trees], dtype=np.float32),
+            normals=np.concatenate([tree.normals for tree in trees], dtype=np.float32).copy(),
             cuts=np.concatenate([tree.cuts for tree in trees], dtype=np.float32),
         )
         scores = training.score(forest, 0.1)
@@ -100,8 +104,9 @@ class _Tree:
     lengths: Floats
 
 
-def _grow(sample: Floats, level: int, random: np.random.Generator) -> _Tree:
-    """Grows one tree on rows x columns, a whole level at a time."""
+def _grow(sample: Floats, level: int, whitener: Floats | None, random: np.random.Generator) -> _Tree:
+    """Grows one tree on rows x columns, a whole level at a time. Its cuts apply to points that are not whitened."""
+    sample = whitened(sample.T, whitener).T
     rows, width = sample.shape
     depth = depth_for(rows)
     slots, normals, cuts = np.zeros(2**depth, np.intp), np.empty((0, width)), np.empty(0)
@@ -127,7 +132,7 @@ def _grow(sample: Floats, level: int, random: np.random.Generator) -> _Tree:
         sizes = np.where(np.repeat(is_split, 2), np.bincount(nodes - 2 * first, minlength=2 * first), sizes.repeat(2))
     if not len(cuts):
         normals, cuts = np.zeros((1, width)), np.zeros(1)
-    return _Tree(slots, normals, cuts, steps + average_path(sizes))
+    return _Tree(slots, whitened(normals.T, whitener).T, cuts, steps + average_path(sizes))
 
 
 def _slopes(count: int, width: int, level: int, random: np.random.Generator) -> Floats:

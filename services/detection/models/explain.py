@@ -1,11 +1,11 @@
-"""Why a row scores as it does, found by giving its cells ordinary values and asking the same model again.
+"""Why a row scores as it does, found by blanking its cells and asking the same model again.
 
-The values tried are the one that the rest of the row predicts and the column's quartiles. The first is what finds
-a cell that is ordinary for its column and odd only in combination.
+A blank takes the values that suit the rest of its row, which finds a cell that is odd only in combination. Related
+cells that are extreme together cover for each other, so each is also tried with the other suspects blank.
 """
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from typing import Any
 
 import numpy as np
 
@@ -13,140 +13,120 @@ from ...base.parallel import no_progress
 from ...base.values import Floats, Ints, Mask
 from .batches import in_batches
 from .fitting import FittedModel
-from .gaussian import Gaussian
-from .model import Scorer
 
 _SUSPECTS = 5
 """The cells of a row that are tried at each step of a repair."""
 _MOST_REPAIRS = 12
+_SCORES_PER_ROW = 60
 _LEAST_GAIN = 0.3
 """The share of the way to the cut-off that a further repair must cover."""
-_TRIALS = 4
-_WILD = 6.0
-"""In robust standard deviations from the median."""
+_ALIKE = 0.65
+"""A cell with this share of the last repaired one's effect and deviation is repaired too, even under the cut-off."""
+_UNUSUAL, _WILD = 2.5, 6.0
+"""In robust standard deviations."""
 
 
 def contributions(fitted: FittedModel, columns: Mapping[str, Floats]) -> Floats:
     """Rows x columns: each column's share of what raises the row's score. All 0 for a row that nothing raises."""
     values = np.stack(fitted.select(columns))
-    effects = np.zeros(values.shape)
-    if repairer := _Repairer.of(fitted):
-        used = [axis.column for axis in fitted.scaling.axes]
-
-        def work(rows: slice) -> None:
-            points = fitted.scaling.points(list(values), rows)
-            effects[used, rows] = repairer.effects(points, ~np.isfinite(values[used, rows]), fitted.automatic)
-
-        in_batches(work, values.shape[1], len(used), repairer.cost, no_progress)
-    infinite = np.isinf(values)
+    effects, infinite = _by_cell(fitted, values, lambda points, _: _effects(fitted, points)), np.isinf(values)
     effects = np.where(infinite.any(axis=0), infinite, effects).T
     totals = effects.sum(axis=1, keepdims=True)
     return np.asarray(effects / np.where(totals > 0, totals, 1))
 
 
 def responsible_cells(fitted: FittedModel, columns: Mapping[str, Floats], cutoff: float) -> Mask:
-    """Rows x columns: for flagged rows, the few cells whose repair brings the score down to `cutoff`."""
+    """Rows x columns: the few cells whose repair brings a score down to `cutoff`; one if it is not above that."""
     values = np.stack(fitted.select(columns))
-    cells = np.isinf(values)
-    if repairer := _Repairer.of(fitted):
-        used = [axis.column for axis in fitted.scaling.axes]
+    infinite = np.isinf(values)
 
-        def work(rows: slice) -> None:
-            points, fixed = fitted.scaling.points(list(values), rows), ~np.isfinite(values[used, rows])
-            cells[used, rows] |= repairer.repair(points, fixed, cutoff, cells[:, rows].sum(axis=0) == 0)[1]
+    def blame(points: Floats, rows: slice) -> Mask:
+        above = fitted.score_points(points) > cutoff
+        steps = np.where(above, _MOST_REPAIRS, ~infinite[:, rows].any(axis=0))
+        return np.asarray(np.isnan(_repair(fitted, points, cutoff, steps)) & ~np.isnan(points))
 
-        in_batches(work, values.shape[1], len(used), repairer.cost, no_progress)
+    cells = infinite | (_by_cell(fitted, values, blame) > 0)
     # Only rows with values in none but constant columns are left.
     left = np.flatnonzero(~cells.any(axis=0) & ~np.isnan(values).all(axis=0))
     cells[np.isnan(values[:, left]).argmin(axis=0), left] = True
     return np.ascontiguousarray(cells.T)
 
 
-@dataclass(frozen=True)
-class _Repairer:
-    """Works on points, with a mask of the `fixed` cells that may not be changed. No row affects another."""
+def _by_cell(fitted: FittedModel, values: Floats, measure: Callable[[Floats, slice], Any]) -> Floats:
+    """Columns x rows: `measure` of the rows' points, with infinities blank. 0 in columns that the model left out."""
+    measures, used = np.zeros(values.shape), [axis.column for axis in fitted.scaling.axes]
+    finite = list(np.where(np.isinf(values), np.nan, values))
 
-    scorer: Scorer
-    bulk: Gaussian
-    spreads: Floats
+    def work(rows: slice) -> None:
+        measures[used, rows] = measure(fitted.scaling.points(finite, rows), rows)
 
-    @classmethod
-    def of(cls, fitted: FittedModel) -> "_Repairer | None":
-        if fitted.scorer is None or fitted.bulk is None:
-            return None
-        return cls(fitted.scorer, fitted.bulk, fitted.scaling.spreads[:, None])
+    if fitted.scorer is not None:
+        in_batches(work, values.shape[1], len(used), _SCORES_PER_ROW * fitted.scorer.cost, no_progress)
+    return measures
 
-    @property
-    def cost(self) -> int:
-        return self.scorer.cost * _SUSPECTS * _TRIALS
 
-    def effects(self, points: Floats, fixed: Mask, cutoff: float) -> Floats:
-        """How far each cell raises the score: what its repair alone gains, or what undoing it alone loses.
+def _effects(fitted: FittedModel, points: Floats) -> Floats:
+    """What putting each cell back into the repaired row adds to its score, or what blanking it instead would gain.
 
-        The second matters when a row has several wild cells: some scores level off, and hardly move until the last
-        is repaired.
-        """
-        scores, expected = self.scorer.score(points), self.bulk.conditionals(points)[0]
-        repaired, changed = self.repair(points, fixed, cutoff, np.zeros(len(scores), bool))
-        repaired_scores = self.scorer.score(repaired)
-        effects = np.zeros(points.shape)
-        for column in range(len(points)):
-            effects[column] = scores - self._best(points, expected, np.full(len(scores), column))[0]
-            if changed[column].any():
-                undone = repaired.copy()
-                undone[column] = points[column]
-                effects[column] = np.maximum(effects[column], self.scorer.score(undone) - repaired_scores)
-        return np.where(fixed, 0, effects.clip(0))
+    The second counts as far as it gets the row under the cut-off, which a wrong cell's sound neighbour does not.
+    """
+    scores = fitted.score_points(points)
+    repaired = _repair(fitted, points, fitted.automatic, np.full(len(scores), _MOST_REPAIRS))
+    floor, ceiling = fitted.score_points(repaired), np.minimum(scores, fitted.automatic)
+    worth = np.divide(scores - floor, ceiling - floor, out=np.zeros(len(scores)), where=ceiling > floor)
+    effects = np.empty(points.shape)
+    for column, values in enumerate(points):
+        restored = fitted.score_points(_with(repaired, column, values))
+        instead = np.maximum(fitted.score_points(_with(points, column, np.nan)), floor)
+        effects[column] = np.where(np.isnan(repaired[column]), restored - floor, worth * (ceiling - instead))
+    return np.where(np.isnan(points), 0, effects.clip(0))
 
-    def repair(self, points: Floats, fixed: Mask, cutoff: float, at_least_one: Mask) -> tuple[Floats, Mask]:
-        """Repairs each point's most telling cell until it scores at most `cutoff`. Also says which cells changed."""
-        points, changed = points.copy(), np.zeros_like(fixed)
-        scores = self.scorer.score(points)
-        rows = np.flatnonzero(at_least_one | (scores > cutoff))
-        for step in range(_MOST_REPAIRS):
-            rows = rows[~(fixed | changed)[:, rows].all(axis=0)]
-            if not len(rows):
-                break
-            columns, values, after, wild = self._step(
-                points.take(rows, axis=1), (fixed | changed)[:, rows], scores[rows]
-            )
-            # A row that is merely large in many related columns improves a little with each; none of those is to blame.
-            worthwhile = (scores[rows] - after > _LEAST_GAIN * (scores[rows] - cutoff)) | wild | (step == 0)
-            rows, columns = rows[worthwhile], columns[worthwhile]
-            points[columns, rows], changed[columns, rows], scores[rows] = values[worthwhile], True, after[worthwhile]
-            rows = rows[scores[rows] > cutoff]
-        # In a wide table, more cells can be wild than there are steps.
-        changed[:, rows] |= (self._remoteness(points[:, rows]) > _WILD) & ~fixed[:, rows]
-        return points, changed
 
-    def _step(self, points: Floats, fixed: Mask, scores: Floats) -> tuple[Ints, Floats, Floats, Mask]:
-        """For each point: the column to repair next, its new value, the score after that, and whether it was wild."""
-        rows = np.arange(points.shape[1])
-        expected, surprises = self.bulk.conditionals(points)
-        remoteness = np.where(fixed, -1, self._remoteness(points))
-        suspects = np.argsort(np.where(fixed, 1, -surprises), axis=0, kind="stable")[:_SUSPECTS]
-        suspects = (
-            np.vstack([remoteness.argmax(axis=0), suspects[: _SUSPECTS - 1]]) if len(points) > _SUSPECTS else suspects
-        )
-        afters, values = np.stack([self._best(points, expected, columns) for columns in suspects], axis=1)
-        afters[fixed[suspects, rows]] = np.inf
-        wild = remoteness[suspects, rows] > _WILD
-        # Where the score has levelled off, small gains are noise, and a wild cell is the better guess.
-        levelled = wild.any(axis=0) & (scores - afters.min(axis=0) <= 0.05 * np.abs(scores))
-        best = np.where(levelled, remoteness[suspects, rows].argmax(axis=0), afters.argmin(axis=0))
-        return suspects[best, rows], values[best, rows], afters[best, rows], wild[best, rows]
+def _repair(fitted: FittedModel, points: Floats, cutoff: float, steps: Ints) -> Floats:
+    """Blanks each point's most telling cell, then the next, for up to its `steps` while that is worthwhile."""
+    points, rows, previous = points.copy(), np.arange(len(steps)), np.zeros((2, len(steps)))
+    for step in range(_MOST_REPAIRS):
+        rows = rows[(steps[rows] > step) & ~np.isnan(points[:, rows]).all(axis=0)]
+        current = points.take(rows, axis=1)
+        excess, deviations = fitted.score_points(current) - cutoff, _deviations(fitted, current).max(axis=0)
+        doubtful = (excess > 0) | (deviations.max(axis=0) > _UNUSUAL) | (step == 0)
+        rows, excess, deviations = rows[doubtful], excess[doubtful], deviations[:, doubtful]
+        if not len(rows):
+            break
+        columns, effects = _most_telling(fitted, points.take(rows, axis=1), excess + cutoff, deviations)
+        deviation = deviations[columns, np.arange(len(rows))]
+        needed = (excess > 0) & ((effects > _LEAST_GAIN * excess) | (deviation > _UNUSUAL))
+        alike = (deviation > _UNUSUAL) & (np.stack([effects, deviation]) > _ALIKE * previous[:, rows]).all(axis=0)
+        previous[:, rows], worthwhile = (effects, deviation), needed | alike | (step == 0)
+        rows = rows[worthwhile]
+        points[columns[worthwhile], rows] = np.nan
+    # In a wide table, more cells can be wild than there are steps.
+    points[:, rows] = np.where(_deviations(fitted, points.take(rows, axis=1))[0] > _WILD, np.nan, points[:, rows])
+    return points
 
-    def _best(self, points: Floats, expected: Floats, columns: Ints) -> tuple[Floats, Floats]:
-        """The lowest score that an ordinary value in its given column brings each point to, and that value."""
-        rows = np.arange(points.shape[1])
-        low, median, high = self.bulk.quartiles[:, columns]
-        # A wild cell makes the others' expected values wild too, and repairing those would spread the error.
-        reach = 3 * self.spreads[columns, 0]
-        values = np.stack([expected[columns, rows].clip(median - reach, median + reach), median, low, high])
-        trials = np.concatenate([points] * _TRIALS, axis=1)
-        trials[np.tile(columns, _TRIALS), np.arange(values.size)] = values.ravel()
-        scores = self.scorer.score(np.ascontiguousarray(trials)).reshape(values.shape)
-        return scores.min(axis=0), values[scores.argmin(axis=0), rows]
 
-    def _remoteness(self, points: Floats) -> Floats:
-        return np.asarray(np.abs(points - self.bulk.quartiles[1][:, None]) / self.spreads)
+def _most_telling(fitted: FittedModel, points: Floats, scores: Floats, deviations: Floats) -> tuple[Ints, Floats]:
+    """Each point's column with the greatest effect, and that effect.
+
+    It is the mean of what blanking the cell alone gains, and what the cell adds when the other suspects are blank.
+    """
+    suspects = _with(np.zeros(points.shape), np.argsort(-deviations, axis=0, kind="stable")[:_SUSPECTS], 1) > 0
+    cleared = np.where(suspects | (deviations > _UNUSUAL), np.nan, points)
+    # Beside a wild cell, ordinary ones can wait for a later step, which is seldom needed.
+    columns, rows = np.nonzero(suspects & (deviations >= np.where(deviations.max(axis=0) > _WILD, _UNUSUAL, 0)))
+    gains = scores[rows] - fitted.score_points(_with(points[:, rows], columns, np.nan))
+    added = fitted.score_points(_with(cleared[:, rows], columns, points[columns, rows]))
+    effects = np.full(points.shape, -np.inf)
+    effects[columns, rows] = (gains + added - fitted.score_points(cleared)[rows]) / 2
+    return effects.argmax(axis=0), effects.max(axis=0)
+
+
+def _deviations(fitted: FittedModel, points: Floats) -> Floats:
+    assert fitted.bulk is not None
+    return fitted.bulk.deviations(points, fitted.scaling.spreads)
+
+
+def _with(points: Floats, columns: int | Ints, values: float | Floats) -> Floats:
+    changed = points.copy()
+    changed[columns, np.arange(points.shape[1])] = values
+    return changed

@@ -9,14 +9,15 @@ from pydantic import FiniteFloat, SerializeAsAny, ValidationInfo, field_validato
 from ...base.errors import InputError
 from ...base.parallel import Progress, each, no_progress
 from ...base.parameters import Params
-from ...base.values import Floats, Ints, Mask, Value
+from ...base.values import Floats, Ints, Mask, StoredArray, Value
 from . import MODELS
 from .batches import in_batches, progress_span
+from .blanks import MOST_DONORS, lowest
 from .ensemble import MEMBERS, EnsembleScorer
 from .gaussian import Gaussian
 from .model import Model, Scorer
 from .scaling import ColumnSummary, Scaling, Typical, summarise
-from .stored import require
+from .stored import require, require_array
 from .training import Training, listed
 
 MOST_COLUMNS = 500
@@ -36,6 +37,8 @@ class FittedModel(Value):
     scorer: SerializeAsAny[Scorer] | None = None
     """None when there was nothing to learn from; every row then scores 0."""
     bulk: Gaussian | None = None
+    donors: StoredArray | None = None
+    """Rows x columns, whose values are tried in blanks. In a fit without any, a blank counts as the median."""
 
     @field_validator("scorer", mode="before")
     @classmethod
@@ -55,6 +58,8 @@ class FittedModel(Value):
             self.scorer.check(len(axes))
         if self.bulk is not None:
             self.bulk.check(len(axes))
+        if self.donors is not None:
+            require_array("donors", self.donors, np.float64, range(1, MOST_DONORS + 1), len(axes))
         return self
 
     def score(self, columns: Mapping[str, Floats], progress: Progress = no_progress) -> Floats:
@@ -64,6 +69,11 @@ class FittedModel(Value):
         if self.scorer is not None:
             self._fill(scores, self.scorer.score, self.scorer.cost, values, progress)
         return _mark(scores, *_unusable(values))
+
+    def score_points(self, points: Floats) -> Floats:
+        """The scores of scaled rows, each judged by the cells that it has."""
+        assert self.scorer is not None
+        return np.asarray(self._lowest(self.scorer.score, points))
 
     def agreement(self, columns: Mapping[str, Floats]) -> tuple[Ints, int] | None:
         """For an ensemble, how many of its members find each row unusual, and how many members it has."""
@@ -86,10 +96,18 @@ class FittedModel(Value):
     def _fill(
         self, out: Any, measure: Callable[[Floats], Any], cost: int, values: Sequence[Floats], progress: Progress
     ) -> None:
+        if self.donors is None:
+            medians = {axis.column: axis.stand_in for axis in self.scaling.axes}
+            values = [np.where(np.isnan(column), medians.get(at, 0), column) for at, column in enumerate(values)]
+
         def work(rows: slice) -> None:
-            out[rows] = measure(self.scaling.points(values, rows))
+            out[rows] = self._lowest(measure, self.scaling.points(values, rows))
 
         in_batches(work, len(out), len(self.scaling.axes), cost, progress)
+
+    def _lowest(self, measure: Callable[[Floats], Any], points: Floats) -> Any:
+        assert self.bulk is not None
+        return lowest(measure, points, self.bulk, self.bulk.quartiles if self.donors is None else self.donors)
 
 
 def fit_model(
@@ -116,22 +134,30 @@ def fit_model(
     scale = scale or model.unit_free
     scaling = Scaling.learn(summaries, scale=scale)
     varying = [names[axis.column] for axis in scaling.axes]
-    training = Training(varying, values, usable, scaling, scale, seed % 2**32, progress_span(progress, 0.02, 0.99))
-    bulk = training.gaussian if varying and training.rows >= _FEWEST_ROWS else None
-    fit = model.fit(training, params) if bulk else None
-    scores = np.zeros(len(blank))
-    if fit:
-        scores[slice(None) if usable is None else usable] = fit.scores
+    incomplete = np.zeros(len(blank), bool)
+    for axis in scaling.axes:
+        incomplete |= np.isnan(values[axis.column])
+    incomplete &= ~(infinite | blank)
+    done = 0.99 - 0.5 * incomplete.sum() / max(len(blank), 1)
+    training = Training(varying, values, usable, scaling, scale, seed % 2**32, progress_span(progress, 0.02, done))
     fitted = FittedModel(
         model=model.name,
         columns=names,
         typical=tuple(column.typical for column in summaries),
-        automatic=fit.automatic if fit else 0.0,
-        notes=(*_table_notes(names, training), *(fit.notes if fit else ())),
+        automatic=0.0,
+        notes=tuple(_table_notes(names, training, incomplete)),
         scaling=scaling,
-        scorer=fit.scorer if fit else None,
-        bulk=bulk,
     )
+    scores = np.zeros(len(blank))
+    if varying and training.rows >= _FEWEST_ROWS:
+        training = training.without_blanks() if incomplete.any() else training
+        gaussian, fit = training.gaussian, model.fit(training, params)
+        donors = fit.gaussian.centre[None] if fit.gaussian else training.sample(MOST_DONORS).T.copy()
+        learned = {"scorer": fit.scorer, "bulk": fit.gaussian or gaussian, "donors": donors}
+        fitted = FittedModel(**dict(fitted) | learned | {"automatic": fit.automatic, "notes": fitted.notes + fit.notes})
+        scores[slice(None) if training.usable is None else training.usable] = fit.scores
+        rest = {name: column[incomplete] for name, column in columns.items()}
+        scores[incomplete] = fitted.score(rest, progress_span(progress, done, 0.99))
     progress(1)
     return fitted, _mark(scores, infinite, blank)
 
@@ -152,7 +178,7 @@ def _mark(scores: Floats, infinite: Mask, blank: Mask) -> Floats:
     return scores
 
 
-def _table_notes(names: Sequence[str], training: Training) -> list[str]:
+def _table_notes(names: Sequence[str], training: Training, incomplete: Mask) -> list[str]:
     if training.rows < _FEWEST_ROWS:
         return [f"A model needs at least {_FEWEST_ROWS} rows to compare and has {training.rows}, so none stands out."]
     if not training.names:
@@ -160,8 +186,8 @@ def _table_notes(names: Sequence[str], training: Training) -> list[str]:
     notes = []
     if idle := [name for name in names if name not in training.names]:
         notes.append(f"Left out for being constant or blank: {listed(idle)}.")
-    if any(np.isnan(training.columns[axis.column]).any() for axis in training.scaling.axes):
-        notes.append("A blank counts as its column's median, for the score only.")
+    if incomplete.any():
+        notes.append("A row with a blank is judged by its other cells.")
     if training.rows < _FEW_ROWS:
         notes.append(f"With only {training.rows} rows to compare, the scores are rough.")
     return notes

@@ -10,6 +10,7 @@ import numpy as np
 from ...base.parallel import Progress
 from ...base.values import Floats, StoredArray, Value
 from .cutoff import score_fence
+from .scaling import FARTHEST
 from .stored import require, require_array
 
 _TRIMMINGS = 4
@@ -58,15 +59,40 @@ class Gaussian(Value):
         spread = axes / np.sqrt(inverse_variances.clip(1e-12)) / units[:, None]
         return np.asarray(self.centre[:, None] + project(spread.copy(), random.standard_normal((len(units), count))))
 
-    def conditionals(self, points: Floats) -> tuple[Floats, Floats]:
-        """Each cell's expected value given the rest of its row, and how many standard errors it lies from that."""
+    def whitener(self) -> Floats:
+        """A symmetric matrix that stretches the directions in which scaled points hardly vary. It keeps their size.
+
+        Distances become Mahalanobis plus twice Euclidean: whitening in full would hide rows that are extreme in
+        related columns. The ridge keeps the rounding in an exact relation from counting.
+        """
+        inverse_variances, axes = np.linalg.eigh(self.precision)
+        variances = 1 / inverse_variances
+        gains = 1 / (variances + 0.01) + 2
+        return np.asarray(axes * np.sqrt(gains * variances.mean() / (gains * variances).mean()) @ axes.T)
+
+    def fill(self, points: Floats) -> Floats:
+        """The points, with each blank at the value that the rest of its row predicts."""
+        from .kernels.blanks import conditional_means
+
+        return np.nan_to_num(conditional_means(self.precision, self.centre, points)).clip(-FARTHEST, FARTHEST)
+
+    def deviations(self, points: Floats, spreads: Floats) -> Floats:
+        """Each cell's standard deviations from its median, and from what the rest of its row predicts; -1 if blank."""
         from .kernels.products import project
 
-        pulls, diagonal = project(self.precision, points - self.centre[:, None]), self.precision.diagonal()[:, None]
-        return points - pulls / diagonal, np.abs(pulls) / np.sqrt(diagonal)
+        pulls = project(self.precision, self.fill(points) - self.centre[:, None])
+        in_row = pulls.T / np.sqrt(self.precision.diagonal())
+        in_column = (points.T - self.quartiles[1]) / spreads
+        return np.where(np.isnan(points), -1, np.abs([in_column.T, in_row.T]))
 
     def check(self, width: int) -> None:
         require_array("centre", self.centre, np.float64, width)
         require_array("quartiles", self.quartiles, np.float64, 3, width)
         require_array("precision", self.precision, np.float64, width, width)
         require(self.precision.diagonal().min() > 1e-100, "a variance is not positive")
+
+
+def whitened(points: Floats, whitener: Floats | None) -> Floats:
+    from .kernels.products import project
+
+    return points if whitener is None else project(whitener, np.ascontiguousarray(points))

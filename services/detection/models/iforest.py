@@ -41,7 +41,7 @@ class AxisParallelForest(Forest):
 class IsolationForest(Model):
     name = "iforest"
     label = "Isolation Forest"
-    help = "Flags rows that a few random cuts separate from the rest. Fast, and assumes no particular shape."
+    help = "Flags rows that a few random cuts set apart. Fast, but misses rows that are odd only in combination."
     parameters = FOREST_PARAMETERS
     scorer = AxisParallelForest
     unit_free = True

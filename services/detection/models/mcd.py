@@ -10,7 +10,7 @@ from ...base.parameters import Parameter, Params
 from ...base.values import Floats, Mask, StoredArray
 from .batches import progress_span
 from .covariance import Covariance, fast_mcd
-from .cutoff import score_fence
+from .cutoff import skew_adjusted
 from .model import Fit, Model, Scorer
 from .stored import require_array
 from .training import Training, listed
@@ -19,8 +19,6 @@ _MOST_CELLS = 2_500_000
 _FEWEST_ROWS = 10_000
 _LEVEL = 0.975
 _REWEIGHTINGS = 20
-_NEAR_CENTRE = 0.1
-"""Added to scores before their logarithm, which would otherwise stretch those near 0 without end."""
 
 
 class Ellipsoid(Scorer):
@@ -91,24 +89,14 @@ class MinimumCovarianceDeterminant(Model):
         scores = training.score(estimate.ellipsoid, 0.8)
         automatic = chi_square(_LEVEL, estimate.rank)
         if params["limit"] == "adjusted":
-            automatic = _adjusted_limit(scores, automatic)
+            automatic = skew_adjusted(automatic, scores)
         if training.rows >= 50 and (outside := (scores > automatic).mean()) > 0.15:
             notes += (
                 f"{outside:.0%} of rows lie outside the ellipse. The Ensemble suits skewed or clustered data better.",
             )
-        return Fit(estimate.ellipsoid, scores, automatic, notes)
-
-
-def _adjusted_limit(scores: Floats, limit: float) -> float:
-    """Raises `limit` to the fence of the log scores within it, until that takes in no more.
-
-    It thus follows a long tail, but stops at the gap before a group of outliers, however many they are.
-    """
-    logs = np.log(scores[:: 1 + len(scores) // 100_000] + _NEAR_CENTRE)
-    edge = max(math.log(limit + _NEAR_CENTRE), float(np.median(logs)))
-    while (fence := score_fence(logs[logs <= edge], 2)) > edge:
-        edge = fence
-    return math.exp(edge) - _NEAR_CENTRE
+        whitener = estimate.ellipsoid.whitener
+        own = {"centre": np.linalg.solve(whitener, estimate.ellipsoid.centre), "precision": whitener.T @ whitener}
+        return Fit(estimate.ellipsoid, scores, automatic, notes, training.gaussian.model_copy(update=own))
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from typing import ClassVar
 from ...base.parameters import Params
 from ...base.values import Floats, Value
 from ..method import Method
+from .gaussian import Gaussian
 from .training import Training
 
 
@@ -38,6 +39,8 @@ class Fit:
     """Of the training rows."""
     automatic: float
     notes: tuple[str, ...] = ()
+    gaussian: Gaussian | None = None
+    """For a model that is itself a normal distribution, and so needs no donors to tell what suits a blank."""
 
 
 class Model(Method, ABC):

@@ -6,8 +6,9 @@ from ...base.errors import InputError
 from ...base.parameters import Parameter, Params
 from ...base.values import Floats
 from .boundary import GAMMA, MOST_CENTRES, NU, Boundary, gamma_for
+from .gaussian import whitened
 from .model import Fit, Model
-from .training import Training
+from .training import INPUTS, Training
 
 _KERNELS = {"rbf": "Radial (RBF)", "linear": "Linear", "poly": "Cubic polynomial", "sigmoid": "Sigmoid"}
 _TRIAL_ROWS = 2000
@@ -29,6 +30,7 @@ class OneClassSvm(Model):
             choices=_KERNELS,
         ),
         GAMMA,
+        INPUTS,
     )
     scorer = Boundary
 
@@ -53,6 +55,8 @@ def _solve(sample: Floats, training: Training, params: Params) -> tuple[Boundary
 
     kernel, rows = params["kernel"], sample.shape[1]
     gamma = 1.0 if kernel == "linear" else gamma_for(sample, training, params)
+    whitener = training.whitener(params)
+    sample = whitened(sample, whitener)
     training.progress(0)
     unsolvable = InputError(f"The {kernel} kernel finds no boundary for these values. Use rbf, or a lower gamma.")
     try:
@@ -62,7 +66,9 @@ def _solve(sample: Floats, training: Training, params: Params) -> tuple[Boundary
     if solved.fit_status_ or not abs(solved.offset_[0]) < 1e200:
         raise unsolvable
     centres, weights = np.ascontiguousarray(solved.support_vectors_), solved.dual_coef_[0].copy()
-    boundary = Boundary(centres=centres, weights=weights, offset=solved.offset_[0], kernel=kernel, gamma=gamma)
+    boundary = Boundary(
+        centres=centres, weights=weights, offset=solved.offset_[0], kernel=kernel, gamma=gamma, whitener=whitener
+    )
     return boundary, max(len(weights), solved.n_iter_ / 3) / rows
 
 

@@ -72,7 +72,7 @@ class ScaledColumn(Value):
     unit: FiniteFloat = Field(gt=0)
     spread: FiniteFloat = Field(gt=0)
     stand_in: FiniteFloat
-    """The training median, which takes the place of a blank or an infinity."""
+    """The training median, which takes the place of a blank in a fit that has no donors."""
 
 
 class Scaling(Value):
@@ -104,11 +104,10 @@ class Scaling(Value):
         return np.array([axis.spread / axis.unit for axis in self.axes]).clip(1e-30)
 
     def points(self, columns: Sequence[Floats], rows: slice | Ints) -> Floats:
+        """Columns x rows. Blanks stay NaN."""
         points = np.empty((len(self.axes), len(columns[0][rows])))
         with np.errstate(over="ignore"):
             for line, axis in zip(points, self.axes, strict=True):
-                values = columns[axis.column][rows]
-                finite = np.isfinite(values)
-                np.subtract(values if finite.all() else np.where(finite, values, axis.stand_in), axis.centre, out=line)
+                np.subtract(columns[axis.column][rows], axis.centre, out=line)
                 line /= axis.unit
         return np.clip(points, -FARTHEST, FARTHEST, out=points)

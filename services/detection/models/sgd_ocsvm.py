@@ -5,8 +5,9 @@ import numpy as np
 from ...base.parameters import Parameter, Params
 from ...base.values import Floats
 from .boundary import GAMMA, NU, Boundary, gamma_for
+from .gaussian import whitened
 from .model import Fit, Model
-from .training import Training
+from .training import INPUTS, Training
 
 _MOST_ROWS = 100_000
 _STEPS = 100_000
@@ -29,17 +30,21 @@ class SgdOneClassSvm(Model):
             2,
             2000,
         ),
+        INPUTS,
     )
     scorer = Boundary
 
     def fit(self, training: Training, params: Params) -> Fit:
         sample, random = training.sample(min(_MOST_ROWS, 5_000_000 // training.width)), training.random()
+        whitener = training.whitener(params)
+        sample = whitened(sample, whitener)
         count = min(params["n_components"], sample.shape[1])
         centres = sample[:, random.choice(sample.shape[1], count, replace=False)].T.copy()
         landmarks = Boundary(
             centres=centres, weights=np.zeros(count), offset=0, gamma=gamma_for(sample, training, params)
         )
-        unplaced = landmarks.model_copy(update={"weights": _descend(landmarks, sample, params["nu"], training)})
+        weights = _descend(landmarks, sample, params["nu"], training)
+        unplaced = landmarks.model_copy(update={"weights": weights, "whitener": whitener})
         scores = training.score(unplaced, 0.4)
         # The descent leaves the offset far from settled, but for given weights the best one is the nu quantile.
         boundary = unplaced.model_copy(update={"offset": float(np.quantile(-scores, params["nu"]))})

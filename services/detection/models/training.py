@@ -1,15 +1,17 @@
-"""The rows a model learns from, scaled a batch or a sample at a time so that the table is never copied whole."""
+"""The rows a model learns from, scaled a batch or a sample at a time, unless blanks have to be imputed."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
 from ...base.lazy import lazy
 from ...base.parallel import Progress
+from ...base.parameters import Parameter, Params
 from ...base.values import Floats, Ints
 from .batches import in_batches, progress_span
+from .blanks import to_learn_from
 from .gaussian import Gaussian
 from .scaling import Scaling
 
@@ -19,6 +21,15 @@ if TYPE_CHECKING:
 CLEAN_LEVEL = 0.9975
 _GAUSSIAN_ROWS = 4000
 
+INPUTS = Parameter(
+    "inputs",
+    "Related columns",
+    "Whitening finds rows that are odd only in combination. It applies to scaled columns only.",
+    "whitened",
+    "choice",
+    choices={"whitened": "Whitened", "plain": "As they are"},
+)
+
 
 @dataclass(frozen=True)
 class Training:
@@ -26,11 +37,13 @@ class Training:
     """Of the columns that take part."""
     columns: Sequence[Floats]
     usable: Ints | None
-    """The rows that are neither all blank nor hold an infinity; None when that is every row."""
+    """The rows to learn from; None when that is every row."""
     scaling: Scaling
     scaled: bool
     seed: int
     progress: Progress
+    imputed: Floats | None = None
+    """Their points, for a table with blanks."""
 
     @property
     def rows(self) -> int:
@@ -43,6 +56,11 @@ class Training:
     def random(self) -> np.random.Generator:
         return np.random.default_rng(self.seed)
 
+    def without_blanks(self) -> Self:
+        points, progress = self._points(slice(None)), progress_span(self.progress, 0, 0)
+        imputed, kept = to_learn_from(points, self.scaling.spreads, self.random(), progress)
+        return replace(self, usable=np.flatnonzero(kept) if self.usable is None else self.usable[kept], imputed=imputed)
+
     def sample(self, most: int) -> Floats:
         """The points of every row, or of `most` random rows, in table order."""
         if self.rows <= most:
@@ -52,11 +70,15 @@ class Training:
     def sampling_notes(self, sample: Floats) -> tuple[str, ...]:
         if sample.shape[1] == self.rows:
             return ()
-        return (f"Learned from a random {sample.shape[1]:,} of the {self.rows:,} rows; every row is scored.",)
+        total = len(self.columns[0])
+        return (f"Learned from a random {sample.shape[1]:,} of the {total:,} rows; every row is scored.",)
 
     @lazy
     def gaussian(self) -> Gaussian:
         return Gaussian.learn(self.sample(_GAUSSIAN_ROWS), self.scaling.spreads, progress_span(self.progress, 0, 0))
+
+    def whitener(self, params: Params) -> Floats | None:
+        return self.gaussian.whitener() if self.scaled and params[INPUTS.name] == "whitened" else None
 
     def clean_points(self) -> Floats:
         """What the table would look like as a clean normal cloud of the same shape."""
@@ -84,6 +106,8 @@ class Training:
         return scores
 
     def _points(self, rows: slice | Ints) -> Floats:
+        if self.imputed is not None:
+            return np.ascontiguousarray(self.imputed[:, rows])
         return self.scaling.points(self.columns, rows if self.usable is None else self.usable[rows])
 
 

@@ -48,13 +48,6 @@ def test_only_infinite_and_blank_rows_have_infinite_scores(trained):
     assert np.isfinite(np.delete(scores, [1, 3])).all()
 
 
-def test_a_blank_scores_as_the_training_median(trained):
-    rows, fitted, scores = trained
-    filled = rows[2:3].copy()
-    filled[0, 1] = np.nanmedian(np.delete(rows[:, 1], 1))
-    assert fitted.score(columns_of(filled))[0] == pytest.approx(scores[2])
-
-
 def test_typical_values_are_in_the_columns_own_units(trained):
     rows, fitted, _ = trained
     expected = np.nanquantile(np.delete(rows, 1, axis=0), [0.5, 0.05, 0.95], axis=0).T

@@ -74,3 +74,30 @@ def test_infinities_are_always_responsible_and_blanks_never(name):
     cells = responsible_cells(fitted, columns_of(rows), fitted.automatic)
     assert cells.astype(int).tolist() == [[1, 0, 0, 0], [0, 1, 0, 0], [0, 1, 0, 1], [0, 0, 0, 1]]
     assert contributions(fitted, columns_of(rows))[:2].tolist() == [[1, 0, 0, 0], [0, 1, 0, 0]]
+
+
+@every_model
+@pytest.mark.parametrize(("related", "others"), [(2, 2), (3, 6), (8, 4)])
+def test_related_cells_that_are_extreme_together_are_blamed_together(name, related, others):
+    fitted, _ = fit(name, np.column_stack([cloud(2000, related, 0.95), cloud(2000, others, seed=1)]))
+    rows = np.column_stack([np.outer([4.5, -6, 9], np.ones(related)), np.full((3, others), 1.2)])
+    columns = columns_of(rows)
+    cutoff = min(fitted.automatic, 0.99 * fitted.score(columns).min())
+    assert np.array_equal(responsible_cells(fitted, columns, cutoff), np.abs(rows) > 4)
+    assert contributions(fitted, columns)[:, :related].sum(axis=1).min() > 0.75
+
+
+@every_model
+def test_the_sound_neighbour_of_a_wrong_cell_is_not_blamed(name):
+    fitted, _ = fit(name, np.column_stack([cloud(2000, 2, 0.98), cloud(2000, 2, seed=1)]))
+    columns = columns_of([[15, 2, 0, 0], [-15, 2, 1, -1], [15, 0, 0, 1]])
+    assert responsible_cells(fitted, columns, fitted.automatic).tolist() == [[True, False, False, False]] * 3
+    assert contributions(fitted, columns)[:, 0].min() > 0.75
+
+
+@every_model
+def test_a_row_under_the_cutoff_has_one_responsible_cell(name):
+    fitted, _ = fit(name, cloud(500, 3))
+    rows = [[0.1, 2.2, 0], [np.nan, 0.2, -2], [np.nan, 0, np.nan], [0, 9, 8], [0, 0, 0]]
+    cells = responsible_cells(fitted, columns_of(rows), 1e9)
+    assert cells.sum(axis=1).tolist() == [1] * 5 and cells[:3].argmax(axis=1).tolist() == [1, 2, 1]

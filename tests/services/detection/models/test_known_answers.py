@@ -9,7 +9,8 @@ from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import train_test_split
 
 from outlierlab.services.detection.models.cutoff import share_cutoff
-from tests.services.detection.models.tables import cloud, every_model, fit, flagged
+from outlierlab.services.detection.models.explain import contributions, responsible_cells
+from tests.services.detection.models.tables import BY_NAME, cloud, columns_of, every_model, fit, flagged
 
 
 @pytest.fixture(scope="module")
@@ -47,6 +48,30 @@ def test_titanic_has_726_rows_inside_the_svm_boundary(titanic):
 def test_hbk_has_exactly_its_first_fourteen_rows_flagged(shared_data, name, params):
     table = pd.read_csv(shared_data / "classic" / "hbk.csv")[["X1", "X2", "X3"]]
     assert flagged(name, table, **params) == list(range(14))
+
+
+def test_blank_ages_get_no_ordinary_passenger_flagged_by_lof(shared_data):
+    passengers = pd.read_csv(shared_data / "titanic.csv")[["age", "fare"]]
+    found = passengers.iloc[flagged("lof", passengers)]
+    assert 0 < len(found) < 15 and not (found["age"].between(20, 40) & found["fare"].between(7, 30)).any()
+
+
+@every_model
+@pytest.mark.parametrize(
+    ("file", "rows", "blamed"), [("orders", [9, 19], ["units", "total"]), ("combo", [702, 860], ["height", "weight"])]
+)
+def test_reported_rows_are_blamed_on_their_two_related_columns(shared_data, name, file, rows, blamed):
+    table = pd.read_csv(shared_data / "reported" / f"{file}.csv").select_dtypes("number")
+    (fitted, scores), right = fit(name, table), table.columns.isin(blamed)
+    columns = columns_of(table.iloc[rows])
+    assert (responsible_cells(fitted, columns, min(fitted.automatic, 0.99 * scores[rows].min())) == right).all()
+    assert contributions(fitted, columns)[:, right].min() > 0.3
+
+
+@pytest.mark.parametrize("name", [name for name in BY_NAME if name != "iforest"])
+def test_reported_rows_that_are_odd_in_combination_are_found(shared_data, name):
+    found = flagged(name, pd.read_csv(shared_data / "reported" / "combo.csv").select_dtypes("number"))
+    assert {100, 301, 502, 703, 904} <= set(found) and len(found) < 15
 
 
 def test_lof_gives_the_textbook_factors_of_four_points():

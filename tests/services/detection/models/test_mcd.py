@@ -72,6 +72,10 @@ def test_skewed_data_keeps_its_tail_and_loses_its_wild_value(width, skew):
     assert 0 in found and len(found) < 50
 
 
+def test_chance_gaps_in_a_small_skewed_table_do_not_end_its_tail():
+    assert np.mean([len(flagged("mcd", np.exp(cloud(80, 3, seed=seed)))) for seed in range(10)]) < 4
+
+
 @pytest.mark.parametrize("outliers", [100, 250, 400])
 def test_a_large_group_of_outliers_is_not_taken_for_a_tail(outliers):
     table = cloud(1000, 3)
