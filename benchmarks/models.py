@@ -1,10 +1,13 @@
 """Fit and score through `outlierlab.clean`, beside the fastest peer: `python -m benchmarks.models [NAME ...]`.
 
-NAME is a model, or `quality` for the AUROC of every model on ../shared/data/labelled. The default is everything.
+NAME is a model, `neighbours` for our k-d tree beside scipy's, or `quality` for the AUROC of every model on
+../shared/data/labelled. The default is everything.
 The peers coniferest and isotree are optional: `pip install coniferest isotree`.
 """
 
 import sys
+import time
+import timeit
 import tracemalloc
 from collections.abc import Callable
 from functools import partial
@@ -14,6 +17,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.spatial import KDTree
 from sklearn import covariance, ensemble, metrics, neighbors, svm
 
 import outlierlab
@@ -21,6 +25,7 @@ from benchmarks.timing import report, seconds
 from outlierlab.services.base.parallel import CORES, no_progress
 from outlierlab.services.detection.models import MODELS
 from outlierlab.services.detection.models.covariance import fast_mcd
+from outlierlab.services.detection.models.kernels import neighbours
 
 LABELLED = Path(__file__).resolve().parents[2] / "shared" / "data" / "labelled"
 
@@ -72,6 +77,32 @@ def time_lof() -> None:
         race(
             frame, "lof", "scikit-learn", partial(neighbors.LocalOutlierFactor(n_jobs=CORES).fit, frame.values), target
         )
+
+
+def time_neighbours() -> None:
+    """CPU time to build a tree and find every row's 24 nearest. Both ask in tree order; scipy gets its best leaf."""
+
+    def ours(values: np.ndarray) -> None:
+        points = values.T.copy()
+        points = points.take(neighbours.arrange(points), axis=1)
+        leaves, lows, highs = neighbours.build(points)
+        homes = neighbours.home_leaves(points, len(leaves), lows, highs)
+        neighbours.search(points, homes, leaves, lows, highs, 24, neighbours.EUCLIDEAN)
+
+    def scipys(values: np.ndarray, leaf: int) -> None:
+        tree = KDTree(values, leaf, balanced_tree=False)
+        tree.query(values[tree.indices], 24, workers=CORES)
+
+    def cpu_seconds(work: Callable[[], None]) -> float:
+        return min(timeit.repeat(work, timer=time.process_time, repeat=2, number=1))
+
+    for columns, most in ((1, 100_000), (2, 200_000), (3, 100_000), (5, 100_000), (10, 20_000), (30, 8000)):
+        for rows in (2000, most):
+            frame = table(rows, columns)
+            values = np.ascontiguousarray(frame)
+            own = cpu_seconds(partial(ours, values))
+            peer = min(cpu_seconds(partial(scipys, values, leaf)) for leaf in (16, 48))
+            report(label("k-d tree", frame), f"{own:.3f} s of CPU; scipy {peer:.3f} s", peer / own)
 
 
 def time_iforest() -> None:
@@ -154,6 +185,7 @@ def measure_quality() -> None:
 PARTS = {
     "ensemble": time_ensemble,
     "lof": time_lof,
+    "neighbours": time_neighbours,
     "iforest": time_iforest,
     "eif": time_eif,
     "mcd": time_mcd,
