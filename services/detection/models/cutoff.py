@@ -63,15 +63,16 @@ def automatic_cutoff(scores: Floats, clean_top: float, nearest: float, furthest:
 
 
 def skew_adjusted(limit: float, scores: Floats) -> float:
-    """Raises a `limit` for squared distances to a fence on the logarithms under it, until that takes in no more.
+    """Raises a `limit` for squared distances to a fence on the distances under it, until that takes in no more.
 
     It thus follows a long tail, but stops at the gap before a group of outliers, however many they are.
     """
-    # Without the 0.1, scores near 0 would be stretched without end. The fewer the rows, the wider their chance gaps.
-    logs, gap = np.log(scores[:: 1 + len(scores) // 100_000] + 0.1), 7 / math.sqrt(len(scores))
-    edge = max(math.log(limit + 0.1), float(np.median(logs)))
+    # The 0.1 keeps the median from 0. The fewer the rows, the wider their chance gaps.
+    distances, gap = np.sqrt(scores[:: 1 + len(scores) // 100_000] + 0.1), math.exp(3.5 / math.sqrt(len(scores)))
+    edge = max(math.sqrt(limit + 0.1), float(np.median(distances)))
     while True:
-        median, high = np.quantile(_without_spike(logs[logs <= edge + gap]), [0.5, 0.9], method="lower")
-        if (fence := median + 2 * (high - median)) <= edge:
-            return math.exp(edge) - 0.1
+        median, high = np.quantile(_without_spike(distances[distances <= edge * gap]), [0.5, 0.9], method="lower")
+        # Two tails on a log scale, but at most five plain ones, or a very long tail would hide wild values.
+        if (fence := min(high**2 / median, median + 5 * (high - median))) <= edge:
+            return float(edge**2 - 0.1)
         edge = fence

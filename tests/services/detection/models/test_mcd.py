@@ -89,3 +89,10 @@ def test_a_recipe_of_format_1_keeps_the_chi_square_limit(format, limit):
     steps = [{"columns": ["x"], "method": "mcd", "params": {"support_fraction": 0.8}}, {"columns": ["x"]}]
     mcd, other = Recipe.checked({"format": format, "steps": steps}).steps
     assert (mcd.params["limit"], mcd.params["support_fraction"]) == (limit, 0.8) and "limit" not in other.params
+
+
+def test_a_very_long_tail_does_not_hide_a_wild_value():
+    table = np.exp(1.5 * cloud(2000, 1))
+    table[0] = 1.2 * table.max()
+    found = flagged("mcd", table)
+    assert 0 in found and len(found) < 60
