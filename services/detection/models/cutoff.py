@@ -38,13 +38,13 @@ def _top(ascending_scores: Floats, share: float) -> tuple[Floats, int]:
     return scores, math.ceil(round(share * max(len(scores) - 1, 0), 7))
 
 
-def score_fence(scores: Floats, reach: float) -> float:
-    """The median score plus `reach` tails, where a tail is the distance from the median to the 90th percentile."""
+def score_fence(scores: Floats, tails: float) -> float:
+    """The median score plus this many `tails`, where a tail is the distance from the median to the 90th percentile."""
     scores = _without_spike(scores[:: 1 + len(scores) // 100_000])
     median, upper, high = np.quantile(scores, [0.5, 0.75, 0.9], method="lower")
     # Once over a tenth of the rows are outliers, the 90th percentile is one of them; the quartile is not.
     tail = min(high - median, 4 * (upper - median)) if upper > median else high - median
-    return float(median + reach * tail)
+    return float(median + tails * tail)
 
 
 def _without_spike(scores: Floats) -> Floats:
@@ -60,3 +60,19 @@ def automatic_cutoff(scores: Floats, clean_top: float, nearest: float, furthest:
     clusters, where much of that cloud would fall in empty space and set the cut-off above real outliers.
     """
     return min(max(clean_top, score_fence(scores, nearest)), score_fence(scores, furthest))
+
+
+def skew_adjusted(limit: float, scores: Floats) -> float:
+    """Raises a `limit` for squared distances to a fence on the distances under it, until that takes in no more.
+
+    It thus follows a long tail, but stops at the gap before a group of outliers, however many they are.
+    """
+    # The 0.1 keeps the median from 0. The fewer the rows, the wider their chance gaps.
+    distances, gap = np.sqrt(scores[:: 1 + len(scores) // 100_000] + 0.1), math.exp(3.5 / math.sqrt(len(scores)))
+    edge = max(math.sqrt(limit + 0.1), float(np.median(distances)))
+    while True:
+        median, high = np.quantile(_without_spike(distances[distances <= edge * gap]), [0.5, 0.9], method="lower")
+        # Two tails on a log scale, but at most five plain ones, or a very long tail would hide wild values.
+        if (fence := min(high**2 / median, median + 5 * (high - median))) <= edge:
+            return float(edge**2 - 0.1)
+        edge = fence

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from ...base.parameters import Params
-from ...base.values import Floats, Ints, Value
+from ...base.values import Floats, Value
 from ..method import Method
+from .gaussian import Gaussian
 from .training import Training
 
 
@@ -31,18 +32,6 @@ class Scorer(Value, ABC):
         """Roughly the multiplications per point, which sizes the batches between progress reports."""
 
 
-class Committee(Scorer):
-    """A scorer made of several methods, which can each be asked."""
-
-    @abstractmethod
-    def votes(self, points: Floats) -> Ints:
-        """How many members find each point unusual."""
-
-    @property
-    @abstractmethod
-    def members(self) -> int: ...
-
-
 @dataclass(frozen=True)
 class Fit:
     scorer: Scorer
@@ -50,6 +39,8 @@ class Fit:
     """Of the training rows."""
     automatic: float
     notes: tuple[str, ...] = ()
+    gaussian: Gaussian | None = None
+    """For a model that is itself a normal distribution, and so needs no donors to tell what suits a blank."""
 
 
 class Model(Method, ABC):

@@ -6,7 +6,8 @@ from scipy.stats import chi2
 from sklearn.covariance import MinCovDet
 
 from outlierlab.services.base.parallel import no_progress
-from outlierlab.services.detection.models.covariance import tightest
+from outlierlab.services.detection.models.covariance import fast_mcd
+from outlierlab.services.recipes.recipe import Recipe
 from tests.services.detection.models.tables import cloud, fit, flagged
 
 
@@ -17,7 +18,7 @@ def log_determinant(rows):
 def test_the_search_finds_the_best_of_all_subsets():
     table = np.exp(cloud(14, 2, 0.5))
     best = min(log_determinant(table[list(subset)]) for subset in combinations(range(14), 9))
-    found = tightest(table.T.copy(), 9 / 14, 0, np.random.default_rng(0), no_progress)
+    found = fast_mcd(table.T.copy(), 9 / 14, 0, np.random.default_rng(0), no_progress)
     assert found.log_determinant == pytest.approx(best)
 
 
@@ -25,7 +26,7 @@ def test_scores_and_determinant_match_scikit_learns():
     table = cloud(3000, 4, 0.6)
     table[:600] += [6, -6, 0, 0]
     peer = MinCovDet(random_state=0).fit(table)
-    found = tightest(table.T.copy(), peer.raw_support_.mean(), 0, np.random.default_rng(0), no_progress)
+    found = fast_mcd(table.T.copy(), peer.raw_support_.mean(), 0, np.random.default_rng(0), no_progress)
     assert found.log_determinant <= log_determinant(table[peer.raw_support_]) + 1e-6
     np.testing.assert_allclose(fit("mcd", table)[1], peer.mahalanobis(table), rtol=0.03, atol=0.03)
 
@@ -38,8 +39,8 @@ def test_full_support_gives_scikit_learns_scores_exactly():
 
 def test_the_cutoff_counts_only_independent_columns():
     parts = cloud(500, 2)
-    assert fit("mcd", parts)[0].automatic == pytest.approx(chi2.ppf(0.975, 2))
-    assert fit("mcd", np.column_stack([parts, parts.sum(axis=1)]))[0].automatic == pytest.approx(chi2.ppf(0.975, 2))
+    for table in (parts, np.column_stack([parts, parts.sum(axis=1)])):
+        assert fit("mcd", table, limit="chi-square")[0].automatic == pytest.approx(chi2.ppf(0.975, 2))
 
 
 def test_a_wrong_total_is_flagged_but_a_rounded_one_is_not():
@@ -58,5 +59,40 @@ def test_a_yes_or_no_column_does_not_flag_its_minority():
     assert len(flagged("mcd", np.column_stack([cloud(1000, 2), np.arange(1000) % 4 == 0]))) < 40
 
 
-def test_skewed_data_is_pointed_to_the_ensemble():
-    assert "Ensemble" in fit("mcd", np.exp(cloud(500, 3)))[0].notes[-1]
+def test_the_chi_square_limit_points_skewed_data_to_the_ensemble():
+    assert "Ensemble" in fit("mcd", np.exp(cloud(500, 3)), limit="chi-square")[0].notes[-1]
+
+
+@pytest.mark.parametrize("width", [1, 2, 5, 10])
+@pytest.mark.parametrize("skew", [0.5, 1])
+def test_skewed_data_keeps_its_tail_and_loses_its_wild_value(width, skew):
+    table = np.exp(skew * cloud(2000, width, 0.4, seed=3))
+    table[0, 0] = 5 * table.max()
+    found = flagged("mcd", table)
+    assert 0 in found and len(found) < 50
+
+
+def test_chance_gaps_in_a_small_skewed_table_do_not_end_its_tail():
+    assert np.mean([len(flagged("mcd", np.exp(cloud(80, 3, seed=seed)))) for seed in range(10)]) < 4
+
+
+@pytest.mark.parametrize("outliers", [100, 250, 400])
+def test_a_large_group_of_outliers_is_not_taken_for_a_tail(outliers):
+    table = cloud(1000, 3)
+    table[:outliers] += 8
+    found = flagged("mcd", table)
+    assert found[:outliers] == list(range(outliers)) and len(found) < outliers + 10
+
+
+@pytest.mark.parametrize(("format", "limit"), [(1, "chi-square"), (2, "adjusted")])
+def test_a_recipe_of_format_1_keeps_the_chi_square_limit(format, limit):
+    steps = [{"columns": ["x"], "method": "mcd", "params": {"support_fraction": 0.8}}, {"columns": ["x"]}]
+    mcd, other = Recipe.checked({"format": format, "steps": steps}).steps
+    assert (mcd.params["limit"], mcd.params["support_fraction"]) == (limit, 0.8) and "limit" not in other.params
+
+
+def test_a_very_long_tail_does_not_hide_a_wild_value():
+    table = np.exp(1.5 * cloud(2000, 1))
+    table[0] = 1.2 * table.max()
+    found = flagged("mcd", table)
+    assert 0 in found and len(found) < 60
