@@ -268,7 +268,8 @@ def test_cancelling_stops_the_work_on_the_cluster(tmp_path, scheduler):
 
 def test_a_fit_on_the_cluster_equals_the_fit_here_and_its_refusals_keep_their_words(scheduler):
     columns = dict(zip("xy", np.random.default_rng(0).normal(size=(2, 300)), strict=True))
-    work = partial(scoring._fit, Step(columns=("x", "y"), method="mcd"), columns, None)
+    step = Step(columns=("x", "y"), method="mcd")
+    work = partial(scoring._fit, step.detector.model, step, step.params, columns, None)
     there = cluster.run_on_cluster(scheduler, work, no_progress)
     assert there.model_dump_json() == work(progress=no_progress).model_dump_json()
     with pytest.raises(InputError, match="Too few rows"):
