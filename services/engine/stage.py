@@ -10,7 +10,7 @@ from ..base.cache import CacheScope
 from ..base.lazy import lazy
 from ..base.values import Floats, Ints, Mask, Rows
 from ..detection.flags import Flags
-from ..detection.triage.stretches import count_of
+from ..detection.rules.likely_codes import CODE_SHAPES, code_counts
 from ..handling.handling import Targets
 from ..recipes.recipe import Step
 from ..tables.table import Table
@@ -158,7 +158,8 @@ class Stage:
 
         def count() -> dict[float, int]:
             column = self.table[name]
-            held = [code for code in self.fit.learned(name).codes if count_of(column.ordered.values, code)]
+            present = CODE_SHAPES[code_counts(column.ordered.values) > 0].tolist()  # most columns need learn nothing
+            held = [code for code in present if code in self.fit.learned(name).codes]
             old = column.values[self.treated_cells(name) if held else NO_ROWS]
             return {code: count for code in held if (count := int(np.count_nonzero(old == code)))}
 
@@ -188,4 +189,4 @@ class Stage:
 
     @staticmethod
     def _within(rows: Ints, among: Ints | None) -> Ints:
-        return rows if among is None else np.intersect1d(rows, among)
+        return rows if among is None else rows[np.isin(rows, among)]

@@ -36,15 +36,18 @@ def table_of(frame: pd.DataFrame) -> Table:
 def result_frame(outcome: Outcome, original: pd.DataFrame) -> pd.DataFrame:
     """The result, with the index, labels and dtypes of the frame that it came from."""
     result, changed = result_table(outcome), set(changed_columns(outcome))
-    index = original.index if result.size == len(original) else original.index.take(result.rows)
-    parts = []
-    for position, (name, column) in enumerate(result.columns.items()):
-        if name not in outcome.source.columns:
-            parts.append(_series(column, index, None))
-            continue
-        own, source = _take(original.iloc[:, position], result.rows, index), outcome.source[name]
-        untouched = name not in changed or column.stored is source.stored
-        parts.append(own if untouched else _treated(own, column, source, result.rows))
+    rows = result.rows if result.size == len(original) else result.rows.astype(np.intp)
+    index = original.index if result.size == len(original) else original.index.take(rows)
+    given = {name: series for name, (_, series) in zip(outcome.source.columns, original.items(), strict=True)}
+
+    def part(column: Column) -> pd.Series:
+        if column.name not in given:
+            return _series(column, index, None)
+        own, source = _take(given[column.name], rows, index), outcome.source[column.name]
+        untouched = column.name not in changed or column.stored is source.stored
+        return own if untouched else _treated(own, column, source, rows)
+
+    parts = each(part, result.columns.values(), worthwhile=50_000 < result.size < len(original))
     frame = pd.DataFrame(dict(enumerate(parts)), index=index, copy=False)
     frame.columns = labels_with(original.columns, list(result.columns)[original.shape[1] :])
     frame.attrs = original.attrs

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from ..base.cache import CacheScope
 from ..base.errors import InputError
 from ..base.kinds import Kind
+from ..base.memory import pooled
 from ..base.values import Floats, Ints
 from ..stats.distribution import Distribution, Statistics
 from ..stats.sorted_values import SortedValues
@@ -116,18 +117,17 @@ class Column:
 
         return Column(self.name, self.kind, cache.within(self.cache.key), load)
 
-    def replace(self, cache: CacheScope, change: Callable[[], tuple[Ints | None, Floats]]) -> "Column":
-        """With new values in some rows; None means all rows of a float column. Other cells keep their exact value."""
+    def replace(self, cache: CacheScope, change: Callable[[], tuple[Ints, Floats]]) -> "Column":
+        """With new values in some rows. Other cells keep their exact value."""
         return Column(self.name, self.kind, cache.within(self.name), lambda: self._replaced(*change()))
 
-    def _replaced(self, rows: Ints | None, new: Floats) -> Cells:
+    def _replaced(self, rows: Ints, new: Floats) -> Cells:
         held, cell_type = self.stored
-        if rows is None:
-            return Cells.of_floats(new, cell_type) if len(new) else self.stored
         if not len(rows):
             return self.stored
         if pa.types.is_float64(held.type):
-            values = self.values.copy()
+            values = pooled(len(held))
+            values[:] = self.values
             values[rows] = new
             return Cells.of_floats(values, _type_for(new, cell_type))
         chosen = np.zeros(len(held), dtype=bool)
