@@ -82,10 +82,10 @@ def _step(facts: StepFacts) -> _Step:
     plots = [
         _Plot(
             column.sentence,
-            f"Boxplots and histograms of {column.shapes.name}, {both(column.shapes.sides)}",
-            _json(distribution_figure(column.shapes, _LOOK), 300),
+            f"Boxplots and histograms of {column.compared.name}, {both(column.compared.sides)}",
+            _json(distribution_figure(column.compared, _LOOK), 300),
             tuple(column.remarks),
-            statistics_rows(column.shapes),
+            statistics_rows(column.compared),
         )
         for column in facts.plotted
     ]

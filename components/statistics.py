@@ -4,7 +4,7 @@ from ..services.base.wording import number, pair
 from ..services.stats.distribution import Statistics
 from ..services.summaries.boxes import BeforeAfter
 
-_FIGURES = {
+_STATISTICS = {
     "Mean": "mean",
     "SD": "sd",
     "Min": "minimum",
@@ -16,14 +16,14 @@ _FIGURES = {
 }
 
 
-def statistics_rows(shapes: BeforeAfter) -> tuple[list[str], list[list[str]]]:
+def statistics_rows(compared: BeforeAfter) -> tuple[list[str], list[list[str]]]:
     """Headings, and a row each for before and after."""
-    before, after = shapes.before.box.statistics, shapes.after.box.statistics
+    before, after = compared.before.box.statistics, compared.after.box.statistics
     counts = {"Count": "count", "Blank": "blank"} | ({"Infinite": "infinite"} if before.infinite else {})
     columns = [(f"{getattr(before, name):,}", f"{getattr(after, name):,}") for name in counts.values()]
-    columns += [pair(getattr(before, name), getattr(after, name)) for name in _FIGURES.values()]
-    rows = [[label, *(column[side] for column in columns)] for side, label in enumerate(shapes.sides)]
-    return ["", *counts, *_FIGURES], rows
+    columns += [pair(getattr(before, name), getattr(after, name)) for name in _STATISTICS.values()]
+    rows = [[label, *(column[side] for column in columns)] for side, label in enumerate(compared.sides)]
+    return ["", *counts, *_STATISTICS], rows
 
 
 def both(sides: tuple[str, str], link: str = "and") -> str:

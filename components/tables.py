@@ -1,4 +1,4 @@
-"""Small HTML tables of figures."""
+"""Small HTML tables."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -9,7 +9,7 @@ from dash.development.base_component import Component
 from .controls import attributes
 
 
-def figures_table(label: str, headings: Sequence[str], rows: Iterable[Sequence[Any]], kind: str = "") -> Component:
+def html_table(label: str, headings: Sequence[str], rows: Iterable[Sequence[Any]], kind: str = "") -> Component:
     """The first cell of each row names it. A table too wide for the screen scrolls by itself."""
     head = html.Thead(html.Tr([html.Th(text, scope="col") if text else html.Td() for text in headings]))
     body = html.Tbody([html.Tr([html.Th(row[0], scope="row"), *map(html.Td, row[1:])]) for row in rows])

@@ -6,7 +6,7 @@ from ...services.base.values import Ints
 from ...services.base.wording import number
 from ...services.summaries.axis import Axis
 from ...services.summaries.compare import RuleResult, Sensitivity
-from .look import Figure, Look, Part, axis_style, figure, placed, tint, value_axis
+from .look import Attributes, Figure, Look, axis_style, figure, placed, tint, value_axis
 from .marks import bars
 
 
@@ -26,7 +26,7 @@ def fences_figure(name: str, axis: Axis, counts: Ints, results: list[RuleResult]
             | {"marker": {"symbol": symbols, "size": 10, "color": colour, "line": {"color": colour, "width": 2}}}
         )
     labels = [f"<b>{r.rule.label}</b>" if r.current else r.rule.label for r in results]
-    rules: Part = {"tickvals": list(range(len(results))), "ticktext": labels, "range": [len(results) - 0.5, -0.5]}
+    rules: Attributes = {"tickvals": list(range(len(results))), "ticktext": labels, "range": [len(results) - 0.5, -0.5]}
     return figure(
         look,
         data,
@@ -41,17 +41,17 @@ def sensitivity_figure(curve: Sensitivity, look: Look) -> Figure:
     settings = np.array([point.setting for point in curve.points])
     actions = [{"do": "params", "values": point.params} for point in curve.points]
 
-    def line(values: list[float], label: str, colour: str, on: str) -> Part:
+    def line(values: list[float], label: str, colour: str, on: str) -> Attributes:
         return (
             {"type": "scatter", "mode": "lines+markers", "x": settings, "y": values, "yaxis": on}
             | {"meta": "actions", "customdata": actions, "line": {"color": colour, "width": 2 * look.size}}
             | {"hovertemplate": f"{label} at %{{x}}: %{{y:,.6~r}}<br>Click to use this setting<extra></extra>"}
         )
 
-    now: Part = {"type": "line", "x0": curve.current, "x1": curve.current, "yref": "paper", "y0": 0, "y1": 1}
+    now: Attributes = {"type": "line", "x0": curve.current, "x1": curve.current, "yref": "paper", "y0": 0, "y1": 1}
     now |= {"line": {"color": look.ink, "dash": "dash", "width": 1}}
     now |= {"label": {"text": "now", "textposition": "end", "textangle": 0, "yanchor": "bottom"}}
-    shared: Part = {"fixedrange": True, "automargin": True, "nticks": 4}
+    shared: Attributes = {"fixedrange": True, "automargin": True, "nticks": 4}
     return figure(
         look,
         [

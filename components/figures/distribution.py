@@ -6,14 +6,14 @@ import numpy as np
 
 from ...services.base.wording import number
 from ...services.summaries.boxes import BeforeAfter
-from .look import Figure, Look, Part, axis_style, ends, fence_line, figure, placed, tint, value_axis
+from .look import Attributes, Figure, Look, axis_style, ends, fence_line, figure, placed, tint, value_axis
 from .marks import bars, box_traces, overflow_labels
 
 
-def distribution_figure(shapes: BeforeAfter, look: Look, *, open_handles: bool = False) -> Figure:
+def distribution_figure(compared: BeforeAfter, look: Look, *, open_handles: bool = False) -> Figure:
     """`open_handles` draws a line to drag for an open fence too."""
-    axis, before, after = shapes.axis, shapes.before, shapes.after
-    first, second = shapes.sides
+    axis, before, after = compared.axis, compared.before, compared.after
+    first, second = compared.sides
     data = [
         bars(axis, before.counts, first, tint(look.before, 0.42), 0.94),
         bars(axis, after.counts, second, look.after, 0.44),
@@ -28,25 +28,27 @@ def distribution_figure(shapes: BeforeAfter, look: Look, *, open_handles: bool =
     return figure(
         look,
         data,
-        xaxis=value_axis(look, axis, shapes.name, showline=True, ticks="outside", tickcolor=look.faint, showgrid=False),
+        xaxis=value_axis(
+            look, axis, compared.name, showline=True, ticks="outside", tickcolor=look.faint, showgrid=False
+        ),
         yaxis=axis_style(look, "Rows", domain=[0, 0.64], fixedrange=True, dtick=1 if tallest < 6 else None, **counts),
         yaxis2={"domain": [0.66, 1], "range": [-0.55, 1.4], "tickvals": [0, 1], "ticktext": names}
         | {"fixedrange": True, "showgrid": False, "zeroline": False},
-        shapes=_fences(shapes, look, open_handles),
+        shapes=_fences(compared, look, open_handles),
         annotations=overflow_labels(look, axis, before.counts, 0.9 * tallest),
         dragmode="zoom",
         left=76,
     )
 
 
-def _fences(shapes: BeforeAfter, look: Look, open_handles: bool) -> list[Part]:
-    if shapes.fences is None:
+def _fences(compared: BeforeAfter, look: Look, open_handles: bool) -> list[Attributes]:
+    if compared.fences is None:
         return []
-    low, high, _ = ends(shapes.axis)
-    close = np.diff(placed(shapes.axis, shapes.fences))[0] < 0.3 * (high - low)
+    low, high, _ = ends(compared.axis)
+    close = np.diff(placed(compared.axis, compared.fences))[0] < 0.3 * (high - low)
     lines = []
-    for end, fence, anchor in zip(("lower", "upper"), shapes.fences, ("right", "left"), strict=True):
+    for end, fence, anchor in zip(("lower", "upper"), compared.fences, ("right", "left"), strict=True):
         if math.isfinite(fence) or open_handles:
             label = f"fence {number(fence)}" if math.isfinite(fence) else f"no {end} bound"
-            lines.append(fence_line(look, shapes.axis, end, fence, label, anchor if close else "center"))
+            lines.append(fence_line(look, compared.axis, end, fence, label, anchor if close else "center"))
     return lines

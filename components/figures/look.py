@@ -11,7 +11,7 @@ from ...services.base.wording import number
 from ...services.summaries.axis import Axis
 
 Figure: TypeAlias = dict[str, Any]
-Part: TypeAlias = dict[str, Any]
+Attributes: TypeAlias = dict[str, Any]
 
 CONFIG = {"displayModeBar": False, "showSendToCloud": False, "showTips": False, "doubleClick": "autosize"}
 FONT = "system-ui, -apple-system, 'Segoe UI', Roboto, 'Helvetica Neue', Arial, sans-serif"
@@ -70,7 +70,7 @@ def tint(colour: str, opacity: float) -> str:
     return f"rgba({', '.join(str(int(colour[at : at + 2], 16)) for at in (1, 3, 5))}, {opacity})"
 
 
-def figure(look: Look, data: list[Part], left: int = 64, **layout: Any) -> Figure:
+def figure(look: Look, data: list[Attributes], left: int = 64, **layout: Any) -> Figure:
     shared = {
         "font": {"family": FONT, "size": 13 * look.size, "color": look.ink},
         "paper_bgcolor": look.paper,
@@ -89,7 +89,7 @@ def legend() -> dict[str, Any]:
     return {"showlegend": True, "legend": place | {"itemclick": False, "itemdoubleclick": False}}
 
 
-def axis_style(look: Look, title: str = "", **others: Any) -> Part:
+def axis_style(look: Look, title: str = "", **others: Any) -> Attributes:
     return {
         "title": {"text": plain(title), "standoff": 6, "font": {"color": look.faint, "size": 13 * look.size}},
         "gridcolor": tint(look.faint, 0.16),
@@ -99,7 +99,7 @@ def axis_style(look: Look, title: str = "", **others: Any) -> Part:
     } | others
 
 
-def value_axis(look: Look, axis: Axis, title: str, **others: Any) -> Part:
+def value_axis(look: Look, axis: Axis, title: str, **others: Any) -> Attributes:
     """Ticks stop at the bins' ends, because the margins beyond them are not to scale."""
     low, high, margin = ends(axis)
     ticks = axis.ticks()
@@ -129,7 +129,7 @@ def placed(axis: Axis, values: ArrayLike, beyond: float = 0.6) -> Floats:
     return np.where(at < low, low - beyond * margin, np.where(at > high, high + beyond * margin, at))
 
 
-def fence_line(look: Look, axis: Axis, name: str, value: float, label: str, anchor: str = "center") -> Part:
+def fence_line(look: Look, axis: Axis, name: str, value: float, label: str, anchor: str = "center") -> Attributes:
     """A line across the whole figure. `assets/plots.js` reports a drag of it by `name`."""
     low, high, _ = ends(axis)
     at = float(placed(axis, value, 0.14))

@@ -10,16 +10,16 @@ from ...services.base.values import Ints
 from ...services.base.wording import number
 from ...services.summaries.axis import Axis
 from ...services.summaries.boxes import Box
-from .look import Look, Part, ends, placed, tint
+from .look import Attributes, Look, ends, placed, tint
 
 
 def box_traces(
     look: Look, axis: Axis, boxes: Sequence[tuple[float, Box]], name: str, colour: str, width: float, **on: Any
-) -> list[Part]:
+) -> list[Attributes]:
     """Boxes at the given heights; their far values as points; their means, with one SD either side, beneath them."""
     boxes = [(height, box) for height, box in boxes if box.statistics.count]
     heights, stats = [height for height, _ in boxes], [box.statistics for _, box in boxes]
-    figures = {
+    numbers = {
         "lowerfence": [box.whiskers[0] for _, box in boxes],
         "q1": [s.q1 for s in stats],
         "median": [s.median for s in stats],
@@ -27,7 +27,7 @@ def box_traces(
         "upperfence": [box.whiskers[1] for _, box in boxes],
     }
     line = {"color": colour, "width": 1.6 * look.size}
-    body = {key: placed(axis, values, 0) for key, values in figures.items()} | {
+    body = {key: placed(axis, values, 0) for key, values in numbers.items()} | {
         **{"type": "box", "name": name, "orientation": "h", "y": heights, "width": width},
         **{"line": line, "fillcolor": tint(colour, 0.22), "whiskerwidth": 0.5, "boxpoints": False, "hoverinfo": "skip"},
     }
@@ -43,7 +43,7 @@ def box_traces(
     return [trace | on for trace in (body, mean_marks, _points(look, axis, boxes, name, colour))]
 
 
-def _points(look: Look, axis: Axis, boxes: Sequence[tuple[float, Box]], name: str, colour: str) -> Part:
+def _points(look: Look, axis: Axis, boxes: Sequence[tuple[float, Box]], name: str, colour: str) -> Attributes:
     low, high, _ = ends(axis)
     values = np.concatenate([np.empty(0), *(box.points for _, box in boxes)])
     x = placed(axis, values)
@@ -57,7 +57,7 @@ def _points(look: Look, axis: Axis, boxes: Sequence[tuple[float, Box]], name: st
     }
 
 
-def bars(axis: Axis, counts: Ints, name: str, colour: str, width: float, noun: str = "values") -> Part:
+def bars(axis: Axis, counts: Ints, name: str, colour: str, width: float, noun: str = "values") -> Attributes:
     """A histogram, with a hatched bar in each margin for the values that lie beyond the axis."""
     low, high, margin = ends(axis)
     at = axis.positions
@@ -71,7 +71,7 @@ def bars(axis: Axis, counts: Ints, name: str, colour: str, width: float, noun: s
     }
 
 
-def overflow_labels(look: Look, axis: Axis, counts: Ints, highest: float = np.inf) -> list[Part]:
+def overflow_labels(look: Look, axis: Axis, counts: Ints, highest: float = np.inf) -> list[Attributes]:
     low, high, margin = ends(axis)
     sides = ((int(counts[0]), low - margin, "left", "lower"), (int(counts[-1]), high + margin, "right", "higher"))
     return [

@@ -4,7 +4,7 @@ import numpy as np
 
 from ...services.base.wording import number
 from ...services.summaries.scatter import Points, Scatter, ScoreHistogram
-from .look import Figure, Look, Part, axis_style, fence_line, figure, legend, placed, tint, value_axis
+from .look import Attributes, Figure, Look, axis_style, fence_line, figure, legend, placed, tint, value_axis
 from .marks import bars, overflow_labels
 
 
@@ -28,7 +28,7 @@ def score_figure(histogram: ScoreHistogram, look: Look) -> Figure:
 
 def scatter_figure(scatter: Scatter, cutoff: float, look: Look) -> Figure:
     across, up = scatter.axes
-    data: list[Part] = [
+    data: list[Attributes] = [
         {
             **{"type": "heatmap", "x": across.edges, "y": up.edges, "showscale": False, "hoverinfo": "skip"},
             "z": np.log1p(scatter.density).round(1),
@@ -61,17 +61,17 @@ def scatter_figure(scatter: Scatter, cutoff: float, look: Look) -> Figure:
     )
 
 
-def flagged_marker(look: Look) -> Part:
+def flagged_marker(look: Look) -> Attributes:
     return {"color": look.flagged, "size": 8 * look.size, "symbol": "x"}
 
 
-def row_points(points: Points, name: str, marker: Part) -> Part:
+def row_points(points: Points, name: str, marker: Attributes) -> Attributes:
     """Points that stand for rows; `assets/plots.js` selects them on a click or a drag."""
     trace = {"type": "scatter", "mode": "markers", "name": name, "marker": marker, "meta": "rows"}
     where = {"x": points.x, "y": points.y, "customdata": points.rows}
     return trace | where | {"hovertemplate": "Row %{customdata:,}<extra></extra>"}
 
 
-def _points(scatter: Scatter, points: Points, name: str, marker: Part) -> Part:
+def _points(scatter: Scatter, points: Points, name: str, marker: Attributes) -> Attributes:
     across, up = scatter.axes
     return row_points(Points(points.rows, placed(across, points.x), placed(up, points.y)), name, marker)

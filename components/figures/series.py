@@ -3,12 +3,12 @@
 import numpy as np
 
 from ...services.summaries.series import Series
-from .look import Figure, Look, Part, axis_style, figure, legend, tint
+from .look import Attributes, Figure, Look, axis_style, figure, legend, tint
 from .scores import flagged_marker, row_points
 
 
 def series_figure(series: Series, look: Look) -> Figure:
-    line: Part = {"type": "scatter", "mode": "lines", "hoverinfo": "skip"}
+    line: Attributes = {"type": "scatter", "mode": "lines", "hoverinfo": "skip"}
     # An open side of the band is drawn at the edge of the data.
     lower, upper = (
         np.where(np.isnan(series.lower), series.lowest, series.lower),

@@ -38,9 +38,9 @@ def _box(axis: Axis, box: Box, y: int, colour: str) -> str:
     if not statistics.count:
         return ""
     low, high, margin = ends(axis)
-    figures = [box.whiskers[0], statistics.q1, statistics.median, statistics.q3, box.whiskers[1], *box.points]
+    numbers = [box.whiskers[0], statistics.q1, statistics.median, statistics.q3, box.whiskers[1], *box.points]
     start, q1, median, q3, end, *points = (
-        (placed(axis, figures) - low + margin) / (high - low + 2 * margin) * _WIDTH
+        (placed(axis, numbers) - low + margin) / (high - low + 2 * margin) * _WIDTH
     ).round()
     lines = f"M{start:g} {y - 4}v8m0 -4H{q1:g}M{q3:g} {y}H{end:g}m0 -4v8M{median:g} {y - 8}v16"
     body = f"M{q1:g} {y - 8}H{q3:g}v16H{q1:g}z"

@@ -11,7 +11,7 @@ from ...services.summaries.compare import Alternatives, HandlingResult, RuleResu
 from ..controls import Action, Children, button, do, hint
 from ..figures.compare import fences_figure, sensitivity_figure
 from ..figures.look import Look
-from ..tables import figures_table
+from ..tables import html_table
 from .plot import plot
 
 
@@ -58,7 +58,7 @@ def _rules(results: list[RuleResult]) -> Component:
         ]
         for r in results
     ]
-    return figures_table("Rules side by side", ["Rule", "Fences", "Flagged", "Shared", "Mean left", ""], rows)
+    return html_table("Rules side by side", ["Rule", "Fences", "Flagged", "Shared", "Mean left", ""], rows)
 
 
 def _handlings(results: list[HandlingResult]) -> Component:
@@ -69,4 +69,4 @@ def _handlings(results: list[HandlingResult]) -> Component:
         ]
         for r in results
     ]
-    return figures_table("Handlings side by side", ["Handling", "Rows", "Mean", "Median", "SD", ""], rows)
+    return html_table("Handlings side by side", ["Handling", "Rows", "Mean", "Median", "SD", ""], rows)

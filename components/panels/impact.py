@@ -12,7 +12,7 @@ from ...services.summaries.impact import Impact
 from ..controls import Children, button, columns_as_choices, do, hint, select
 from ..impact import correlation_note, correlation_rows, impact_table, rank_note, traits_note
 from ..statistics import both
-from ..tables import figures_table
+from ..tables import html_table
 from .compare import section
 
 
@@ -24,11 +24,11 @@ def impact_panel(impact: Impact, choices: Sequence[str], model_check: Component 
         "A single figure means no change.",
         html.Div(by, className="inline corner"),
         *ranks,
-        figures_table(f"Totals, {both(impact.sides)}", *impact_table(impact)),
+        html_table(f"Totals, {both(impact.sides)}", *impact_table(impact)),
     )
     traits = [html.Ul([html.Li(str(trait)) for trait in impact.traits])] if impact.traits else []
     rows = correlation_rows(impact)
-    shifts = [figures_table("Correlations", ("Columns", *impact.sides), rows)] if rows else []
+    shifts = [html_table("Correlations", ("Columns", *impact.sides), rows)] if rows else []
     halves = [
         section("What the flagged rows have in common", traits_note(impact), *traits),
         section("Correlations that moved most", correlation_note(impact), *shifts),
@@ -57,10 +57,10 @@ def _comparison(result: Comparison) -> Children:
             b.label,
             *map(number, (b.raw, b.handled)),
             f"{number(b.difference, 3)} ({number(b.interval[0], 3)} to {number(b.interval[1], 3)})",
-            b.verdict,
+            b.conclusion,
         ]
         for b in result.baselines
     ]
     headings = ["Model", "Raw", "Handled", "Difference (95% interval)", "Verdict"]
     about = f"{result.metric} on {result.test_rows:,} test rows. {result.metric_help}"
-    return [figures_table("Model comparison", headings, rows, kind="verdicts"), hint(" ".join([about, *result.notes]))]
+    return [html_table("Model comparison", headings, rows, kind="verdicts"), hint(" ".join([about, *result.notes]))]

@@ -8,7 +8,7 @@ from dash import html
 from ...services.recipes.recipe import Decision
 from ..controls import Children, button, do, hint
 from ..ids import Id
-from ..tables import figures_table
+from ..tables import html_table
 
 _DECISIONS_LISTED = 100
 _WIDTHS = {"row": 96, "column": 130, "score": 100, "old": 120, "new": 130, "fact0": 170, "fence": 150, "decision": 180}
@@ -53,7 +53,7 @@ def _decisions(decisions: Sequence[Decision]) -> html.Details:
         [f"{d.row:,}", d.verdict.capitalize(), d.reason, button("Clear", do("undecide", rows=[d.row]), "btn-quiet")]
         for d in decisions[:_DECISIONS_LISTED]
     ]
-    table = figures_table("Decisions made by hand", ["Row", "Decision", "Reason", ""], rows, kind="words")
+    table = html_table("Decisions made by hand", ["Row", "Decision", "Reason", ""], rows, kind="words")
     rest = [hint(f"The first {_DECISIONS_LISTED} are listed. The ledger has them all.")] * (len(decisions) > len(rows))
     return html.Details(
         [html.Summary(f"Decisions made by hand ({len(decisions):,})"), table, *rest], className="decisions"

@@ -32,7 +32,7 @@ class Baseline(Value):
     difference: float
     interval: tuple[float, float]
     finding: Literal["better", "worse", "unclear"]
-    verdict: str
+    conclusion: str
 
 
 class Comparison(Value):
@@ -121,18 +121,18 @@ def _judged(label: str, errors: Floats, experiment: Experiment) -> Baseline:
     raw, handled = scores[0] * experiment.unit
     difference = handled - raw
     if experiment.unchanged:
-        margin, verdict = 0.0, "No difference: the recipe changes nothing that the model sees."
+        margin, conclusion = 0.0, "No difference: the recipe changes nothing that the model sees."
     else:
         # For RMSE, sqrt(a) - sqrt(b) = (a - b) / (sqrt(a) + sqrt(b)).
         slope = 1.0 if experiment.classes else 1 / (scores[0].sum() or 1.0)
         margin = experiment.unit * _margin(slope * (errors[0, 1] - errors[0, 0]), scores[1:, 1] - scores[1:, 0])
         before, after = pair(raw, handled)
         change = f"the error goes from {before} to {after}"
-        verdict = f"No clear difference: {change}, and chance alone could move it by {number(margin, 2)}."
+        conclusion = f"No clear difference: {change}, and chance alone could move it by {number(margin, 2)}."
     finding: Literal["better", "worse", "unclear"] = "unclear"
     if abs(difference) > margin + 1e-9 * experiment.unit:  # beyond the rounding of two perfect fits
         finding, size = "better" if difference < 0 else "worse", percent(abs(difference), raw)
-        verdict = f"Handling {'helps' if difference < 0 else 'hurts'}: {change}" + (
+        conclusion = f"Handling {'helps' if difference < 0 else 'hurts'}: {change}" + (
             f", {size} {'lower' if difference < 0 else 'higher'}." if raw else "."
         )
     interval = difference - margin, difference + margin
@@ -143,7 +143,7 @@ def _judged(label: str, errors: Floats, experiment: Experiment) -> Baseline:
         difference=difference,
         interval=interval,
         finding=finding,
-        verdict=verdict,
+        conclusion=conclusion,
     )
 
 

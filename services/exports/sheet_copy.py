@@ -17,7 +17,7 @@ from ..stats.precision import tidied
 from .respelling import Spelling
 from .spelling import spelt
 from .workbook import column_writer
-from .xlsx import DAYS, FORMATS, Book, Look, check_lengths, check_size
+from .xlsx import DAYS, FORMATS, Book, CellStyle, check_lengths, check_size
 
 _RUN_CELLS = 200_000
 _DAY_ZERO = datetime(1899, 12, 30)
@@ -55,12 +55,12 @@ class _SheetCopy:
         self.codes = formats.codes if formats else [0]
         self.header = self.kept.searchsorted(self.placement.header.numbers())
         self.data = self.kept.searchsorted(result.file_rows)
-        looks = [Look(code, bold) for code in (*self.codes, *FORMATS.values()) for bold in (False, True)]
+        cell_styles = [CellStyle(code, bold) for code in (*self.codes, *FORMATS.values()) for bold in (False, True)]
         widths = [(index, index, 18.0) for index in range(self.left, self.shape[1])]
         widths += formats.widths() if formats else []
         frozen = int(self.numbers[self.header].max(initial=0))
-        self.book = Book(sheet.name, self.shape, looks, widths, frozen)
-        self.attributes = pa.array(map(self.book.style, looks), TEXT)
+        self.book = Book(sheet.name, self.shape, cell_styles, widths, frozen)
+        self.attributes = pa.array(map(self.book.style, cell_styles), TEXT)
         self.writers = [column_writer(self.book, result.table, name) for name in result.added]
 
     def pieces(self) -> Iterator[bytes]:
@@ -88,7 +88,7 @@ class _SheetCopy:
         for name, write in zip(self.result.added, self.writers, strict=True):
             cells = pa.nulls(len(at), TEXT)
             if (named := np.isin(at, self.header[:1])).any():
-                title = self.book.texts(pa.array([name], TEXT), self.book.style(Look(bold=True)))
+                title = self.book.texts(pa.array([name], TEXT), self.book.style(CellStyle(bold=True)))
                 cells = pc.replace_with_mask(cells, named, title)
             columns.append(pc.replace_with_mask(cells, np.isin(at, self.data[data]), write(data)))
         return self.book.rows(self.numbers[rows], columns, self.left)

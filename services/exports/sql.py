@@ -13,7 +13,7 @@ from ..engine.stage import Stage
 from .plain_form import cases, comment, heading, no_plain_form, title
 
 
-class Dialect(NamedTuple):
+class SqlDialect(NamedTuple):
     label: str
     nan_is_largest: bool = False
     """Whether NaN compares above every number, and so would be flagged."""
@@ -24,13 +24,13 @@ class Dialect(NamedTuple):
 
 
 _DIALECTS = {
-    "duckdb": Dialect("DuckDB", nan_is_largest=True),
-    "postgres": Dialect("PostgreSQL", nan_is_largest=True, fold=str.lower),
-    "sqlite": Dialect("SQLite", untyped=True),
-    "bigquery": Dialect("BigQuery"),
-    "snowflake": Dialect("Snowflake", nan_is_largest=True, fold=str.upper),
-    "databricks": Dialect("Databricks", nan_is_largest=True),
-    "trino": Dialect("Trino"),
+    "duckdb": SqlDialect("DuckDB", nan_is_largest=True),
+    "postgres": SqlDialect("PostgreSQL", nan_is_largest=True, fold=str.lower),
+    "sqlite": SqlDialect("SQLite", untyped=True),
+    "bigquery": SqlDialect("BigQuery"),
+    "snowflake": SqlDialect("Snowflake", nan_is_largest=True, fold=str.upper),
+    "databricks": SqlDialect("Databricks", nan_is_largest=True),
+    "trino": SqlDialect("Trino"),
 }
 DIALECTS = {name: dialect.label for name, dialect in _DIALECTS.items()}
 CASED_DIALECTS = [name for name, dialect in _DIALECTS.items() if dialect.fold]

@@ -10,7 +10,7 @@ from sqlglot import exp
 from ..engine.result import free_name
 from ..engine.stage import Stage
 from ..tables.table import Table
-from .sql import Dialect
+from .sql import SqlDialect
 from .sql_steps import ROW, ColumnSql, cell
 
 _BARE = re.compile(
@@ -20,7 +20,7 @@ _BARE = re.compile(
 """A name that can be created without quotes. Only the reserved words that columns are often called are listed."""
 
 
-def select(table: Table, stages: list[Stage], path: list[str], dialect: Dialect) -> exp.Select:
+def select(table: Table, stages: list[Stage], path: list[str], dialect: SqlDialect) -> exp.Select:
     *outer, name = (exp.to_identifier(_as_created(part, dialect), quoted=True) for part in path)
     source = exp.Table(this=name, **dict(zip(("db", "catalog"), reversed(outer), strict=False)))
     chain = []
@@ -34,11 +34,11 @@ def select(table: Table, stages: list[Stage], path: list[str], dialect: Dialect)
     return last
 
 
-def _as_created(name: str, dialect: Dialect) -> str:
+def _as_created(name: str, dialect: SqlDialect) -> str:
     return dialect.fold(name) if dialect.fold and _BARE.fullmatch(name) else name
 
 
-def _selects(table: Table, stages: list[Stage], dialect: Dialect) -> Iterator[tuple[str, exp.Select]]:
+def _selects(table: Table, stages: list[Stage], dialect: SqlDialect) -> Iterator[tuple[str, exp.Select]]:
     names, flag = list(table.columns), free_name("is_outlier", [name.lower() for name in table.columns])
     if inputs := {name: given for name, given in _inputs(table, stages, dialect) if given != cell(name)}:
         yield "source_rows", _select(names, inputs)
@@ -55,7 +55,7 @@ def _selects(table: Table, stages: list[Stage], dialect: Dialect) -> Iterator[tu
         yield f"step_{stage.index + 1}", query
 
 
-def _inputs(table: Table, stages: list[Stage], dialect: Dialect) -> Iterator[tuple[str, exp.Expression]]:
+def _inputs(table: Table, stages: list[Stage], dialect: SqlDialect) -> Iterator[tuple[str, exp.Expression]]:
     """Each column as the steps expect it: under the file's own name, with numbers as numbers and blanks as NULL."""
     checked = {name for stage in stages for name in stage.step.columns}
     grouping = {name for stage in stages for name in stage.step.group_by}

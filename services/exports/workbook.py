@@ -12,7 +12,7 @@ from ..tables.column import Column
 from ..tables.table import Table
 from .batches import loaded, runs
 from .spelling import cells_in, free_text, shortest_time_type, speller, spelt
-from .xlsx import DAY, DAYS, EPOCH, FORMATS, Book, Look, check_lengths, check_size
+from .xlsx import DAY, DAYS, EPOCH, FORMATS, Book, CellStyle, check_lengths, check_size
 
 Writer: TypeAlias = Callable[[slice], pa.Array]
 
@@ -36,9 +36,9 @@ def _pieces(table: Table) -> Iterator[bytes]:
         (index, index, min(max(len(name) + 2, 23 if column.kind == "date" else 11), 50))
         for index, (name, column) in enumerate(table.columns.items())
     ]
-    book = Book("Data", (table.size + 1, len(table.columns)), [Look(code) for code in FORMATS.values()], widths, 1)
+    book = Book("Data", (table.size + 1, len(table.columns)), [CellStyle(code) for code in FORMATS.values()], widths, 1)
     writers = [column_writer(book, table, name) for name in table.columns]
-    names = book.texts(pa.array(table.columns, TEXT), book.style(Look(bold=True)))
+    names = book.texts(pa.array(table.columns, TEXT), book.style(CellStyle(bold=True)))
 
     def rows_of(rows: slice | None) -> bytes:
         if rows is None:
@@ -62,11 +62,13 @@ def _typed_cells(book: Book, column: Column) -> Writer:
     if column.kind == "boolean":
         return lambda rows: book.booleans(cells_in(column, rows))
     if column.is_duration:
-        return lambda rows: book.numbers(spelt(pa.array(column.values[rows] / 24)), book.style(Look(FORMATS["span"])))
+        return lambda rows: book.numbers(
+            spelt(pa.array(column.values[rows] / 24)), book.style(CellStyle(FORMATS["span"]))
+        )
     if column.kind == "number" and _fits_number(column):
         return lambda rows: _number_cells(book, spell(rows), np.isinf(column.values[rows]))
     if column.kind == "date" and (unit := _time_unit(column)):
-        style = book.style(Look(FORMATS[unit]))
+        style = book.style(CellStyle(FORMATS[unit]))
         return lambda rows: book.numbers(spelt(pa.array((column.values[rows] + EPOCH * DAY) / DAY)), style)
     return lambda rows: book.texts(spell(rows))
 

@@ -45,7 +45,7 @@ _UNWRITABLE = r"[\x00-\x08\x0b\x0c\x0e-\x1f\x{FFFE}\x{FFFF}]|_x[0-9A-Fa-f]{4}_"
 _NEEDS_ESCAPE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
 
 
-class Look(NamedTuple):
+class CellStyle(NamedTuple):
     num_format: str | int = 0
     """A code, or the number of a built-in format."""
     bold: bool = False
@@ -72,22 +72,22 @@ class Book:
         self,
         name: str,
         shape: tuple[int, int],
-        looks: Iterable[Look],
+        cell_styles: Iterable[CellStyle],
         widths: Iterable[tuple[int, int, float]],
         header_rows: int,
     ) -> None:
         from xlsxwriter import Workbook
         from xlsxwriter.utility import xl_col_to_name, xl_range
 
-        every, file = list(dict.fromkeys([Look(), Look(bold=True), *looks])), io.BytesIO()
+        every, file = list(dict.fromkeys([CellStyle(), CellStyle(bold=True), *cell_styles])), io.BytesIO()
         with Workbook(file, {"in_memory": True}) as book:
             sheet = book.add_worksheet(re.sub(r"[\[\]:*?/\\]", "_", name)[:31].strip("'") or "Data")
             sheet.freeze_panes(header_rows, 0) if header_rows else None
             for first, last, width in widths:
                 sheet.set_column(first, min(last, MOST_COLUMNS - 1), width)
-            for row, look in enumerate(every):  # a cell in each style, to learn the style's number from
+            for row, cell_style in enumerate(every):  # a cell in each style, to learn the style's number from
                 sheet.write_string(
-                    row, 0, "sample", book.add_format({key: on for key, on in look._asdict().items() if on})
+                    row, 0, "sample", book.add_format({key: on for key, on in cell_style._asdict().items() if on})
                 )
         with zipfile.ZipFile(file) as archive:
             self._files = {name: archive.read(name) for name in archive.namelist()}
@@ -100,8 +100,8 @@ class Book:
         # Not every program reads the large zip format, so it is kept for sheets that may need it.
         self._large = _CELL_BYTES * shape[0] * (shape[1] + 1) > zipfile.ZIP64_LIMIT
 
-    def style(self, look: Look) -> str:
-        return self._styles[look]
+    def style(self, cell_style: CellStyle) -> str:
+        return self._styles[cell_style]
 
     def numbers(self, digits: pa.Array, style: pa.Array | str = "") -> pa.Array:
         return joined(style, "><v>", digits, "</v></c>")

@@ -12,7 +12,7 @@ from ..base.parallel import Progress
 from ..recipes.fitted import FittedRecipe
 from .checks import for_pieces
 from .dataset import open_dataset
-from .parts import Part, shared_schema, treat, widen
+from .parts import PartFile, shared_schema, treat, widen
 from .workers import delayed, workers
 
 _TREATING = 0.95
@@ -32,7 +32,7 @@ def apply_partitioned(
         pieces = [delayed(piece) for piece in dataset.pieces]
         tasks = [treating(recipe, piece, schema, folder / str(number)) for number, piece in enumerate(pieces)]
         ended = _reporter(progress, [piece.rows for piece in dataset.pieces], 0, _TREATING)
-        parts: list[Part] = [part for own in compute(tasks, ended) for part in own]
+        parts: list[PartFile] = [part for own in compute(tasks, ended) for part in own]
         common = shared_schema(parts)
         narrow = [part for part in parts if part.schema != common]
         tasks = [widening(delayed(part), common) for part in narrow]

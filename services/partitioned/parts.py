@@ -14,7 +14,7 @@ from .dataset import Piece
 
 
 @dataclass(frozen=True)
-class Part:
+class PartFile:
     path: Path
     rows: int
     schema: pa.Schema
@@ -22,7 +22,7 @@ class Part:
     """The number columns that hold values which a float cannot."""
 
 
-def treat(fitted: FittedRecipe, piece: Piece, schema: pa.Schema, stem: Path) -> list[Part]:
+def treat(fitted: FittedRecipe, piece: Piece, schema: pa.Schema, stem: Path) -> list[PartFile]:
     """A part for each batch, so that even one huge row group takes bounded memory."""
     parts = []
     for number, batch in enumerate(piece.batches(schema)):
@@ -30,11 +30,11 @@ def treat(fitted: FittedRecipe, piece: Piece, schema: pa.Schema, stem: Path) -> 
         data, path = arrow_of(result), stem.with_name(f"{stem.name}-{number}")
         _save(data, path)
         exact = [name for name in result.names("number") if not pa.types.is_float64(result[name].stored.held.type)]
-        parts.append(Part(path, data.num_rows, data.schema, frozenset(exact)))
+        parts.append(PartFile(path, data.num_rows, data.schema, frozenset(exact)))
     return parts
 
 
-def shared_schema(parts: list[Part]) -> pa.Schema:
+def shared_schema(parts: list[PartFile]) -> pa.Schema:
     """The types that the table would get in one piece: integers widen everywhere if one part had to hold 5.5."""
     fields = []
     for name in parts[0].schema.names:
@@ -45,7 +45,7 @@ def shared_schema(parts: list[Part]) -> pa.Schema:
     return pa.schema(fields)
 
 
-def widen(part: Part, schema: pa.Schema) -> None:
+def widen(part: PartFile, schema: pa.Schema) -> None:
     from pyarrow.parquet import ParquetFile
 
     with ParquetFile(part.path) as file:

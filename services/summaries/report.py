@@ -44,7 +44,7 @@ class ColumnFacts:
 class PlottedColumn:
     sentence: str
     remarks: list[str]
-    shapes: BeforeAfter
+    compared: BeforeAfter
 
 
 @dataclass(frozen=True, eq=False)

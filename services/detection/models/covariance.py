@@ -68,20 +68,20 @@ def fast_mcd(
     first = shuffled[:, :size]
     starts = max(2, min(starts, int(2e9 * starts / 150 / (size * width**2 + 20 * width**3))))
 
-    def improve(shape: Covariance, rows: int, steps: int, done: float) -> Covariance:
-        return _concentrate(shape, shuffled[:, :rows], share, shrinkage, steps, lambda _: progress(done))
+    def improve(estimate: Covariance, rows: int, steps: int, done: float) -> Covariance:
+        return _concentrate(estimate, shuffled[:, :rows], share, shrinkage, steps, lambda _: progress(done))
 
-    shapes = [
+    estimates = [
         improve(_start(first, index, shrinkage, random), size, 2, 0.3 * index / starts) for index in range(starts)
     ]
     survivors = max(1, min(10, starts // 5))
     while True:
         # Starts that have met in one subset count once.
-        distinct = {round(shape.log_determinant, 9): shape for shape in shapes}
+        distinct = {round(estimate.log_determinant, 9): estimate for estimate in estimates}
         best = [distinct[key] for key in sorted(distinct)[:survivors]]
-        shapes = [improve(shape, size, 100 if width <= 50 else 15, 0.3 + 0.3 * size / count) for shape in best]
+        estimates = [improve(estimate, size, 100 if width <= 50 else 15, 0.3 + 0.3 * size / count) for estimate in best]
         if size == count:
-            return min(shapes, key=lambda shape: shape.log_determinant)
+            return min(estimates, key=lambda estimate: estimate.log_determinant)
         size = min(count, 10 * size)
         survivors = max(1, min(survivors, 200_000 // size))
 
@@ -97,7 +97,7 @@ def _start(points: Floats, index: int, shrinkage: float, random: np.random.Gener
 
 
 def _concentrate(
-    shape: Covariance, points: Floats, share: float, shrinkage: float, steps: int, progress: Progress
+    estimate: Covariance, points: Floats, share: float, shrinkage: float, steps: int, progress: Progress
 ) -> Covariance:
     """C-steps: refitting to the nearest points never raises the determinant."""
     kept = min(points.shape[1], math.ceil(round(share * points.shape[1], 7)))
@@ -105,9 +105,9 @@ def _concentrate(
     for step in range(steps):
         progress(step / steps)
         nearest = np.zeros(points.shape[1], bool)
-        nearest[np.argpartition(shape.distances(points), kept - 1)[:kept]] = True
-        shape = Covariance.of(points.compress(nearest, axis=1), shrinkage)
-        if shape.log_determinant > previous - 1e-9:
+        nearest[np.argpartition(estimate.distances(points), kept - 1)[:kept]] = True
+        estimate = Covariance.of(points.compress(nearest, axis=1), shrinkage)
+        if estimate.log_determinant > previous - 1e-9:
             break
-        previous = shape.log_determinant
-    return shape
+        previous = estimate.log_determinant
+    return estimate

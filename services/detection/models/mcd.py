@@ -125,10 +125,10 @@ def fit_mcd(
         shrinkage = max(0.0, 1 - count / (3 * len(free)))
         share = support or min(math.ceil((count + len(free) + 1) / 2) / count, 0.75 if shrinkage else 1)
         raw = fast_mcd(free, share, shrinkage, random, progress, starts)
-        shape, stretch = _reweight(raw, free, share, shrinkage)
-        whitener[np.ix_(~tied, ~tied)] = shape.whitener / np.sqrt(stretch + ridge / shape.variances)[:, None]
-        centre[~tied] = shape.centre
-        rank += shape.rank
+        estimate, stretch = _reweight(raw, free, share, shrinkage)
+        whitener[np.ix_(~tied, ~tied)] = estimate.whitener / np.sqrt(stretch + ridge / estimate.variances)[:, None]
+        centre[~tied] = estimate.centre
+        rank += estimate.rank
     return McdEstimate(Ellipsoid(whitener=whitener, centre=whitener @ centre), rank, tied, shrinkage > 0)
 
 
@@ -141,19 +141,19 @@ def chi_square(level: float, degrees: int) -> float:
 def _reweight(raw: Covariance, points: Floats, share: float, shrinkage: float) -> tuple[Covariance, float]:
     """Refits to every point that the raw ellipsoid accepts; also the factor by which that covariance is too small."""
     steps = _finest_steps(points)
-    shape, stretch, fitted_on = raw.allowing(steps), _consistency(share, raw.rank), share * points.shape[1]
+    estimate, stretch, fitted_on = raw.allowing(steps), _consistency(share, raw.rank), share * points.shape[1]
     for _ in range(_REWEIGHTINGS):
         # An ellipsoid from few rows is too tight for the rows it has not seen, and shuts out a third of clean data.
         # So there the limit is widened, and the rows let back in get a say, until no more come.
-        slack = _small_sample_slack(fitted_on, shape.rank)
+        slack = _small_sample_slack(fitted_on, estimate.rank)
         few = slack > 1.06
-        accepted = shape.distances(points) <= chi_square(_LEVEL, shape.rank) * stretch * (slack if few else 1)
-        shape = Covariance.of(points.compress(accepted, axis=1), shrinkage).allowing(steps)
-        stretch = _consistency(_LEVEL, shape.rank)
+        accepted = estimate.distances(points) <= chi_square(_LEVEL, estimate.rank) * stretch * (slack if few else 1)
+        estimate = Covariance.of(points.compress(accepted, axis=1), shrinkage).allowing(steps)
+        stretch = _consistency(_LEVEL, estimate.rank)
         if not few or accepted.sum() == fitted_on:
             break
         fitted_on = accepted.sum()
-    return shape, stretch
+    return estimate, stretch
 
 
 def _small_sample_slack(rows: float, degrees: int) -> float:

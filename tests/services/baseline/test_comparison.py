@@ -68,7 +68,7 @@ def test_mending_typos_helps_a_linear_regression_by_what_scikit_learn_measures()
     assert [linear.raw, linear.handled] == pytest.approx(expected, rel=0.01)
     assert linear.interval[0] < linear.difference == pytest.approx(linear.handled - linear.raw)
     assert linear.interval[1] < 0
-    assert (linear.finding, linear.verdict[:14]) == ("better", "Handling helps")
+    assert (linear.finding, linear.conclusion[:14]) == ("better", "Handling helps")
     assert (comparison.task, comparison.metric, comparison.features) == ("regression", "RMSE", ("a", "b"))
     assert (comparison.raw_rows, comparison.handled_rows, comparison.test_rows) == (420, 420, 180)
     assert runner.shares == sorted(runner.shares)
@@ -97,7 +97,7 @@ def test_flattening_real_values_hurts_both_models():
 def test_a_recipe_that_changes_nothing_makes_no_difference():
     for baseline in compared(columns_of(), TRIM.but(handling="flag", columns=["a", "y"])).baselines:
         assert (baseline.difference, baseline.interval, baseline.finding) == (0, (0, 0), "unclear")
-        assert baseline.verdict.startswith("No difference")
+        assert baseline.conclusion.startswith("No difference")
 
 
 def test_the_luck_of_training_is_not_taken_for_a_difference_however_many_test_rows_there_are():
@@ -107,7 +107,7 @@ def test_the_luck_of_training_is_not_taken_for_a_difference_however_many_test_ro
         columns = {**columns_of(8000, seed, typos=False), "noise": np.random.default_rng(seed + 99).random(8000)}
         step = Step(columns=["noise"], method="range", params={"upper": 0.97}, handling="trim")
         baselines += compared(columns, step, split=Split(test_size=0.98)).baselines
-    assert sum(baseline.verdict.startswith("No clear difference") for baseline in baselines) >= 11
+    assert sum(baseline.conclusion.startswith("No clear difference") for baseline in baselines) >= 11
 
 
 def test_both_sides_face_every_test_row_and_its_original_target():
@@ -115,7 +115,7 @@ def test_both_sides_face_every_test_row_and_its_original_target():
     columns["y"][::7] = 1000
     steps = TRIM, Step(columns=["y"], method="iqr", handling="cap")
     marked = [
-        Decision(row=int(row) + 1, verdict="outlier") for row in outcome_of(columns, TRIM).parts[1].table.rows[:9]
+        Decision(row=int(row) + 1, conclusion="outlier") for row in outcome_of(columns, TRIM).parts[1].table.rows[:9]
     ]
     plain = seen(columns, TRIM.but(handling="flag"))
     experiment = seen(columns, *steps, split=Split(trim_test=True), decisions=marked)
