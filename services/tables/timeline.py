@@ -5,13 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..base.errors import InputError
 from ..base.values import Floats, Ints, Mask
 from .column import Column
 from .groups import groups_of
 from .table import Table
 
 _DAY = 86_400_000
-_CLOCK = re.compile(r"(\d\d?)(?:[:.h]?(\d\d))?(?:[:.](\d\d(?:\.\d+)?))? ?(?:([ap])\.?m\.?)?", re.IGNORECASE)
+_CLOCK = re.compile(
+    r"(\d\d?)(?:[:.h]?(\d\d))?(?:[:.](\d\d(?:\.\d+)?))? ?(?:([ap])\.?m\.?|Z|[+-]\d\d:?\d\d)?", re.IGNORECASE
+)
 _CLOCK_NAME = re.compile(r"(time|hour|hr|clock|uhrzeit|zeit|stunde|heure|hora|ora|tijd|uur)(?![a-z])", re.IGNORECASE)
 _GLANCE = 2000
 
@@ -46,11 +49,13 @@ class Timeline(NamedTuple):
 def timeline_of(table: Table, order_by: str | None, time_of_day: str | None, group_by: tuple[str, ...]) -> Timeline:
     time = table.of_kind(order_by, "date", "number") if order_by else None
     dated = time is not None and time.kind == "date"
+    if time_of_day and not dated:
+        raise InputError(f"{time_of_day} can be joined only to dates. Order by a column that has the type date.")
     cache = table.rows_cache.within([name and table[name].cache.key for name in (order_by, time_of_day, *group_by)])
 
     def compute() -> Timeline:
         times = time.values if time else table.rows.astype(np.float64) + 1
-        if dated and time_of_day:
+        if time_of_day:
             times = times + np.nan_to_num(_clock_times(table[time_of_day]))
         codes = table.groups(group_by).codes if group_by else np.zeros(table.size, dtype=np.int32)
         rows = np.lexsort((times, codes)) if group_by else np.argsort(times, kind="stable")
@@ -77,7 +82,10 @@ def time_of_day_for(table: Table, order_by: str | None) -> str | None:
 
 def _clock_times(column: Column) -> Floats:
     groups = groups_of(column)
-    return np.array([*map(_milliseconds, groups.names), np.nan])[groups.codes]
+    clocks = np.array([*map(_milliseconds, groups.names), 0])[groups.codes]
+    if np.isnan(clocks).sum() > len(clocks) / 2:
+        raise InputError(f"{column.name} does not hold times of day, such as 13:05. Choose another column, or none.")
+    return clocks
 
 
 def _milliseconds(clock: str) -> float:

@@ -12,7 +12,7 @@ from ...base.lazy import lazy
 from ...base.parameters import Parameter, Params
 from ...base.runner import Runner
 from ...base.values import Floats, Ints, Mask, Rows
-from ...base.wording import counted
+from ...base.wording import counted, listing
 from ...tables.table import Table
 from ...tables.timeline import time_of_day_for
 from ..detector import Detector
@@ -84,14 +84,14 @@ class _RollingFlags(FencedFlags):
         return super().in_detail(f"{description} and {clock}" if clock else description)
 
     def advice(self, name: str) -> Iterator[Advice]:
-        def unjudged() -> tuple[int, int]:
-            unfenced = np.isinf(self._band(name)[1]) & np.isfinite(self.values[name])
-            timed = self.timeline.places >= 0
-            return int(np.sum(unfenced & timed)), int(np.sum(unfenced & ~timed))
+        def unjudged() -> tuple[Ints, int]:
+            unfenced, line = np.isinf(self._band(name)[1]) & np.isfinite(self.values[name]), self.timeline
+            return np.bincount(line.groups[unfenced[line.rows]]), int(np.sum(unfenced & (line.places < 0)))
 
         flat, untimed = self._cache(name).keep("unjudged", unjudged)
-        if flat:
-            yield Advice(f"Around {counted(flat, 'value')} of {name} there is no spread, so none of them is flagged.")
+        if flat.any():
+            groups = f" ({listing(map(self.groups.name, np.flatnonzero(flat).tolist()))})" if self.step.group_by else ""
+            yield Advice(f"{name} has no spread beside {flat.sum():,} of its values{groups}, so those are not flagged.")
         if untimed:
             yield Advice(f"Not judged, for want of a time: {counted(untimed, 'value')} of {name}.")
 

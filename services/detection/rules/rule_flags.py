@@ -22,7 +22,8 @@ from .fenced import FencedFlags
 if TYPE_CHECKING:
     from .rule import Rule
 
-_GROUPS_ADVISED = 24
+_GROUPS_ASKED = 24
+_PROBES = np.arange(65)[:, None]
 
 
 class RuleDetection(Detection):
@@ -90,7 +91,8 @@ class RuleFlags(FencedFlags):
         ordered, params = self.table[name].ordered, self.step.params_for(name)
         if self.step.group_by:
             yield from self._on_groups(name, self.detection.fences[name])
-            yield from self._within_groups(name) if self.is_training and not self.rule.stated else ()
+            if self.is_training and self.table.size and not self.rule.stated:
+                yield from self._within_groups(name)
         elif self.is_training and (found := self.rule.advice(name, ordered, params, self.rule.fences(ordered, params))):
             yield found
 
@@ -112,16 +114,26 @@ class RuleFlags(FencedFlags):
             yield Advice(f"In {where}, {self.rule.label} finds no spread in {name} and flags nothing.")
 
     def _within_groups(self, name: str) -> Iterator[Advice]:
-        """The rule's own advice for one group, from among some of every size that have fences of their own."""
-        grouped, params = self.groups.sorted(self.table[name]), self.step.params_for(name)
-        fenced = (grouped.counts >= SMALLEST_GROUP) & ~np.isinf(self._group_fences[name]).all(axis=0)
-        codes = sorted(np.flatnonzero(fenced[:-1]).tolist(), key=lambda code: -grouped.counts[code])
-        found = []
-        for code in codes[:: len(codes) // _GROUPS_ADVISED + 1]:
-            own = grouped.remember(("group", code), partial(SortedValues.of_ascending, grouped.group(code)))
-            advice = self.rule.advice(
-                f"{name} for {self.groups.name(code)}", own, params, self.rule.fences(own, params)
+        """The rule's own advice for one group. It is asked about the smallest, and those with the widest gap."""
+        grouped, params, inliers = (
+            self.groups.sorted(self.table[name]),
+            self.step.params_for(name),
+            self.grouped_inliers(name),
+        )
+        fenced = np.flatnonzero(
+            ((grouped.counts >= SMALLEST_GROUP) & np.isfinite(self._group_fences[name]).any(axis=0))[:-1]
+        )
+        with np.errstate(all="ignore"):
+            gaps = np.diff(
+                inliers.values.take(inliers.starts + _PROBES * (inliers.counts - 1) // _PROBES[-1], mode="clip"), axis=0
             )
+            widest = np.argsort(-(gaps.max(axis=0) / gaps.sum(axis=0))[fenced], kind="stable")[:_GROUPS_ASKED]
+        codes = dict.fromkeys(fenced[[*widest, *np.argsort(grouped.counts[fenced], kind="stable")[:1]]].tolist())
+        found = []
+        for code in codes:
+            own = grouped.remember(("group", code), partial(SortedValues.of_ascending, grouped.group(code)))
+            called = f"{name} ({self.step.grouping} {self.groups.name(code)})"
+            advice = self.rule.advice(called, own, params, self.rule.fences(own, params))
             found += [advice] if advice and not advice.minor else []
         for first in found[:1]:
             more = f" The like holds in at least {counted(len(found) - 1, 'other group')}." * (len(found) > 1)

@@ -63,10 +63,18 @@ def test_the_command_counts_groups_that_fall_back_and_names_those_without_spread
 
 def test_what_a_rule_should_say_of_a_column_it_says_of_a_group(tmp_path):
     page = Page(tmp_path).upload(SHOPS).do("method", value="zscore").do("group_by", value="g")
-    assert "In v for a, 8 values can never reach a z-score of 3" in page.text(Id.REMARKS)
+    assert "In v (g a), 8 values can never reach a z-score of 3" in page.text(Id.REMARKS)
     values = np.random.default_rng(0).normal(100, 5, 1000) * np.repeat([1, 100, 1], [300, 200, 500])
     page.upload(pd.DataFrame({"g": np.repeat(["a", "b"], 500), "v": values})).do("group_by", value="g")
-    assert "v for a falls into two separate clusters: 40% of its values" in page.text(Id.REMARKS)
+    assert "v (g a) falls into two separate clusters: 40% of its values" in page.text(Id.REMARKS)
+
+
+def test_a_cluster_is_named_in_one_of_many_groups(tmp_path):
+    data = pd.DataFrame(
+        {"g": np.repeat([f"g{i}" for i in range(300)], 24), "v": np.random.default_rng(0).normal(60, 4, 7200)}
+    )
+    data.loc[24 * 151 : 24 * 151 + 9, "v"] *= 12
+    assert "v (g g151) falls into two" in Page(tmp_path).upload(data).do("group_by", value="g").text(Id.REMARKS)
 
 
 def test_the_page_adds_and_removes_grouping_columns(tmp_path):

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import outlierlab
+from outlierlab.components.ids import Id
 from outlierlab.services.frames.conversion import table_of
 from outlierlab.services.summaries.series import series
 from outlierlab.services.tables.timeline import time_of_day_for
@@ -16,6 +17,7 @@ SPIKES = [97, 98, 99, 100]
 METER = pd.DataFrame({"Date": TIMES.dt.normalize(), "meter": (10 * HOURS).mask(HOURS.index.isin(SPIKES), 9e4)})
 CLOCKS = {
     "seconds": TIMES.dt.strftime("%H:%M:%S"),
+    "zulu": TIMES.dt.strftime("%H:%M:%SZ"),
     "points": TIMES.dt.strftime("%H.%M.%S"),
     "am and pm": TIMES.dt.strftime("%I:%M %p"),
     "times": TIMES.dt.time,
@@ -45,6 +47,22 @@ def test_equal_times_are_spaced_in_file_order():
 )
 def test_a_column_that_is_no_clock_is_not_joined(others):
     assert time_of_day_for(table_of(METER[["Date"]].assign(**others)), "Date") is None
+
+
+@pytest.mark.parametrize(
+    ("others", "message"),
+    [({"Date": 20260301}, "Time can be joined only to dates"), ({"Time": "noon"}, "Time does not hold times of day")],
+)
+def test_a_time_of_day_that_cannot_be_used_is_refused(others, message):
+    data = METER.assign(Time="13:00").assign(**others)
+    with pytest.raises(outlierlab.InputError, match=message):
+        outlierlab.clean(data, method="hampel", columns="meter", order_by="Date", time_of_day="Time")
+
+
+def test_a_series_without_spread_is_named(tmp_path):
+    data = pd.DataFrame({"g": ["flat"] * 40 + ["alive"] * 40, "v": [2.5] * 40 + list(np.sin(np.arange(40)))})
+    page = Page(tmp_path).upload(data).do("method", value="hampel").do("group_by", value="g")
+    assert "v has no spread beside 40 of its values (flat)" in page.text(Id.REMARKS)
 
 
 def test_the_plot_has_each_row_at_its_own_time(tmp_path):
