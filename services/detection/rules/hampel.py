@@ -46,11 +46,11 @@ class Hampel(RollingRule):
         # One compiled version serves writable and read-only input alike.
         series = np.ascontiguousarray(values, dtype=float).view()
         series.flags.writeable = False
-        medians, mads = np.empty(count), np.empty(count)
+        medians, mads, tied = np.empty(count), np.empty(count), np.empty(count, dtype=bool)
         half = params["window"] // 2
-        each(lambda first: roll(series, bounds, half, first, first + _BATCH, medians, mads), range(0, count, _BATCH))
-        if not mads.all():
-            mads = np.where(mads > 0, mads, np.repeat(mad_floor(series, medians, bounds), np.diff(bounds)))
+        each(lambda at: roll(series, bounds, half, at, at + _BATCH, medians, mads, tied), range(0, count, _BATCH))
+        if tied.any():
+            np.maximum(mads, mad_floor(series, medians, tied, bounds), out=mads)
         with np.errstate(over="ignore"):
             mads *= MAD_TO_SD
         return medians, mads
@@ -59,5 +59,5 @@ class Hampel(RollingRule):
         order = f"in order of {params['order_by']}" if params["order_by"] else "in file order"
         return (
             f"more than {exact(params['threshold'])} scaled median absolute deviations from the median of the "
-            f"{params['window']} values centred on them, {order}, with a floor under a deviation of 0"
+            f"{params['window']} values centred on them, {order}, with a floor where many of them are equal"
         )

@@ -1,43 +1,52 @@
-"""What stands in for a rolling MAD of 0, which a window has when most of its values are equal."""
+"""The least MAD of a tied window: one that is largely one value, so that its own MAD is 0 or understated."""
 
 import numpy as np
 
-from ...base.values import Floats, Ints
-from ...stats.precision import tidied
+from ...base.values import Floats, Ints, Mask
 from ...stats.sorted_values import SortedValues
 from .holdable import parts_of_a_unit
+from .mad import MAD_TO_SD
+from .shape import DEFAULT_THRESHOLD, shape_of
 
-_MOST_SPIKES = 0.1
-"""Of a series. Values that leave the median more often than this are its noise."""
+_LASTING = 5
+"""This many equal values in a row are a step."""
 _HANDFUL = 1 / 3
-"""Times √n: 4 in 200, or 33 in 10,000. Among zeros, more than that are the thing measured, as rain is."""
-_FINEST_SHARE, _FINEST_UNIT = 0.01, 1e-6
-"""Where a series shows no resolution of its own, none is taken to be finer than this share of its level, or this."""
+"""Times √n: 4 in 200, or 33 in 10,000. So few departures may all be spikes."""
+_MOST_SPIKES = 0.1
+"""Large departures may be spikes up to this share, except from 0: those are the thing measured, as rain is."""
 
 
 @np.errstate(all="ignore")
-def mad_floor(values: Floats, medians: Floats, bounds: Ints) -> Floats:
-    """For each series `values[bounds[i]:bounds[i + 1]]`; 0 if no value in it leaves its rolling median.
-
-    The floor is the upper quartile of the non-zero residuals: a sensor's flicker, or a wet day's rain. Where those
-    residuals are rare and brief they may all be spikes, and the floor is the resolution of the readings.
-    """
-    starts, lengths = bounds[:-1], np.diff(bounds)
-    rows = np.flatnonzero(values != medians)
-    if not len(rows):
-        return np.zeros(len(starts))
+def mad_floor(values: Floats, medians: Floats, tied: Mask, bounds: Ints) -> Floats:
+    """For each value, or 0. Series i is `values[bounds[i]:bounds[i + 1]]`, and learns from its own tied windows."""
+    starts, floor = bounds[:-1], np.zeros(len(values))
+    rows = np.flatnonzero(tied & (values != medians))
     series, away = bounds.searchsorted(rows, "right") - 1, values[rows]
+    # A value that lasts, or that the median itself switches to, is a state such as "off". It sets only its own floor.
+    runs = np.sort(np.append(np.flatnonzero(values[1:] != values[:-1]) + 1, bounds))
+    state = np.diff(runs)[runs.searchsorted(rows, "right") - 1] >= _LASTING
+    for extreme in (np.minimum, np.maximum):
+        state |= away == extreme.reduceat(medians, starts)[series]
+    floor[rows[state]] = np.abs(away - medians[rows])[state]
+    rows, series = rows[~state], series[~state]
+    if not len(rows):
+        return floor
+
     counts = np.bincount(series, minlength=len(starts))
-    # Rounding undoes the noise of subtracting, which would hide the decimals that the readings have.
-    residuals = SortedValues.grouped(tidied(np.abs(away - medians[rows])), np.arange(len(rows)), counts)
-
-    # A value that lasts, or that the median itself switches to, is a state such as "on".
-    low, high = np.minimum.reduceat(medians, starts), np.maximum.reduceat(medians, starts)
-    lasts = (away == values.take(rows - 1, mode="clip")) & (away == values.take(rows + 1, mode="clip"))
-    states = np.bincount(series, lasts | (away == low[series]) | (away == high[series]), len(starts))
-    level = np.maximum(-low, high)
-    rare = counts <= np.maximum(_HANDFUL * np.sqrt(lengths), _MOST_SPIKES * lengths * (level > 0))
-
-    unit = np.fmax(1 / parts_of_a_unit(residuals), np.maximum(_FINEST_SHARE * level, _FINEST_UNIT))
-    resolution = np.minimum(residuals.quantile(0.25), unit)
-    return np.nan_to_num(np.where(rare & (2 * states < counts), resolution, residuals.quantile(0.75)))
+    distances = SortedValues.grouped(np.abs(values[rows] - medians[rows]), np.arange(len(rows)), counts)
+    # The longest event counts once, so that a single outage does not make departures common.
+    events, longest = np.cumsum(np.diff(rows + series, prepend=-2) > 1), np.zeros_like(counts)
+    np.maximum.at(longest, series, np.bincount(events)[events])
+    handful = counts - longest + 1 <= _HANDFUL * np.sqrt(np.diff(bounds))
+    from_zero = 2 * np.bincount(series, medians[rows] == 0, len(starts)) > counts
+    rare = handful | (~from_zero & (counts <= _MOST_SPIKES * np.add.reduceat(tied, starts)))
+    low, middle, high = map(distances.quantile, (0.25, 0.5, 0.75))
+    # Rounding undoes the noise of subtracting, which grows with the level and would hide the readings' decimals.
+    parts = parts_of_a_unit(SortedValues(distances.values.round(7), distances.starts, distances.stops))
+    resolution = np.fmin(low, 1 / np.fmax(parts * handful, 1))
+    # Common departures are judged as Auto judges a column, but no further out than their quartiles point: rain has
+    # a long tail, and flicker has none.
+    by_auto = shape_of(distances).fences()[1] / (DEFAULT_THRESHOLD * MAD_TO_SD)
+    usual = np.fmax(middle, np.fmin(by_auto, high / middle * high))
+    learned = np.where(counts > 0, np.where(rare, resolution, usual), 0)
+    return np.maximum(floor, np.repeat(learned, np.diff(bounds)), out=floor, where=tied)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ....base.values import Floats, Ints
+from ....base.values import Floats, Ints, Mask
 from ...models.kernels import kernel
 
 
@@ -47,8 +47,13 @@ def _distance_at(window: Floats, size: int, median: float, rank: int) -> float:
 
 
 @kernel
-def roll(values: Floats, bounds: Ints, half: int, first: int, stop: int, medians: Floats, mads: Floats) -> None:
-    """Fills `medians` and `mads` from `first` to `stop`. Series i is `values[bounds[i]:bounds[i + 1]]`."""
+def roll(
+    values: Floats, bounds: Ints, half: int, first: int, stop: int, medians: Floats, mads: Floats, tied: Mask
+) -> None:
+    """Fills `medians`, `mads` and `tied` from `first` to `stop`. Series i is `values[bounds[i]:bounds[i + 1]]`.
+
+    A window is tied if its MAD is 0, or if its least or greatest value fills over a quarter of it, as dry days do.
+    """
     window = np.empty(2 * half + 1)
     for series in range(len(bounds) - 1):
         begin, end = bounds[series], bounds[series + 1]
@@ -61,6 +66,8 @@ def roll(values: Floats, bounds: Ints, half: int, first: int, stop: int, medians
             _replace(window, size, size - 1, values[at])
         for at in range(start, min(end, stop)):
             medians[at], mads[at] = _median_and_mad(window, size)
+            run = min(max(size // 4, 2), size - 1)
+            tied[at] = (mads[at] == 0) | (window[0] == window[run]) | (window[size - 1] == window[size - 1 - run])
             leaves, enters = at - half >= begin, at + half + 1 < end
             if leaves or enters:
                 hole = _position(window, size, values[at - half]) if leaves else size

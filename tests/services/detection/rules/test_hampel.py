@@ -25,7 +25,10 @@ def test_each_series_matches_pandas(series, window):
     starts = np.cumsum([0, *map(len, series[:-1])])
     expected = np.hstack([by_pandas(values, window) for values in series])
     centre, spread = band(np.concatenate(series), starts, window=window)
-    np.testing.assert_allclose([centre, spread * (expected[1] > 0)], expected, atol=1e-9)
+    np.testing.assert_allclose(centre, expected[0], atol=1e-9)
+    assert (spread >= expected[1] - 1e-9).all()
+    untied = np.concatenate([[len(set(values)) == len(values) > 1] * len(values) for values in series])
+    np.testing.assert_allclose(spread[untied], expected[1][untied], atol=1e-9)
 
 
 @given(series=st.lists(ordinary_values, min_size=2, max_size=4))
@@ -41,6 +44,35 @@ def test_a_steady_sensor_has_its_spikes_flagged_and_its_flicker_spared(level, st
     values = level + step * (np.random.default_rng(0).random(600) < flickering)
     values[[50, 51, 400]] = level + np.array([65.0, 65, -60])
     assert np.flatnonzero(hampel_flags(values)).tolist() == [50, 51, 400]
+
+
+@pytest.mark.parametrize("level", [0, 20, 293.15, 1013.2, 101_325])
+@pytest.mark.parametrize("size", [1.3, 10])
+def test_spikes_on_a_constant_do_not_depend_on_the_zero_point(level, size):
+    values = np.full(500, float(level))
+    values[[100, 300]] += [size, -size]
+    assert np.flatnonzero(hampel_flags(values)).tolist() == [100, 300]
+
+
+@pytest.mark.parametrize("level", [0, 230])
+@pytest.mark.parametrize("noise", [0, 1])
+@pytest.mark.parametrize("length", [1, 4, 5, 10, 15, 16, 200])
+def test_one_outage_does_not_hide_the_spikes(level, noise, length):
+    values = np.full(1000, float(level))
+    values[400 : 400 + length] += np.random.default_rng(0).normal(-230, noise, length).round(1)
+    values[[100, 700, 800]] += [230, 670, -207]
+    assert hampel_flags(values)[[100, 700, 800]].all()
+
+
+def test_spikes_are_flagged_among_short_steps():
+    values = np.repeat([18.0, 30, 18, 21, 18, 22, 16, 0, 16, 30, 18], [100, 1, 99, 10, 200, 8, 82, 1, 117, 5, 200])
+    assert np.flatnonzero(hampel_flags(values)).tolist() == [100, 500]
+
+
+def test_common_flicker_does_not_hide_spikes_of_several_sizes():
+    values = 20 + 0.1 * (np.random.default_rng(0).random(1000) < 0.22)
+    values[[100, 500, 900]] = [22, 25, 80]
+    assert np.flatnonzero(hampel_flags(values)).tolist() == [100, 500, 900]
 
 
 def test_many_equal_spikes_on_a_constant_do_not_hide_each_other():
@@ -65,14 +97,21 @@ def test_switches_and_steps_are_no_spikes(values):
     assert not hampel_flags(values.astype(float)).any()
 
 
-@pytest.mark.parametrize("wet", [0.03, 0.1, 0.25])
+@pytest.mark.parametrize("wet", [0.03, 0.1, 0.25, 0.45, 0.6])
 def test_rainy_days_are_spared_and_an_impossible_one_is_not(wet):
     random = np.random.default_rng(0)
     rain = (random.gamma(0.7, 8, 2000) * (random.random(2000) < wet)).round(1)
     rain[900] = 999
     flagged = hampel_flags(rain)
     assert flagged[900]
-    assert flagged.sum() - 1 <= 0.04 * np.count_nonzero(rain)
+    assert flagged.sum() - 1 <= 0.01 * np.count_nonzero(rain)
+
+
+def test_one_long_wet_spell_does_not_turn_showers_into_spikes():
+    random = np.random.default_rng(0)
+    wet = random.random(8760) < 0.04
+    wet[4000:4020] = True
+    assert hampel_flags(np.ceil(random.gamma(0.7, 20, 8760)) * wet).sum() <= 0.01 * wet.sum()
 
 
 def test_a_constant_series_has_nothing_to_judge_by():
