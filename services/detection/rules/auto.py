@@ -63,20 +63,20 @@ class Auto(Rule):
 
 
 def _on_clusters(name: str, ordered: SortedValues, fences: Fences) -> str | None:
-    clusters = ordered.remember("clusters", lambda: clusters_in(without_codes(ordered).group(0)))
-    *smaller, largest = sorted(clusters, key=len)
-    if all(cluster[-1] < fences.lower[0] or cluster[0] > fences.upper[0] for cluster in smaller):
+    real = without_codes(ordered)
+    kept = real.between(*fences)
+    clusters = ordered.remember(("clusters", kept.starts[0], kept.stops[0]), lambda: clusters_in(kept.group(0)))
+    if len(clusters) < 2:
         return None
-    shares = [percent(len(cluster), len(ordered.values)) for cluster in smaller]
-    shares[0] += " of its values lie"
-    shares.append("and the rest" if sum(map(len, clusters)) == len(ordered.values) else "and most others")
-    medians = [cluster[len(cluster) // 2] for cluster in (*smaller, largest)]
-    # Two significant digits, or as many as tell the clusters apart.
-    rounded = ([float(f"{median:.{digits}g}") for median in medians] for digits in range(2, 18))
-    apart = next(places for places in rounded if len(set(places)) == len(places))
-    places = (f"{share} near {exact(place)}" for share, place in zip(shares, apart, strict=True))
+    low, high = np.split(real.group(0), kept.starts - real.starts + len(clusters[0]))
+    digits = next((digits for digits in range(4, 17) if number(low[-1], digits) != number(high[0], digits)), 17)
+    sides = sorted((low, high), key=len)
+    ends = ((number(side[0], digits), number(side[-1], digits)) for side in sides)
+    fewer, more = (f"at {first}" if first == last else f"from {first} to {last}" for first, last in ends)
+    share = percent(len(sides[0]), len(ordered.values))
+    rest = "the rest" if real.counts[0] == len(ordered.values) else "the rest, codes aside,"
     return (
-        f"{name} falls into {('two', 'three', 'four')[len(smaller) - 1]} separate clusters: {', '.join(places)}. "
+        f"{name} falls into two separate clusters: {share} of its values lie {fewer}, and {rest} {more}. "
         "If they are real, group by the column that sets them apart; if one is an error, flag it with a range."
     )
 
@@ -98,7 +98,7 @@ def _on_masses(name: str, ordered: SortedValues, shape: Shape) -> str | None:
     share = percent(sum(int(mass.repeats[0]) + 1 for mass in masses), len(ordered.values))
     cause = f"{share} of {name} is {' or '.join(exact(mass.value[0]) for mass in masses)}"
     if shape.tails.counts[0] <= len(masses) + 1 or _few_different(ordered) == 2:
-        return f"{cause}, so Auto finds no spread and can judge other values only by their size."
+        return f"{cause}, so Auto finds no spread and flags other values only if they are both few and far off."
     return f"{cause}, so that counts as normal and the fences come from the other values."
 
 

@@ -1,73 +1,88 @@
-"""Finds the separate clusters that a column falls into, by the troughs in its density on a linear or a log scale."""
+"""Finds the clearest gap between separate clusters of a column, on a linear or a log scale."""
 
 import numpy as np
 
 from ...base.values import Floats, Ints
-from ...stats.sorted_values import SortedValues
-from .shape import DEFAULT_THRESHOLD, shape_of
-from .tails import OUTWARDS
 
-_MOST_READ = 2000
+_MOST_READ = 1000
+"""Values read at even steps. Half as many again are read ever closer to each end, where a cluster may be small."""
 _LEAST_COUNT = 3
 """Anything smaller is a few outliers and no cluster."""
 _HEAPED = 10
 """Values this many times rarer than the commonest, as 57.3 is among whole numbers, do not set the step."""
+_FEW_VALUES = 20
+"""Too few to tell whether they lie at even steps."""
+_ONE_SIGN = 0.9
+"""A column has a log scale if this share of its non-zero values have the same sign."""
 _BINS = 4
 """Between the medians of two clusters."""
-_DEEP = 2
-"""Both peaks are this many times as high as a deep trough."""
-_CERTAIN, _LIKELY = 3.5, 2
-"""Standard errors between a trough and the lower peak. With fewer than is likely, a cluster must lie further out."""
+_APART, _APART_IN_LOGS = 2, 1.5
+"""The medians lie this many times the sum of the two IQRs apart. The halves of an even spread reach 1, and on a linear
+scale the far end of a long tail reaches more."""
+_DEEP = 2.5
+"""Both peaks are this many times as high as the trough."""
+_EMPTY = np.log(3)
+"""A gap of this factor is a trough, whatever is heaped beside it."""
+_CERTAIN = 3.5
+"""Standard errors between the trough and the lower peak. The wider an empty gap, the fewer it takes."""
 
 
 @np.errstate(all="ignore")
-def clusters_in(ascending: Floats, splits: int = 2) -> list[Floats]:
-    """The values of each cluster, lowest first. Each part is split again, `splits` times in all."""
-    sample = ascending[:: len(ascending) // _MOST_READ + 1]
-    distinct, times = np.unique(sample, return_counts=True)
-    common = distinct[times * _HEAPED >= times.max()]
-    gaps, amounts = np.diff(common if len(common) > 2 else distinct), sample[sample != 0]
-    if not splits or not len(gaps):
+def clusters_in(ascending: Floats, splits: int = 1) -> list[Floats]:
+    """The values on each side of the clearest gap, lowest first, or all as one. Each is split `splits` times in all."""
+    count = len(ascending)
+    if not splits or count < 2 * _LEAST_COUNT or ascending[0] == ascending[-1]:
         return [ascending]
+    ends = np.geomspace(1, count, _MOST_READ // 2).astype(int)
+    values = np.unique(ascending[np.r_[0 : count : count // _MOST_READ + 1, ends - 1, -ends]])
+    times = np.diff(ascending.searchsorted(values), append=count)
+    common = values[times * _HEAPED >= times.max()]
+    gaps, amount = np.diff(common if len(common) > 2 else values), values != 0
     # Ratings and counts have nothing between their steps. Of two values, the smaller one's size stands for the step.
-    step = np.quantile(gaps, 0.25, method="lower") if len(gaps) > 1 else min(gaps[0], np.abs(sample).min() or 1)
+    step = np.quantile(gaps, 0.25, method="lower") if len(gaps) > 1 else min(gaps[0], np.abs(values).min() or 1)
     # Zeros are no cluster of their own beside bills that come down near to zero.
-    small, usual = np.quantile(np.abs(amounts), [0.1, 0.5])
-    linear = amounts if small < usual / 2 else sample
-    blur, sign = np.array([[0], [-step], [step]]), np.sign(amounts[0])
-    cuts = [_cut(linear, *linear + blur)]
-    if sign * amounts[-1] > 0:
-        cuts.append(_cut(amounts, *sign * np.log(np.maximum(sign * (amounts + blur), step / 2))))
-    evidence, last = max(cuts)
-    if not evidence:
+    small, usual = np.quantile(np.abs(values[amount]), [0.1, 0.5], weights=times[amount], method="inverted_cdf")
+    linear = amount | (small >= usual / 2)
+    blur = np.array([[0], [-1], [1]])
+    cuts = [_cut(values[linear], times[linear], False, *values[linear] + blur * step)]
+    for sign in (-1, 1):
+        if times[side := sign * values > 0].sum() >= _ONE_SIGN * times[amount].sum():
+            sizes = sign * values[side]
+            logs = sign * np.log(np.clip(sizes + sign * blur * step, sizes / 2, sizes * 2))
+            cuts.append(_cut(values[side], times[side], True, *logs))
+    evidence, below, above = max(cuts)
+    # Repeats that no even step explains, as in a ratio of two coded answers, are not independent evidence.
+    if len(gaps) > _FEW_VALUES and np.median(gaps) > 1.5 * step:
+        evidence /= np.sqrt(np.median(ascending.searchsorted(values, "right") - ascending.searchsorted(values)))
+    if evidence < _CERTAIN:
         return [ascending]
-    parts = np.split(ascending, [ascending.searchsorted(last, "right")])
+    first, last = ascending.searchsorted(below, "right"), ascending.searchsorted(above)
+    parts = np.split(ascending, [first + np.diff(ascending[first - 1 : last + 1]).argmax()])
     return [cluster for part in parts for cluster in clusters_in(part, splits - 1)]
 
 
-def _cut(values: Floats, scaled: Floats, starts: Floats, ends: Floats) -> tuple[float, float]:
-    """The clearest trough's standard errors and the last value below it, or zeros. A value fills `starts` to `ends`."""
-    count, cuts = len(values), np.flatnonzero(values[1:] > values[:-1]) + 1
-    cuts = cuts[np.minimum(cuts, count - cuts) >= _LEAST_COUNT]
+def _cut(
+    values: Floats, times: Ints, in_logs: bool, scaled: Floats, starts: Floats, ends: Floats
+) -> tuple[float, float, float]:
+    """The clearest gap's evidence and the values beside it, or zeros. A value fills `starts` to `ends`."""
+    ranks = np.append(0, times.cumsum())
+    cuts = np.flatnonzero(np.minimum(ranks, ranks[-1] - ranks) >= _LEAST_COUNT)
     if not len(cuts):
-        return 0, 0
-    medians = scaled[np.array([cuts // 2, (cuts + count - 1) // 2])]
-    half = (medians[1] - medians[0]) / _BINS / 2
+        return 0, 0, 0
+    below, shares = ranks[cuts], np.array([[0.25], [0.5], [0.75]])
+    sides = np.stack([shares * below, below + shares * (ranks[-1] - below)], axis=1)
+    lower, medians, upper = scaled[ranks.searchsorted(sides) - 1]
+    distance, gap = medians[1] - medians[0], np.maximum(starts[cuts] - ends[cuts - 1], 0)
+    half = distance / _BINS / 2
 
     def around(centres: Floats, starts: Floats, ends: Floats) -> Ints:
-        return starts.searchsorted(centres + half, "right") - ends.searchsorted(centres - half)
+        return ranks[starts.searchsorted(centres + half, "right")] - ranks[ends.searchsorted(centres - half)]
 
     peak = around(medians, scaled, scaled).min(axis=0)
-    trough = around(scaled[cuts - 1] / 2 + scaled[cuts] / 2, starts, ends)
-    evidence = np.nan_to_num((peak - trough) / np.sqrt(peak + trough))
-    best = int(evidence.argmax())
-    errors, last = evidence[best], values[cuts[best] - 1]
-    if errors <= 0:
-        return 0, 0
-    if errors >= _CERTAIN and peak[best] >= _DEEP * trough[best]:
-        return errors, last
-    # What would be flagged if it were rarer needs less of a trough, so that growing never silences a cluster.
-    smaller, larger = sorted(np.split(values, [cuts[best]]), key=len)
-    fences = shape_of(SortedValues.of(larger)).fences(DEFAULT_THRESHOLD * max(1, _LIKELY / errors))
-    outside = np.quantile(smaller, [[0.75], [0.25]], method="nearest") * OUTWARDS > fences
-    return (errors, last) if outside.any() else (0, 0)
+    empty = in_logs * gap / _EMPTY
+    trough = around(scaled[cuts - 1] / 2 + scaled[cuts] / 2, starts, ends) * (empty < 1)
+    evidence = (peak - trough) / np.sqrt(peak + trough) * np.fmax(gap / (distance - gap), empty).clip(1)
+    apart = distance >= (_APART_IN_LOGS if in_logs else _APART) * (upper - lower).sum(axis=0)
+    evidence = np.nan_to_num(evidence * (apart & (peak >= _DEEP * trough)))
+    best = evidence.argmax()
+    return evidence[best], values[cuts[best] - 1], values[cuts[best]]

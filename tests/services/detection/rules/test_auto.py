@@ -171,11 +171,54 @@ def test_a_cluster_that_overlaps_a_long_tail_is_named(share, factor):
 
 
 def test_clusters_are_named_with_their_shares_and_the_way_on():
-    usual = stats.norm.ppf(EVEN_SHARES[10::20], 100, 5)
-    text = advice(AUTO, [*usual, *usual[::2], *usual[::4], *100 * usual[::2], *100 * usual[::4]]).text
-    assert "two separate clusters: 30% of its values lie near 10,000, and the rest near 100." in text
+    usual = np.linspace(90, 110, 100)
+    text = advice(AUTO, [*usual] * 7 + [*100 * usual] * 3).text
+    assert "two separate clusters: 30% of its values lie from 9,000 to 11,000, and the rest from 90 to 110." in text
     assert "group by" in text
-    assert "three separate clusters" in advice(AUTO, [*usual, *usual / 100, *usual * 100]).text
+
+
+def test_only_the_clearest_gap_is_named_and_a_few_negative_values_do_not_hide_it():
+    degrees = np.append(stats.norm.ppf(EVEN_SHARES[10::20], 16, 5).clip(1, 30).round(1), -1.5)
+    assert "50% of its values lie from -1,500 to 30, and the rest from 1,000 to 30,000." in (
+        advice(AUTO, [*degrees, *1000 * degrees, 30_000, 30_000, 30_000]).text
+    )
+
+
+def test_a_flagged_cluster_does_not_hide_one_that_is_spared():
+    assert "separate clusters" in advice(AUTO, [*with_cluster(0.4, 3), *[1e9] * 50]).text
+
+
+@pytest.mark.parametrize(
+    ("few", "many"),
+    [
+        ([91, 99, 110], [615] * 57),
+        ([1e6] * 5, [0] * 5000),
+        ([1e6] * 5, [0] * 500_000),
+        ([0.003, 0.004, 0.005], [1, 2, 3, 4, 4, 5, 5, 5] * 100),
+        (np.geomspace(0.3, 20, 27), [0] * 800 + [*300 * np.ceil(stats.expon.ppf(EVEN_SHARES[::33], scale=15))]),
+    ],
+    ids=["beside a constant", "among zeros", "among many zeros", "below ratings", "below coarse amounts"],
+)
+def test_a_small_cluster_is_flagged_or_named(few, many):
+    values = [*few, *many]
+    assert set(few) <= set(flagged(AUTO, values)) or "separate clusters" in advice(AUTO, values).text
+
+
+def test_a_daily_cycle_is_no_clusters():
+    hours = np.arange(744)
+    degrees = 62 + 6 * np.sin(hours * np.pi / 12) + 1.5 * np.cos(hours * np.pi / 6 + 3) + hours / 744
+    assert "clusters" not in advice(AUTO, degrees.round(1)).text
+
+
+def test_a_long_tail_of_repeated_values_is_no_clusters():
+    random = np.random.default_rng(0)
+    columns = [[*random.choice(random.lognormal(0, 1.3, 75).round(2), 2000), *[0] * 4000] for _ in range(40)]
+    assert sum("clusters" in advice(AUTO, column).text for column in columns) <= 2
+
+
+def test_standard_scores_are_not_split_at_zero():
+    counts = np.random.default_rng(0).normal(0, 9, 2000).round()
+    assert "clusters" not in advice(AUTO, (counts + 0.03) / 9).text
 
 
 @pytest.mark.parametrize(("extra", "words"), [([-999] * 50, "missing-value code"), ([0] * 3000, "75% of x is 0")])
