@@ -98,7 +98,8 @@ def _on_masses(name: str, ordered: SortedValues, shape: Shape) -> str | None:
     share = percent(sum(int(mass.repeats[0]) + 1 for mass in masses), len(ordered.values))
     cause = f"{share} of {name} is {' or '.join(exact(mass.value[0]) for mass in masses)}"
     if shape.tails.counts[0] <= len(masses) + 1 or _few_different(ordered) == 2:
-        return f"{cause}, so Auto finds no spread and flags other values only if they are both few and far off."
+        few = "four at most" if masses[0].value[0] == 0 else "few"
+        return f"{cause}, so Auto finds no spread and flags other values only if they are far off and {few}."
     return f"{cause}, so that counts as normal and the fences come from the other values."
 
 
