@@ -101,6 +101,6 @@ import numpy as np
 from outlierlab.services.detection.rules import RULES
 from outlierlab.services.stats.sorted_values import SortedValues
 RULES[0].fences(SortedValues.of(np.arange(100.0)), {"threshold": 3.5})
-print(RULES[0].name, *{"scipy", "numba", "pandas", "pyarrow"} & set(sys.modules))
+print(RULES[0].name, *{"scipy", "numba", "pandas", "sklearn"} & set(sys.modules))
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == ["auto"]
