@@ -71,8 +71,15 @@ def skew_adjusted(limit: float, scores: Floats) -> float:
     distances, gap = np.sqrt(scores[:: 1 + len(scores) // 100_000] + 0.1), math.exp(3.5 / math.sqrt(len(scores)))
     edge = max(math.sqrt(limit + 0.1), float(np.median(distances)))
     while True:
-        median, high = np.quantile(_without_spike(distances[distances <= edge * gap]), [0.5, 0.9], method="lower")
-        # Two tails on a log scale, but at most five plain ones, or a very long tail would hide wild values.
-        if (fence := min(high**2 / median, median + 5 * (high - median))) <= edge:
+        near = _without_spike(distances[distances <= edge * gap])
+        median, high, end = np.quantile(near, [0.5, 0.9, 0.99], method="lower")
+        # Two tails on a log scale, but capped, or a very long tail or a second cluster would hide wild values.
+        if (fence := min(high**2 / median, median + 5 * (high - median), 2 * end)) <= edge:
             return float(edge**2 - 0.1)
         edge = fence
+
+
+def wild_limits(standard: Floats) -> Floats:
+    """How far below and above its median a column may go, in robust SDs: half as far again as its tail, at least 6."""
+    sides = [np.append(side[side >= 0], 0) for side in (-standard, standard)]
+    return 1.5 * np.sqrt([skew_adjusted(4.0**2, side**2) for side in sides])

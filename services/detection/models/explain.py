@@ -1,7 +1,8 @@
 """Why a row scores as it does, found by blanking its cells and asking the same model again.
 
-A blank takes the values that suit the rest of its row, which finds a cell that is odd only in combination. Related
-cells that are extreme together cover for each other, so each is also tried with the other suspects blank.
+Cells that are wild for their own column go first, or they would make their sound neighbours look wrong. A blank
+takes the values that suit the rest of its row, which finds a cell that is odd only in combination. Related cells
+that are extreme together cover for each other, so each is also tried with the other suspects blank.
 """
 
 from collections.abc import Callable, Mapping
@@ -21,8 +22,9 @@ _SCORES_PER_ROW = 60
 _LEAST_GAIN = 0.3
 """The share of the way to the cut-off that a further repair must cover."""
 _ALIKE = 0.65
-"""A cell with this share of the last repaired one's effect and deviation is repaired too, even under the cut-off."""
-_UNUSUAL, _WILD = 2.5, 6.0
+"""A cell with this share of the last repaired one's effect and deviation is repaired too, even under the cut-off.
+So is one this near to being wild, beside one that is."""
+_UNUSUAL, _GLARING = 2.5, 6.0
 """In robust standard deviations."""
 
 
@@ -36,7 +38,7 @@ def contributions(fitted: FittedModel, columns: Mapping[str, Floats]) -> Floats:
 
 
 def responsible_cells(fitted: FittedModel, columns: Mapping[str, Floats], cutoff: float) -> Mask:
-    """Rows x columns: the few cells whose repair brings a score down to `cutoff`; one if it is not above that."""
+    """Rows x columns: wild cells, and the few others whose repair brings a score down to `cutoff`; at least one."""
     values = np.stack(fitted.select(columns))
     infinite = np.isinf(values)
 
@@ -83,25 +85,27 @@ def _effects(fitted: FittedModel, points: Floats) -> Floats:
 
 
 def _repair(fitted: FittedModel, points: Floats, cutoff: float, steps: Ints) -> Floats:
-    """Blanks each point's most telling cell, then the next, for up to its `steps` while that is worthwhile."""
-    points, rows, previous = points.copy(), np.arange(len(steps)), np.zeros((2, len(steps)))
+    """Blanks each point's wild cells, then the most telling one left, for up to its `steps` while that is worthwhile."""
+    wildness = fitted.wildness(points)
+    tame = ~(wildness > 1).any(axis=0)
+    points = np.where(wildness > np.where(tame, 1, _ALIKE), np.nan, points)
+    rows, previous = np.arange(len(steps)), np.full((2, len(steps)), np.inf)
     for step in range(_MOST_REPAIRS):
         rows = rows[(steps[rows] > step) & ~np.isnan(points[:, rows]).all(axis=0)]
         current = points.take(rows, axis=1)
         excess, deviations = fitted.score_points(current) - cutoff, _deviations(fitted, current).max(axis=0)
-        doubtful = (excess > 0) | (deviations.max(axis=0) > _UNUSUAL) | (step == 0)
+        least, unexplained = np.maximum(_UNUSUAL, _ALIKE * previous[1]), tame & (step == 0)
+        doubtful = (excess > 0) | (deviations.max(axis=0) > least[rows]) | unexplained[rows]
         rows, excess, deviations = rows[doubtful], excess[doubtful], deviations[:, doubtful]
         if not len(rows):
             break
         columns, effects = _most_telling(fitted, points.take(rows, axis=1), excess + cutoff, deviations)
         deviation = deviations[columns, np.arange(len(rows))]
         needed = (excess > 0) & ((effects > _LEAST_GAIN * excess) | (deviation > _UNUSUAL))
-        alike = (deviation > _UNUSUAL) & (np.stack([effects, deviation]) > _ALIKE * previous[:, rows]).all(axis=0)
-        previous[:, rows], worthwhile = (effects, deviation), needed | alike | (step == 0)
+        alike = (deviation > least[rows]) & (effects > _ALIKE * previous[0, rows])
+        previous[:, rows], worthwhile = (effects, deviation), needed | alike | unexplained[rows]
         rows = rows[worthwhile]
         points[columns[worthwhile], rows] = np.nan
-    # In a wide table, more cells can be wild than there are steps.
-    points[:, rows] = np.where(_deviations(fitted, points.take(rows, axis=1))[0] > _WILD, np.nan, points[:, rows])
     return points
 
 
@@ -112,8 +116,8 @@ def _most_telling(fitted: FittedModel, points: Floats, scores: Floats, deviation
     """
     suspects = _with(np.zeros(points.shape), np.argsort(-deviations, axis=0, kind="stable")[:_SUSPECTS], 1) > 0
     cleared = np.where(suspects | (deviations > _UNUSUAL), np.nan, points)
-    # Beside a wild cell, ordinary ones can wait for a later step, which is seldom needed.
-    columns, rows = np.nonzero(suspects & (deviations >= np.where(deviations.max(axis=0) > _WILD, _UNUSUAL, 0)))
+    # Beside a glaring cell, ordinary ones can wait for a later step, which is seldom needed.
+    columns, rows = np.nonzero(suspects & (deviations >= np.where(deviations.max(axis=0) > _GLARING, _UNUSUAL, 0)))
     gains = scores[rows] - fitted.score_points(_with(points[:, rows], columns, np.nan))
     added = fitted.score_points(_with(cleared[:, rows], columns, points[columns, rows]))
     effects = np.full(points.shape, -np.inf)

@@ -13,6 +13,7 @@ from ...base.values import Floats, Ints, Mask, StoredArray, Value
 from . import MODELS
 from .batches import in_batches, progress_span
 from .blanks import MOST_DONORS, lowest
+from .cutoff import wild_limits
 from .ensemble import MEMBERS, EnsembleScorer
 from .gaussian import Gaussian
 from .model import Model, Scorer
@@ -23,6 +24,7 @@ from .training import Training, listed
 MOST_COLUMNS = 500
 _FEWEST_ROWS = 3
 _FEW_ROWS = 20
+_LIMIT_ROWS = 5000
 
 
 class FittedModel(Value):
@@ -39,6 +41,8 @@ class FittedModel(Value):
     bulk: Gaussian | None = None
     donors: StoredArray | None = None
     """Rows x columns, whose values are tried in blanks. In a fit without any, a blank counts as the median."""
+    limits: StoredArray | None = None
+    """Columns x 2: the robust SDs below and above its median beyond which a cell is wild. 6 in a fit without any."""
 
     @field_validator("scorer", mode="before")
     @classmethod
@@ -60,6 +64,9 @@ class FittedModel(Value):
             self.bulk.check(len(axes))
         if self.donors is not None:
             require_array("donors", self.donors, np.float64, range(1, MOST_DONORS + 1), len(axes))
+        if self.limits is not None:
+            require_array("limits", self.limits, np.float64, len(axes), 2)
+            require(self.limits.min() >= 1, "a limit is too narrow")
         return self
 
     def score(self, columns: Mapping[str, Floats], progress: Progress = no_progress) -> Floats:
@@ -74,6 +81,12 @@ class FittedModel(Value):
         """The scores of scaled rows, each judged by the cells that it has."""
         assert self.scorer is not None
         return np.asarray(self._lowest(self.scorer.score, points))
+
+    def wildness(self, points: Floats) -> Floats:
+        """How far each cell of scaled rows has gone towards its own column's limit. Above 1, it is wild."""
+        below, above = (6, 6) if self.limits is None else self.limits.T[:, :, None]
+        standard = self.scaling.standard(points)
+        return np.asarray(np.maximum(-standard / below, standard / above))
 
     def agreement(self, columns: Mapping[str, Floats]) -> tuple[Ints, int] | None:
         """For an ensemble, how many of its members find each row unusual, and how many members it has."""
@@ -150,10 +163,11 @@ def fit_model(
     )
     scores = np.zeros(len(blank))
     if varying and training.rows >= _FEWEST_ROWS:
+        limits = np.array([wild_limits(line) for line in scaling.standard(training.sample(_LIMIT_ROWS))])
         training = training.without_blanks() if incomplete.any() else training
         gaussian, fit = training.gaussian, model.fit(training, params)
         donors = fit.gaussian.centre[None] if fit.gaussian else training.sample(MOST_DONORS).T.copy()
-        learned = {"scorer": fit.scorer, "bulk": fit.gaussian or gaussian, "donors": donors}
+        learned = {"scorer": fit.scorer, "bulk": fit.gaussian or gaussian, "donors": donors, "limits": limits}
         fitted = FittedModel(**dict(fitted) | learned | {"automatic": fit.automatic, "notes": fitted.notes + fit.notes})
         scores[slice(None) if training.usable is None else training.usable] = fit.scores
         rest = {name: column[incomplete] for name, column in columns.items()}

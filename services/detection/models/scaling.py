@@ -103,6 +103,11 @@ class Scaling(Value):
         """Each column's robust standard deviation as points, which is 1 if the columns are scaled."""
         return np.array([axis.spread / axis.unit for axis in self.axes]).clip(1e-30)
 
+    def standard(self, points: Floats) -> Floats:
+        """The points in robust standard deviations from their column's median."""
+        medians = np.array([(axis.stand_in - axis.centre) / axis.unit for axis in self.axes])
+        return (points - medians[:, None]) / self.spreads[:, None]
+
     def points(self, columns: Sequence[Floats], rows: slice | Ints) -> Floats:
         """Columns x rows. Blanks stay NaN."""
         points = np.empty((len(self.axes), len(columns[0][rows])))

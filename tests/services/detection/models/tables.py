@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from sklearn.datasets import load_breast_cancer
 
 from outlierlab.services.base.parallel import no_progress
 from outlierlab.services.base.parameters import resolve
@@ -29,6 +30,11 @@ def fit(name, rows, *, scale=True, seed=0, progress=no_progress, **params):
 def flagged(name, rows, **options):
     fitted, scores = fit(name, rows, **options)
     return np.flatnonzero(scores > fitted.automatic).tolist()
+
+
+def tumours():
+    """Radius, perimeter, area, texture and smoothness. The first three are skewed, and lie on a thin curve."""
+    return load_breast_cancer().data[:, [0, 2, 3, 1, 4]]
 
 
 def cloud(rows, width, correlation=0.0, seed=0):

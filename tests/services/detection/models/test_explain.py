@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from outlierlab.services.detection.models.explain import contributions, responsible_cells
-from tests.services.detection.models.tables import cloud, columns_of, every_model, fit
+from tests.services.detection.models.tables import cloud, columns_of, every_model, fit, tumours
 
 PLANTED = np.arange(40)
 
@@ -98,6 +98,37 @@ def test_the_sound_neighbour_of_a_wrong_cell_is_not_blamed(name):
 @every_model
 def test_a_row_under_the_cutoff_has_one_responsible_cell(name):
     fitted, _ = fit(name, cloud(500, 3))
-    rows = [[0.1, 2.2, 0], [np.nan, 0.2, -2], [np.nan, 0, np.nan], [0, 9, 8], [0, 0, 0]]
+    rows = [[0.1, 2.2, 0], [np.nan, 0.2, -2], [np.nan, 0, np.nan], [0, 4, 4], [0, 0, 0]]
     cells = responsible_cells(fitted, columns_of(rows), 1e9)
     assert cells.sum(axis=1).tolist() == [1] * 5 and cells[:3].argmax(axis=1).tolist() == [1, 2, 1]
+
+
+@every_model
+def test_two_wild_cells_that_agree_are_blamed_and_not_the_sound_one_that_disagrees(name):
+    table = tumours()
+    table[29, :2] *= 4
+    fitted, columns = fit(name, table)[0], columns_of(table[[29]])
+    assert responsible_cells(fitted, columns, fitted.automatic).tolist() == [[True, True, False, False, False]]
+    assert contributions(fitted, columns)[0, :2].sum() > 0.9
+
+
+@every_model
+@pytest.mark.parametrize("others", [0, 100])
+def test_a_wild_cell_is_not_left_beside_a_wilder_one_whatever_else_is_wrong(name, others):
+    table = cloud(1000, 4, 0.8)
+    table[2 : 2 + others, 1] = np.linspace(20, 500, others)
+    table[:2, :2] = [500, 12], [12, 9000]
+    fitted, _ = fit(name, table)
+    cells = responsible_cells(fitted, columns_of(table[:2]), min(fitted.automatic, 0.5))
+    assert cells[:, :2].all()
+
+
+@pytest.mark.parametrize("name", ["ensemble", "mcd"])
+def test_an_honest_value_in_a_long_tail_is_not_blamed_along_with_a_wild_one(name):
+    table = cloud(3000, 3)
+    table[:, 0] = np.exp(1.3 * table[:, 0])
+    table[0] = 14, 50, 0
+    fitted, _ = fit(name, table)
+    assert 14 - fitted.typical[0].median > 6 * fitted.scaling.axes[0].spread
+    cutoff = max(fitted.automatic, 1.1 * fitted.score(columns_of([[14, 0, 0]]))[0])
+    assert responsible_cells(fitted, columns_of(table[:1]), cutoff).tolist() == [[False, True, False]]
