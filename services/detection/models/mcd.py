@@ -1,7 +1,7 @@
 """Minimum Covariance Determinant, or Elliptic Envelope: the squared distance from a robustly fitted ellipsoid."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -19,6 +19,12 @@ _MOST_CELLS = 2_500_000
 _FEWEST_ROWS = 10_000
 _LEVEL = 0.975
 _REWEIGHTINGS = 20
+_GROWTH = (0.8, 0.8) + (0.9,) * 6
+"""The share of the accepted rows in each refit. It starts low, so that gross errors stand out before they get a say."""
+_MOST_OUTLIERS, _FARTHEST_CLUSTER = 0.2, 10
+"""A larger share of the rows is a cluster, if within this many radii of the ellipse."""
+_MOST_TAIL, _GAP = 0.05, 1.25
+"""A skewed table's tail is followed until this share is left, or the next distance is this many times the last."""
 
 
 class Ellipsoid(Scorer):
@@ -56,7 +62,7 @@ class MinimumCovarianceDeterminant(Model):
         Parameter(
             "support_fraction",
             "Share taken as clean",
-            "The share of rows that shapes the ellipse. Leave empty for just over half, which resists most outliers.",
+            "The share of rows that shapes the ellipse. Leave empty to start from half and let the data decide.",
             None,
             "number",
             0.5,
@@ -79,21 +85,21 @@ class MinimumCovarianceDeterminant(Model):
         estimate = fit_mcd(
             sample, params["support_fraction"], training.random(), progress_span(training.progress, 0, 0.8)
         )
+        adjusted, tightest = params["limit"] == "adjusted", estimate
+        if adjusted and params["support_fraction"] is None:
+            estimate = _grown(estimate, sample, progress_span(training.progress, 0.8, 0.8))
         notes = training.sampling_notes(sample)
         if tied := [name for name, is_tied in zip(training.names, estimate.tied, strict=True) if is_tied]:
             notes += (f"Judged alone, since one value fills too many rows to fit an ellipse: {listed(tied)}.",)
-        if estimate.shrunk:
+        if estimate.shrinkage:
             notes += ("There are few rows for this many columns, so the ellipse was made rounder than the data.",)
         if estimate.rank < training.width:
             notes += ("In most rows some columns follow exactly from others; any row that breaks this is flagged.",)
         scores = training.score(estimate.ellipsoid, 0.8)
-        automatic = chi_square(_LEVEL, estimate.rank)
-        if params["limit"] == "adjusted":
-            automatic = skew_adjusted(automatic, scores)
-        if training.rows >= 50 and (outside := (scores > automatic).mean()) > 0.15:
-            notes += (
-                f"{outside:.0%} of rows lie outside the ellipse. The Ensemble suits skewed or clustered data better.",
-            )
+        limit = chi_square(_LEVEL, estimate.rank)
+        automatic = _adjusted(limit, scores, skewed=estimate is not tightest) if adjusted else limit
+        if training.rows >= 50 and (scores > automatic).mean() > 0.15:
+            notes += ("The rows are not one bell-shaped cloud. The Ensemble suits skewed or clustered data better.",)
         whitener = estimate.ellipsoid.whitener
         own = {"centre": np.linalg.solve(whitener, estimate.ellipsoid.centre), "precision": whitener.T @ whitener}
         return Fit(estimate.ellipsoid, scores, automatic, notes, training.gaussian.model_copy(update=own))
@@ -104,7 +110,7 @@ class McdEstimate:
     ellipsoid: Ellipsoid
     rank: int
     tied: Mask
-    shrunk: bool
+    shrinkage: float
 
 
 def fit_mcd(
@@ -129,7 +135,41 @@ def fit_mcd(
         whitener[np.ix_(~tied, ~tied)] = estimate.whitener / np.sqrt(stretch + ridge / estimate.variances)[:, None]
         centre[~tied] = estimate.centre
         rank += estimate.rank
-    return McdEstimate(Ellipsoid(whitener=whitener, centre=whitener @ centre), rank, tied, shrinkage > 0)
+    return McdEstimate(Ellipsoid(whitener=whitener, centre=whitener @ centre), rank, tied, shrinkage)
+
+
+def _adjusted(limit: float, scores: Floats, *, skewed: bool) -> float:
+    """The limit, raised along a long tail. Rows too many to be outliers are a cluster, unless very far away."""
+    crowd, top = np.quantile(scores, [1 - _MOST_OUTLIERS, 1 - _MOST_TAIL], method="lower")
+    limit = max(limit, min(crowd, _FARTHEST_CLUSTER**2 * limit))
+    if skewed:
+        tail = np.sort(np.append(scores[(scores > limit) & (scores <= top)], limit))
+        limit = tail[np.argmax(np.diff(np.log(tail), append=np.inf) > 2 * math.log(_GAP))]
+    return skew_adjusted(limit, scores)
+
+
+def _grown(tightest: McdEstimate, points: Floats, progress: Progress) -> McdEstimate:
+    """Refits, a little at a time, to most of the rows that the adjusted limit accepts.
+
+    The tightest half of a skewed or clustered table is so thin that its other rows outscore gross errors.
+    """
+    estimate, free, steps = tightest, ~tightest.tied, _finest_steps(points[~tightest.tied])
+    for share in _GROWTH:
+        progress(0)
+        scores, limit = estimate.ellipsoid.score(points), chi_square(_LEVEL, estimate.rank)
+        accepted = scores[scores <= _adjusted(limit, scores, skewed=estimate is not tightest)]
+        if (edge := np.quantile(accepted, share)) <= limit:
+            continue
+        kept = points.compress(scores <= edge, axis=1)
+        # Tied columns stay apart, in units that widen to their spread among these rows.
+        whitener, centre = np.diag(1 / np.sqrt((kept**2).mean(axis=1).clip(1))), np.zeros(len(points))
+        if free.any():
+            shape = Covariance.of(kept[free], estimate.shrinkage).allowing(steps)
+            whitener[np.ix_(free, free)] = shape.whitener / math.sqrt(_consistency(_LEVEL, shape.rank))
+            centre[free] = shape.centre
+            estimate = replace(estimate, rank=shape.rank + int(estimate.tied.sum()))
+        estimate = replace(estimate, ellipsoid=Ellipsoid(whitener=whitener, centre=whitener @ centre))
+    return estimate
 
 
 def chi_square(level: float, degrees: int) -> float:

@@ -8,7 +8,7 @@ from sklearn.covariance import MinCovDet
 from outlierlab.services.base.parallel import no_progress
 from outlierlab.services.detection.models.covariance import fast_mcd
 from outlierlab.services.recipes.recipe import Recipe
-from tests.services.detection.models.tables import cloud, fit, flagged
+from tests.services.detection.models.tables import cloud, fit, flagged, tumours
 
 
 def log_determinant(rows):
@@ -76,10 +76,10 @@ def test_chance_gaps_in_a_small_skewed_table_do_not_end_its_tail():
     assert np.mean([len(flagged("mcd", np.exp(cloud(80, 3, seed=seed)))) for seed in range(10)]) < 4
 
 
-@pytest.mark.parametrize("outliers", [100, 250, 400])
-def test_a_large_group_of_outliers_is_not_taken_for_a_tail(outliers):
+@pytest.mark.parametrize(("outliers", "shift"), [(100, 8), (190, 8), (250, 80), (400, 80)])
+def test_a_large_group_of_outliers_is_not_taken_for_a_tail(outliers, shift):
     table = cloud(1000, 3)
-    table[:outliers] += 8
+    table[:outliers] += shift
     found = flagged("mcd", table)
     assert found[:outliers] == list(range(outliers)) and len(found) < outliers + 10
 
@@ -96,3 +96,36 @@ def test_a_very_long_tail_does_not_hide_a_wild_value():
     table[0] = 1.2 * table.max()
     found = flagged("mcd", table)
     assert 0 in found and len(found) < 60
+
+
+@pytest.mark.parametrize("size", [250, 450])
+def test_a_large_cluster_nearby_belongs_to_the_table_except_under_the_chi_square_limit(size):
+    table = cloud(1000, 3)
+    table[:size] += 8
+    table[-1, 0] = 30
+    found = flagged("mcd", table)
+    assert 999 in found and len(found) < 20 and len(flagged("mcd", table, limit="chi-square")) > size
+
+
+@pytest.mark.parametrize("wrong", [1, 25])
+def test_gross_errors_are_flagged_beside_columns_on_a_thin_curve(wrong):
+    table = tumours()
+    table[:wrong, 3] = 5 * table[:, 3].max()
+    found = flagged("mcd", table)
+    assert found[:wrong] == list(range(wrong)) and len(found) < wrong + 25
+
+
+def test_a_radius_and_perimeter_that_disagree_are_flagged():
+    table = tumours()
+    table[20, :2] = np.quantile(table[:, 0], 0.25), np.quantile(table[:, 1], 0.75)
+    assert 20 in flagged("mcd", table)
+
+
+def test_errors_of_every_size_beside_a_bell_shaped_cloud_are_not_taken_for_its_tail():
+    table = cloud(2000, 10)
+    table[:200, 0] = np.linspace(5, 30, 200)
+    assert set(range(30, 200)) <= set(flagged("mcd", table))
+
+
+def test_the_note_on_many_flags_states_no_share_since_the_cutoff_can_move():
+    assert not any("%" in note for note in fit("mcd", np.exp(cloud(500, 3)), limit="chi-square")[0].notes)
