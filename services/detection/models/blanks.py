@@ -6,12 +6,11 @@ from typing import Any
 import numpy as np
 
 from ...base.parallel import Progress
-from ...base.values import Floats, Mask
+from ...base.values import Floats
 from .gaussian import Gaussian
 
 MOST_DONORS = 1000
 _NEAREST = 4
-_ENOUGH_ROWS = 50
 
 
 def lowest(measure: Callable[[Floats], Any], points: Floats, gaussian: Gaussian, donors: Floats) -> Any:
@@ -33,29 +32,11 @@ def lowest(measure: Callable[[Floats], Any], points: Floats, gaussian: Gaussian,
     return measures
 
 
-def to_learn_from(
-    points: Floats, spreads: Floats, random: np.random.Generator, progress: Progress
-) -> tuple[Floats, Mask]:
-    """Points without blanks, and which of the given ones they are.
-
-    Imputed values blur the data's shape, so a row with a blank takes part only where complete rows cannot speak for
-    it: when they are few, or none is near, as among houses with no garage and so no garage year.
-    """
-    from .kernels.blanks import nearest_donors
-
-    incomplete, imputed = np.asarray(np.isnan(points).any(axis=0)), _impute(points, spreads, random, progress)
-    kept = np.ones_like(incomplete)
-    if (~incomplete).sum() >= max(_ENOUGH_ROWS, 10 * len(points)):
-        pool = random.permutation(len(kept))[:MOST_DONORS]
-        nearest = nearest_donors(imputed.T[pool], points.compress(incomplete, axis=1), _NEAREST)
-        kept[incomplete] = incomplete[pool][nearest].all(axis=1)
-    return imputed.compress(kept, axis=1), kept
-
-
-def _impute(points: Floats, spreads: Floats, random: np.random.Generator, progress: Progress) -> Floats:
+def impute(points: Floats, spreads: Floats, random: np.random.Generator, progress: Progress) -> Floats:
     """Chained predictive mean matching: a blank takes the value of a random row whose prediction is close to its own.
 
     Unlike medians or predictions, such values do not pile up, and they keep a column's skew, steps and relations.
+    A prediction beyond all known ones carries its value that much further, as when a column's top is missing.
     """
     imputed, blank = points.copy(), np.isnan(points)
     columns, step = np.flatnonzero(blank.any(axis=1)), 1 + points.shape[1] // 20_000
@@ -64,12 +45,14 @@ def _impute(points: Floats, spreads: Floats, random: np.random.Generator, progre
         imputed[column, blank[column]] = points[column, random.choice(known[column], blank[column].sum())]
     # A round costs the square of the width.
     for _ in range(min(8, 1 + 600 // len(points))):
-        weights = Gaussian.learn(imputed[:, :: 1 + points.shape[1] // 4000], spreads, progress).precision.copy()
-        np.fill_diagonal(weights, 0)
+        precision = Gaussian.learn(imputed[:, :: 1 + points.shape[1] // 4000], spreads, progress).precision
+        weights = precision - np.diag(precision.diagonal())
         for column in columns:
             predicted = np.einsum("i,ij->j", weights[column], imputed)
             rows = known[column][np.argsort(predicted[known[column]], kind="stable")]
             first, last = (predicted[rows].searchsorted(predicted[blank[column]], side) for side in ("left", "right"))
             matches = random.integers(np.maximum(first - 2, 0), np.minimum(last + 2, len(rows)))
-            imputed[column, blank[column]] = points[column, rows[matches]]
+            wanted = predicted[blank[column]]
+            beyond = (wanted.clip(*predicted[rows[[0, -1]]]) - wanted) / precision[column, column]
+            imputed[column, blank[column]] = points[column, rows[matches]] + beyond
     return imputed

@@ -85,9 +85,9 @@ def _effects(fitted: FittedModel, points: Floats) -> Floats:
 
 
 def _repair(fitted: FittedModel, points: Floats, cutoff: float, steps: Ints) -> Floats:
-    """Blanks each point's wild cells, then the most telling one left, for up to its `steps` while that is worthwhile."""
+    """Blanks each point's wild cells, then the most telling one left, for up to its `steps` while worthwhile."""
     wildness = fitted.wildness(points)
-    tame = ~(wildness > 1).any(axis=0)
+    tame = np.asarray(~(wildness > 1).any(axis=0))
     points = np.where(wildness > np.where(tame, 1, _ALIKE), np.nan, points)
     rows, previous = np.arange(len(steps)), np.full((2, len(steps)), np.inf)
     for step in range(_MOST_REPAIRS):

@@ -158,9 +158,9 @@ def _grown(tightest: McdEstimate, points: Floats, progress: Progress) -> McdEsti
         progress(0)
         scores, limit = estimate.ellipsoid.score(points), chi_square(_LEVEL, estimate.rank)
         accepted = scores[scores <= _adjusted(limit, scores, skewed=estimate is not tightest)]
-        if (edge := np.quantile(accepted, share)) <= limit:
-            continue
-        kept = points.compress(scores <= edge, axis=1)
+        if np.quantile(accepted, _GROWTH[-1]) <= limit:
+            break
+        kept = points.compress(scores <= max(limit, np.quantile(accepted, share)), axis=1)
         # Tied columns stay apart, in units that widen to their spread among these rows.
         whitener, centre = np.diag(1 / np.sqrt((kept**2).mean(axis=1).clip(1))), np.zeros(len(points))
         if free.any():

@@ -11,7 +11,7 @@ from ...base.parallel import Progress
 from ...base.parameters import Parameter, Params
 from ...base.values import Floats, Ints
 from .batches import in_batches, progress_span
-from .blanks import to_learn_from
+from .blanks import impute
 from .gaussian import Gaussian
 from .scaling import Scaling
 
@@ -57,9 +57,9 @@ class Training:
         return np.random.default_rng(self.seed)
 
     def without_blanks(self) -> Self:
+        """Every row stays: blanks are seldom random, so the complete rows cannot speak for the others."""
         points, progress = self._points(slice(None)), progress_span(self.progress, 0, 0)
-        imputed, kept = to_learn_from(points, self.scaling.spreads, self.random(), progress)
-        return replace(self, usable=np.flatnonzero(kept) if self.usable is None else self.usable[kept], imputed=imputed)
+        return replace(self, imputed=impute(points, self.scaling.spreads, self.random(), progress))
 
     def sample(self, most: int) -> Floats:
         """The points of every row, or of `most` random rows, in table order."""

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from outlierlab.services.detection.models.fitting import FittedModel
-from tests.services.detection.models.tables import cloud, columns_of, every_model, fit, flagged
+from tests.services.detection.models.tables import cloud, columns_of, every_model, fit, flagged, tumours
 
 
 def with_blanks(table, share):
@@ -60,10 +60,12 @@ def test_a_table_without_a_complete_row_works(name):
 
 def test_blanks_do_not_pile_up_beside_ordinary_rows():
     table = cloud(1500, 2)
+    whole = fit("lof", table)[1]
     table[::3, 0] = np.nan
     assert all(np.nanmax(np.abs(table[row])) > 2 for row in flagged("lof", table))
     complete = ~np.isnan(table[:, 0])
-    assert np.abs(fit("lof", table)[1][complete] - fit("lof", table[complete])[1]).mean() < 0.02
+    alone = fit("lof", table[complete])[1]
+    assert np.abs(fit("lof", table)[1][complete] - alone).mean() < 1.25 * np.abs(whole[complete] - alone).mean()
 
 
 def test_a_cluster_that_always_has_a_blank_is_still_a_cluster():
@@ -85,3 +87,20 @@ def test_a_fit_saved_without_donors_takes_a_blank_for_the_median(name):
     earlier = FittedModel.model_validate(fit(name, table)[0].model_dump(exclude={"donors"}))
     blank, median = earlier.score(columns_of([[np.nan, 2, 2, 2], [np.median(table[:, 0]), 2, 2, 2]]))
     assert blank == pytest.approx(median)
+
+
+@every_model
+@pytest.mark.parametrize(("column", "known"), [(0, 0.5), (1, 0.7), (2, 0.5)])
+def test_a_column_whose_largest_values_are_blank_gets_their_rows_no_more_flags(name, column, known):
+    table = tumours()
+    whole = flagged(name, table)
+    table[table[:, column] > np.quantile(table[:, column], known), column] = np.nan
+    assert len(flagged(name, table)) <= len(whole) + 6
+
+
+@every_model
+def test_blanks_that_are_commoner_among_large_values_do_not_lower_the_cutoff(name):
+    table = np.exp(0.7 * cloud(1000, 3, 0.95))
+    whole = flagged(name, table)
+    table[(table[:, 0] > np.quantile(table[:, 0], 0.7)) & (np.random.default_rng(0).random(1000) < 0.6), 0] = np.nan
+    assert len(flagged(name, table)) <= len(whole) + 6
