@@ -5,6 +5,7 @@
   document.body.append(picker);
   let purpose = "open";
   let sending = null;
+  let belongsTo = null; // the upload of the analysis that the file on its way is for
   let waitingRecipe = null; // dropped before there was a table to apply it to
 
   async function isRecipe(file) {
@@ -25,6 +26,7 @@
     if (file.size > Number(limits.mostBytes)) return lab.alert(limits.tooLarge);
     sending?.abort();
     const { signal } = (sending = new AbortController());
+    belongsTo = action === "open_upload" ? null : lab.session.analysis.upload;
     const headers = { "X-File-Name": encodeURIComponent(file.name), "X-File-Size": file.size };
     if (action === "use_recipe" || action === "test_file") {
       headers["X-Beside"] = lab.session.analysis.upload;
@@ -38,6 +40,7 @@
       const begun = await ask("POST", { headers }); // never aborted, since cancelling needs its answer
       headers["X-Claim"] = begun.claim;
       const made = await sendParts(file, begun.part_bytes, headers, signal);
+      belongsTo = null;
       lab.send({ do: action, upload: made }, { notice: `Reading ${file.name}…` });
     } catch (error) {
       giveUp();
@@ -80,6 +83,7 @@
   }
 
   lab.local.cancel_upload = () => {
+    belongsTo = null;
     sending.abort();
     lab.notice("");
   };
@@ -117,6 +121,7 @@
   });
 
   lab.listeners.push((reply) => {
+    if (belongsTo && reply.session.analysis?.upload !== belongsTo) lab.local.cancel_upload();
     if (reply.download) Object.assign(document.createElement("a"), { href: lab.base() + reply.download, download: "" }).click();
     if (waitingRecipe && reply.session.analysis) {
       upload(waitingRecipe, "use_recipe");

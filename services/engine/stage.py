@@ -70,12 +70,13 @@ class Stage:
 
     @lazy
     def marked(self) -> Ints:
-        return self.table.positions(self.overrides.marked)
+        """A handling that needs fences has nowhere to move a marked row, so it sees none."""
+        return self.table.positions(() if self.step.treatment.needs_fences else self.overrides.marked)
 
     @lazy
     def marked_cells(self) -> dict[str, Ints]:
-        """The cells that count as flagged in marked rows. There are none if the handling has no fence to use."""
-        if self.step.treatment.needs_fences or not len(self.marked):
+        """The cells that count as flagged in marked rows."""
+        if not len(self.marked):
             return dict.fromkeys(self.step.columns, NO_ROWS)
         return dict(zip(self.step.columns, map(self.marked.__getitem__, self.flags.to_blame(self.marked)), strict=True))
 

@@ -72,6 +72,11 @@ def sql_query(outcome: Outcome, dialect: str, table_name: str, *, quoted: bool =
     own = _DIALECTS[dialect]
     query = select(outcome.source, stages, path, own._replace(fold=None) if quoted else own)
     warnings = ["THE RESULT DIFFERS FROM THE DOWNLOAD.", *gaps] if gaps else []
+    places = [place for source in outcome.source.sources[:1] for place in source.placement.columns.items()]
+    if renamed := [repr(name) for name, place in places if place.renamed]:
+        warnings.append(
+            f"First name the table's columns that the file leaves unnamed or repeats: {listing(renamed, 8)}."
+        )
     warnings += [f"It takes the names to have been created {'with' if quoted else 'without'} quotes."] * bool(own.fold)
     warnings += ["Text that is no plain number, such as 1,200 or NA, is left as it is."] * own.untyped
     said = ["Made by OutlierLab. The fences are fixed numbers.", *warnings, *map(heading, stages)]

@@ -1,7 +1,6 @@
 """Discretising: every value becomes the middle of its bin, so the column keeps its units."""
 
 import math
-from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any, Self
 
@@ -28,17 +27,25 @@ class Bins(ColumnTreatment):
 
     edges: tuple[float, ...] = ()
     group_edges: tuple[tuple[float, ...], ...] = ()
+    tidy: bool = False
+    """Whether a middle is 12.15 and not 12.149999999999999. A later step of a format 1 recipe may depend on that."""
+
+    @property
+    def middles(self) -> Floats:
+        """With no edges there is one bin, whose values become blank."""
+        low, high = np.array([self.edges[:-1], self.edges[1:]] if self.edges else [[np.nan]] * 2)
+        exact = low / 2 + high / 2
+        return np.clip(tidied(exact), low, np.maximum(np.nextafter(high, -np.inf), exact)) if self.tidy else exact
 
     def in_group(self, slot: int) -> Self:
-        return type(self)(
-            edges=self.group_edges[slot] if slot < len(self.group_edges) else self.edges, codes=self.codes
-        )
+        edges = self.group_edges[slot] if slot < len(self.group_edges) else self.edges
+        return self.model_copy(update={"edges": edges, "group_edges": ()})
 
     def suits(self, groups: int) -> bool:
         return len(self.group_edges) in (0, groups) and all(len(own) != 1 for own in (self.edges, *self.group_edges))
 
     def binned(self, values: Floats) -> Floats:
-        return _middles(self.edges)[np.searchsorted(self.edges[1:-1], values, "right")]
+        return self.middles[np.searchsorted(self.edges[1:-1], values, "right")]
 
 
 class Discretise(Handling):
@@ -94,7 +101,7 @@ class Discretise(Handling):
                 own.append((large and tuple(_edges(inliers.group(group), options).tolist())) or edges)
         ends = [(some[0], some[-1]) for some in (edges, *own) if some]
         codes = [c for c in codes_to_blank(flags, name) if ends and not any(low <= c <= high for low, high in ends)]
-        return Bins(edges=edges, group_edges=tuple(own), codes=tuple(codes))
+        return Bins(edges=edges, group_edges=tuple(own), codes=tuple(codes), tidy=True)
 
     def new_values(self, targets: Targets, learned: Bins) -> Floats:
         name, rows, values, flags, options, *_ = targets
@@ -131,12 +138,12 @@ class Discretise(Handling):
         return f"{name} has so many equal values that {fewer}{' in some groups' * bool(learned.group_edges)}."
 
     def pandas(self, learned: Bins, options: Params, unfenced: bool) -> str | None:
-        binned = f"binned({{values}}, {literal(list(learned.edges))}, {literal(_middles(learned.edges).tolist())})"
+        binned = f"binned({{values}}, {literal(list(learned.edges))}, {literal(learned.middles.tolist())})"
         codes = f".mask({{values}}.isin({literal(list(learned.codes))}))" * bool(learned.codes)
         return None if learned.group_edges else binned + codes
 
     def sql(self, learned: Bins, options: Params, lower: float, upper: float) -> list[When]:
-        *middles, last = _middles(learned.edges).tolist()
+        *middles, last = learned.middles.tolist()
         below = [When("below", (edge,), middle) for edge, middle in zip(learned.edges[1:-1], middles, strict=True)]
         return [When("among", learned.codes, math.nan), *below, When("filled", (), last)]
 
@@ -159,10 +166,3 @@ def _edges(inliers: Floats, options: Params) -> Floats:
         if low < high and len(inliers) - below > len(inliers) / bins and len(edges) <= bins:
             edges = np.union1d(edges, [high / 2 + inliers[below - 1] / 2])
     return edges if len(edges) > 1 else np.array([low, low])
-
-
-def _middles(edges: Sequence[float]) -> Floats:
-    """With no edges there is one bin, whose values become blank."""
-    low, high = np.array([edges[:-1], edges[1:]] if edges else [[np.nan]] * 2)
-    exact = low / 2 + high / 2
-    return np.clip(tidied(exact), low, np.maximum(np.nextafter(high, -np.inf), exact))

@@ -48,6 +48,8 @@ class ColumnPlace(Value):
     """Whether the text 28% is 0.28."""
     as_shown: bool = False
     """Whether a workbook's 0.28, shown as 28%, is 28."""
+    renamed: bool = False
+    """Whether the file gave it no name, or one that was in use."""
 
 
 class Placement(Value):

@@ -279,7 +279,12 @@ class _Table:
                 SetAside(reason=reason, rows=FileRows.of(some)) for reason, some in self.aside.items() if len(some)
             ),
             columns={
-                names[index]: ColumnPlace(index=index, decimal=style.decimal or decimal, hundredths=style.hundredths)
+                names[index]: ColumnPlace(
+                    index=index,
+                    decimal=style.decimal or decimal,
+                    hundredths=style.hundredths,
+                    renamed=self.given[index : index + 1] != [names[index]],
+                )
                 for index, style in styles.items()
             },
             width=len(self.typed.columns),

@@ -120,7 +120,7 @@ def handlings_side_by_side(focus: Focus) -> list[HandlingResult]:
 
     def result(handling: Handling) -> HandlingResult:
         own = handling is step.treatment
-        by_hand = bool(len(stage.marked))  # which of a marked row's cells changes depends on the other columns
+        by_hand = bool(stage.overrides.marked)  # which of a marked row's cells changes depends on the other columns
         alone = {} if by_hand or step.detector.by_row or handling.effect == "removes" else {"columns": [name]}
         other = stage if own else stage.variant(handling=handling.name, options={}, **alone)
         return HandlingResult(handling, own, stage.table.size - len(other.removed), other.after(name).statistics)

@@ -126,7 +126,7 @@ def fate_of_test_rows(stage: Stage) -> str:
     """It completes "Test rows that hold outliers ..."."""
     step = stage.step
     if stage.spares:
-        marked = len(stage.marked) * (not step.treatment.needs_fences)
+        marked = len(stage.marked)
         but = f", except for {counted(marked, 'row')} marked by hand" * bool(marked)
         return f"are {'kept' if step.effect == 'removes' else 'left as they are'}{but}"
     if step.effect == "changes":

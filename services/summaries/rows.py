@@ -80,7 +80,7 @@ def _context(stage: Preview) -> list[str]:
 
 
 def _entries(stage: Preview) -> _Entries:
-    flags, marked = stage.flags, stage.marked
+    flags, marked = stage.flags, stage.table.positions(stage.overrides.marked)
     if stage.step.detector.by_row:
         rows = np.flatnonzero(flags.rows() | stage.flagged)
         return _Entries(rows, np.zeros_like(rows), np.zeros(len(rows)) if flags.scores is None else flags.scores[rows])

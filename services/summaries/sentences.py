@@ -57,7 +57,7 @@ def _of_cells(focus: Focus) -> str:
     acted = f"{verb.lower()} {others}"
     if name not in step.columns:
         return f"This step does not check {name}. It {acted if others else 'finds no outliers'}.{fate}"
-    count, values, where = stage.counts[name], focus.before.count + focus.before.infinite, stage.flags.where(name)
+    count, values, where = stage.counts[name], focus.before.count + focus.before.infinite, _where(stage, name)
     among = f"{counted(values, f'{kind}value')} in {name}"
     if every and treated:
         kept = int(np.count_nonzero(~np.isnan(stage.table[name].values[stage.kept])))
@@ -82,10 +82,10 @@ def _of_rows(focus: Focus) -> str:
     rows, share = f"{flagged:,} of {_rows(focus)}", f"({percent(flagged, stage.table.size)})"
     verb, where = (
         "Found" if stage.spares else step.treatment.verb,
-        stage.flags.where(name) if own or step.detector.by_row else "",
+        _where(stage, name) if own or step.detector.by_row else "",
     )
     if step.detector.by_row:
-        found = f"{rows} {where}{' or were marked by hand' * bool(len(stage.marked))} {share}"
+        found = f"{rows} {where} {share}"
     elif own == flagged:
         found = f"{rows} with {name} {where} {share}"
     else:
@@ -94,6 +94,14 @@ def _of_rows(focus: Focus) -> str:
         names = _touched(stage)
         found = f"{counted(sum(map(stage.count, names)), 'value')} in {found}" + f", in {_columns(names)}" * bool(names)
     return f"{verb} {found}.{_spared(stage)}"
+
+
+def _where(stage: Preview, name: str) -> str:
+    if stage.step.detector.by_row:
+        return stage.flags.where(name) + " or were marked by hand" * bool(len(stage.marked))
+    by_hand = int((~stage.flags.at(name, stage.marked_cells[name])).sum())
+    ways = [stage.flags.where(name)] * (stage.counts[name] > by_hand) + ["marked by hand"] * bool(by_hand)
+    return " or ".join(ways)
 
 
 def _spared(stage: Preview) -> str:

@@ -79,7 +79,7 @@ class RuleFlags(FencedFlags):
             f"above {number(upper)}": values.rank(upper, "right") < values.count,
             "infinite": values.infinite > 0,
         }
-        found = " or ".join(side for side, crossed in sides.items() if crossed) or "marked by hand"
+        found = " or ".join(side for side, crossed in sides.items() if crossed)
         return "that are infinite" if found == "infinite" else found
 
     def in_detail(self, description: str) -> str:
@@ -100,8 +100,9 @@ class RuleFlags(FencedFlags):
         slots, filled = self.slots[:-1], self.groups.sorted(self.table[name]).counts
         small = int(np.isin(slots[filled[:-1] > 0], fences.small_groups).sum())
         unseen = int(np.sum(slots == len(self.detection.groups)))
+        few = f"fewer than {SMALLEST_GROUP}" if self.is_training else "too few"
         causes = {
-            f"{counted(small, 'group')} with fewer than {SMALLEST_GROUP} values to learn from": small,
+            f"{counted(small, 'group')} with {few} values to learn from": small,
             f"{counted(unseen, 'group')} not seen in training": unseen,
             f"{counted(int(filled[-1]), 'row')} with no {' or '.join(self.step.group_by)}": filled[-1],
         }

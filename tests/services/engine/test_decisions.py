@@ -44,6 +44,16 @@ def test_the_page_says_that_a_marked_test_row_is_removed(tmp_path):
     assert "Test rows are kept, except for 1 row" in page.do("view", name="test_rows", value=True).text(Id.SUMMARY)
 
 
+@pytest.mark.parametrize(
+    ("handling", "sentence", "count"),
+    [("missing", "Blanked 3 of 3 test values in a above 13 or marked by hand", 3), ("cap", "Capped 2 of 3 test", 2)],
+)
+def test_an_ordinary_test_row_that_is_marked_is_told_apart(tmp_path, handling, sentence, count):
+    page = split_page(tmp_path, handling).do("select", rows=[10]).do("decide", verdict="outlier")
+    assert page.do("view", name="test_rows", value=True).text(Id.SUMMARY).startswith(sentence)
+    assert f"{count} of the 3 test rows hold outliers" in page.text(Id.REMARKS)
+
+
 def test_the_page_says_that_test_rows_are_capped_and_offers_to_leave_them(tmp_path):
     page = split_page(tmp_path, "cap")
     assert page.result["a"].tolist()[-4:] == [13, 4.25, 13, 13]

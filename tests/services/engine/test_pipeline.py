@@ -133,6 +133,16 @@ def test_a_row_gets_the_same_verdict_whatever_comes_with_it(method):
     pd.testing.assert_frame_equal(pd.concat(apart), together, check_dtype=False, check_exact=True)
 
 
+def test_bins_of_format_1_keep_the_very_middles_that_later_steps_learned_from():
+    data = pd.DataFrame({"a": [20.0, 21.0]})
+    saved = run(data, step("iqr", "discretise", {"binning": "edges", "edges": [19.4, 22.2]}, ("a",))).fitted().to_json()
+    old = saved.replace('"format": 2', '"format": 1').replace('"tidy"', '"absent"')
+    middles = [
+        result_frame(pipeline.apply(FittedRecipe.from_json(text, ""), table_of(data)), data) for text in (saved, old)
+    ]
+    assert [found["a"][0] for found in middles] == [20.8, 20.799999999999997]
+
+
 def test_each_step_is_fitted_on_the_output_of_the_one_before():
     data, first, second = frame(7), step("iqr", "trim"), step("zscore", "cap", params={"threshold": 1})
     pd.testing.assert_frame_equal(result(data, first, second), result(result(data, first), second))

@@ -18,7 +18,9 @@ from outlierlab.services.base.errors import InputError
 from outlierlab.services.engine import pipeline
 from outlierlab.services.exports.data import stream
 from outlierlab.services.exports.sql import DIALECTS, sql_gaps, sql_query
+from outlierlab.services.reading.options import ReadOptions
 from outlierlab.services.recipes.recipe import Decision, Recipe, Split, Step
+from outlierlab.services.tables.files import open_table
 from outlierlab.services.tables.table import Table
 from tests.services.exports.cases import KIND, KINDS, STEPS, assert_same_cells, download, fitted_on, recipes, trips
 
@@ -237,6 +239,13 @@ def test_a_column_that_the_table_lacks_is_an_error_on_sqlite_too():
 def test_what_cannot_be_written_is_refused(dialect, table, message):
     with pytest.raises(InputError, match=message):
         sql_query(fitted_on(pa.table({"x": [1, 2], "X": [3, 4]}), Step(columns=["x"])), dialect, table)
+
+
+def test_the_query_lists_the_columns_that_the_file_does_not_name(tmp_path):
+    (tmp_path / "r.csv").write_text(",x,x\na,1.5,2\nb,2.5,3\nc,3.5,9\n")
+    outcome = pipeline.fit(Recipe(steps=[Step(columns=["x"])]), table := open_table(tmp_path / "r.csv", ReadOptions()))
+    first, _, last = table.columns
+    assert f"repeats: {first!r} and {last!r}." in sql_query(outcome, "sqlite", "t").replace("\n--", "")
 
 
 def test_a_column_already_named_like_the_flag_is_kept():
