@@ -150,7 +150,7 @@ def time_ocsvm() -> None:
     frame, theirs = table(100_000, 10), []
     peer = svm.OneClassSVM(nu=0.05)
     race(frame, "ocsvm", "scikit-learn", lambda: theirs.append(peer.fit_predict(frame.values) < 0), 10, nu=0.05)
-    ours = flag(frame, "ocsvm", nu=0.05, threshold=0)["is_outlier"].to_numpy()
+    ours = flag(frame, "ocsvm", nu=0.05, threshold=0, inputs="plain")["is_outlier"].to_numpy()
     both, most = (ours & theirs[0]).sum(), max(ours.sum(), theirs[0].sum())
     report("ocsvm, the same flags", f"{both:,} of {most:,} flagged rows", both / most, at_least=0.95)
 

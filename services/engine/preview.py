@@ -1,6 +1,6 @@
 """A stage for the screen, which asks again at every move of a threshold and must not wait for the output.
 
-It has the only shortcuts: the detector's index, and a column's distribution without the column.
+Its shortcuts are the detector's index, and a column's distribution without the column.
 """
 
 from dataclasses import dataclass, replace

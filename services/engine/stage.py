@@ -5,6 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
 from ..base.cache import CacheScope
 from ..base.lazy import lazy
@@ -179,7 +180,10 @@ class Stage:
         columns = [self.table[name].replace(self.cache, partial(self._replacement, name)) for name in names]
         return self.table.with_columns(self.cache, columns) if columns else self.table
 
-    def _replacement(self, name: str) -> tuple[Ints, Floats]:
+    def _replacement(self, name: str) -> tuple[Ints | None, Floats]:
+        column, decided = self.table[name], self.spares or self.overrides.kept or len(self.marked)
+        if self.step.treatment.keeps_inliers and not decided and pa.types.is_float64(column.stored.type):
+            return None, self.new_values(name, slice(None), column.values)  # a third faster than finding them first
         rows, _, new = self.change(name)
         return rows, new
 

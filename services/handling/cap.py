@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..base.literals import literal
+from ..base.memory import pooled
 from ..base.parameters import Params
 from ..base.values import Floats
 from ..detection.flags import Flags
@@ -18,18 +19,21 @@ class Extent(ColumnTreatment):
     """The smallest and largest finite training value: where an infinity goes that has no fence on its side."""
 
     def capped(self, values: Floats, lower: Any, upper: Any) -> Floats:
-        capped = np.clip(values, lower, upper)
+        capped = np.clip(values, lower, upper, out=pooled(len(values)))
+        if self.codes:
+            moved = np.flatnonzero(capped != values)
+            capped[moved[np.isin(values[moved], self.codes)]] = np.nan
+        if np.isfinite(lower).all() and np.isfinite(upper).all():
+            return capped
         stand_in = np.clip(np.clip(capped, *self.extent), lower, upper) if self.extent else np.nan
-        return np.where(
-            np.isin(values, self.codes) & (capped != values), np.nan, np.where(np.isinf(capped), stand_in, capped)
-        )
+        return np.where(np.isinf(capped), stand_in, capped)
 
 
 class Cap(Handling):
     name, label, verb = "cap", "Cap", "Capped"
     advantage, cost = "Keeps every row", "piles values up at the fence"
     learned = Extent
-    needs_fences = True
+    needs_fences = keeps_inliers = True
 
     def learn(self, flags: Flags, name: str, options: Params) -> Extent:
         values = flags.table[name].ordered.values

@@ -104,9 +104,11 @@ class Discretise(Handling):
         return Bins(edges=edges, group_edges=tuple(own), codes=tuple(codes), tidy=True)
 
     def new_values(self, targets: Targets, learned: Bins) -> Floats:
-        name, rows, values, flags, options, *_ = targets
-        if options["binning"] != "edges" and not flags.learned_fences(name):
-            values = np.clip(values, *flags.fences(name, rows))  # a moving fence can lie well inside the edges
+        name, rows, values, flags, options, _, all_flagged = targets
+        if options["binning"] != "edges" and not flags.learned_fences(name) and not isinstance(rows, slice):
+            # A moving fence can lie well inside the edges.
+            values, flagged = values.copy(), np.isin(rows, all_flagged(name), kind="table").nonzero()[0]
+            values[flagged] = np.clip(values[flagged], *flags.fences(name, rows[flagged]))
         new = learned.binned(values)
         if learned.group_edges:
             slots = flags.slots[flags.groups.codes[rows]].astype(np.uint16)

@@ -66,6 +66,8 @@ class Handling:
     """It marks rows in `is_outlier`, removes rows, or changes values."""
     every_value = False
     """Whether it changes all the values of a column, and not only the flagged ones."""
+    keeps_inliers = False
+    """Whether `new_values` can be given a whole column, as it leaves unflagged cells as they are."""
     needs_fences = False
     per_group: tuple[str, ...] = ()
     """The numbers in `learned` that `pandas` names, and that can differ from group to group."""

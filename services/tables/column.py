@@ -117,14 +117,16 @@ class Column:
 
         return Column(self.name, self.kind, cache.within(self.cache.key), load)
 
-    def replace(self, cache: CacheScope, change: Callable[[], tuple[Ints, Floats]]) -> "Column":
-        """With new values in some rows. Other cells keep their exact value."""
+    def replace(self, cache: CacheScope, change: Callable[[], tuple[Ints | None, Floats]]) -> "Column":
+        """With new values in some rows; None means all rows of a float column. Other cells keep their exact value."""
         return Column(self.name, self.kind, cache.within(self.name), lambda: self._replaced(*change()))
 
-    def _replaced(self, rows: Ints, new: Floats) -> Cells:
+    def _replaced(self, rows: Ints | None, new: Floats) -> Cells:
         held, cell_type = self.stored
-        if not len(rows):
+        if not len(new):
             return self.stored
+        if rows is None:
+            return Cells.of_floats(new, cell_type)
         if pa.types.is_float64(held.type):
             values = pooled(len(held))
             values[:] = self.values
