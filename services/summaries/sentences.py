@@ -77,13 +77,11 @@ def _of_rows(focus: Focus) -> str:
     stage, step, name = focus.stage, focus.step, focus.column
     flagged, own = stage.flagged_count, stage.counts.get(name, 0)
     if not flagged:
-        none = f": there are none {stage.flags.where(name)}" * step.detector.by_row
+        none = f": there are none {stage.flags.where(name)}" * (step.detector.by_row and not len(stage.kept))
         return f"Found no outliers among the {_rows(focus)}{none}."
     rows, share = f"{flagged:,} of {_rows(focus)}", f"({percent(flagged, stage.table.size)})"
-    verb, where = (
-        "Found" if stage.spares else step.treatment.verb,
-        _where(stage, name) if own or step.detector.by_row else "",
-    )
+    verb = "Found" if stage.spares else step.treatment.verb
+    where = _where(stage, name) if own or step.detector.by_row else ""
     if step.detector.by_row:
         found = f"{rows} {where} {share}"
     elif own == flagged:

@@ -100,3 +100,10 @@ def test_the_faults_in_diamonds_come_up_unasked(analyst, shared_data):
     assert set(analyst.page.locator("#columns .column").all_inner_texts()[:3]) == {"x", "y", "z"}
     assert "is 0 in" in analyst.text("#remarks")
     assert analyst.tab("Rows").page.wait_for_selector(".ag-row [col-id='old']:text-is('58.9')")
+
+
+def test_the_query_reads_the_table_that_is_typed(analyst):
+    analyst.example("Restaurant tips").click("Export").choose("dialect", "snowflake").type("sql-table", "shop.tips")
+    assert 'FROM "SHOP"."TIPS"' in analyst.close_dialog().download("query", "SQL").read_text()
+    analyst.click("Export").click("Quoted names", "switch")
+    assert 'FROM "shop"."tips"' in analyst.close_dialog().download("query", "SQL").read_text()

@@ -53,6 +53,11 @@ class RuleFlags(FencedFlags):
     def _group_fences(self) -> dict[str, Any]:
         return {name: self.group_fences(name) for name in self.step.columns}
 
+    @property
+    def _few(self) -> str:
+        """A saved recipe may have had another limit."""
+        return f"fewer than {SMALLEST_GROUP}" if self.is_training else "too few"
+
     def inliers(self, name: str) -> SortedValues:
         """With groups, these are the values within the overall fences."""
         fences = self.detection.fences[name]
@@ -84,7 +89,7 @@ class RuleFlags(FencedFlags):
 
     def in_detail(self, description: str) -> str:
         bounds = "; ".join(f"{name}: {exact(f.lower)} to {exact(f.upper)}" for name, f in self.detection.fences.items())
-        small = f" (groups of fewer than {SMALLEST_GROUP} values used the overall fences)" * bool(self.step.group_by)
+        small = f" (groups of {self._few} values used the overall fences)" * bool(self.step.group_by)
         return super().in_detail(description + f" ({bounds})" * self.rule.stated) + small
 
     def advice(self, name: str) -> Iterator[Advice]:
@@ -100,9 +105,8 @@ class RuleFlags(FencedFlags):
         slots, filled = self.slots[:-1], self.groups.sorted(self.table[name]).counts
         small = int(np.isin(slots[filled[:-1] > 0], fences.small_groups).sum())
         unseen = int(np.sum(slots == len(self.detection.groups)))
-        few = f"fewer than {SMALLEST_GROUP}" if self.is_training else "too few"
         causes = {
-            f"{counted(small, 'group')} with {few} values to learn from": small,
+            f"{counted(small, 'group')} with {self._few} values to learn from": small,
             f"{counted(unseen, 'group')} not seen in training": unseen,
             f"{counted(int(filled[-1]), 'row')} with no {' or '.join(self.step.group_by)}": filled[-1],
         }
@@ -116,19 +120,12 @@ class RuleFlags(FencedFlags):
 
     def _within_groups(self, name: str) -> Iterator[Advice]:
         """The rule's own advice for one group. It is asked about the smallest, and those with the widest gap."""
-        grouped, params, inliers = (
-            self.groups.sorted(self.table[name]),
-            self.step.params_for(name),
-            self.grouped_inliers(name),
-        )
-        fenced = np.flatnonzero(
-            ((grouped.counts >= SMALLEST_GROUP) & np.isfinite(self._group_fences[name]).any(axis=0))[:-1]
-        )
+        grouped, inliers = self.groups.sorted(self.table[name]), self.grouped_inliers(name)
+        params, has_fence = self.step.params_for(name), np.isfinite(self._group_fences[name]).any(axis=0)
+        fenced = np.flatnonzero(((grouped.counts >= SMALLEST_GROUP) & has_fence)[:-1])
+        probes = inliers.values.take(inliers.starts + _PROBES * (inliers.counts - 1) // _PROBES[-1], mode="clip")
         with np.errstate(all="ignore"):
-            gaps = np.diff(
-                inliers.values.take(inliers.starts + _PROBES * (inliers.counts - 1) // _PROBES[-1], mode="clip"), axis=0
-            )
-            widest = np.argsort(-(gaps.max(axis=0) / gaps.sum(axis=0))[fenced], kind="stable")[:_GROUPS_ASKED]
+            widest = np.argsort(-(np.diff(probes, axis=0).max(axis=0) / np.ptp(probes, axis=0))[fenced])[:_GROUPS_ASKED]
         codes = dict.fromkeys(fenced[[*widest, *np.argsort(grouped.counts[fenced], kind="stable")[:1]]].tolist())
         found = []
         for code in codes:
@@ -137,7 +134,7 @@ class RuleFlags(FencedFlags):
             advice = self.rule.advice(called, own, params, self.rule.fences(own, params))
             found += [advice] if advice and not advice.minor else []
         for first in found[:1]:
-            more = f" The like holds in at least {counted(len(found) - 1, 'other group')}." * (len(found) > 1)
+            more = f" The same holds in at least {counted(len(found) - 1, 'other group')}." * (len(found) > 1)
             yield first._replace(text=first.text + more)
 
 

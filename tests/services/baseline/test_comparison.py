@@ -115,7 +115,7 @@ def test_both_sides_face_every_test_row_and_its_original_target():
     columns["y"][::7] = 1000
     steps = TRIM, Step(columns=["y"], method="iqr", handling="cap")
     marked = [
-        Decision(row=int(row) + 1, conclusion="outlier") for row in outcome_of(columns, TRIM).parts[1].table.rows[:9]
+        Decision(row=int(row) + 1, verdict="outlier") for row in outcome_of(columns, TRIM).parts[1].table.rows[:9]
     ]
     plain = seen(columns, TRIM.but(handling="flag"))
     experiment = seen(columns, *steps, split=Split(trim_test=True), decisions=marked)
