@@ -20,8 +20,8 @@ class Preview(Stage):
     """To show a step that only flags: its "after" lacks the flagged values, although its output has them."""
 
     @classmethod
-    def of(cls, stage: Stage, *, omits_flagged: bool = False) -> "Preview":
-        return cls(stage.index, stage.fit, stage.table, stage.overrides, stage.part, omits_flagged)
+    def of(cls, stage: Stage) -> "Preview":
+        return cls(stage.index, stage.fit, stage.table, stage.overrides, stage.part)
 
     def variant(self, **changes: object) -> "Preview":
         """With other settings, learned afresh from the same rows."""
@@ -33,10 +33,12 @@ class Preview(Stage):
 
     def difference(self, name: str) -> Change:
         """As `change`, or else the cells that go, which have no new values."""
-        if not (self.removes_rows or self.omits_flagged):
+        if self.removes_rows:
+            gone = self.removed
+        elif self.omits_flagged:
+            gone = np.flatnonzero(self.flagged) if self.step.detector.by_row else self.flagged_cells(name)
+        else:
             return self.change(name)
-        omitted = np.flatnonzero(self.flagged) if self.omits_flagged and self.step.detector.by_row else None
-        gone = self.removed if self.removes_rows else self.flagged_cells(name) if omitted is None else omitted
         return Change(gone, self.table[name].values[gone], np.empty(0))
 
     def values_after(self, name: str, rows: Ints) -> Floats:

@@ -25,11 +25,8 @@ def no_plain_form(stage: Stage) -> str | None:
 
 def cases(stage: Stage, name: str) -> tuple[Case, dict[Label, Case]]:
     """The overall case, and those of the groups that differ from it."""
-    fences, learned, labels = (
-        stage.flags.learned_fences(name) or ColumnFences(),
-        stage.fit.learned(name),
-        stage.fit.detection.groups,
-    )
+    fences = stage.flags.learned_fences(name) or ColumnFences()
+    learned, labels = stage.fit.learned(name), stage.fit.detection.groups
     overall, groups = Case(fences.lower, fences.upper, learned.in_group(len(labels))), {}
     for slot, label in enumerate(labels):
         ends = (fences.group_lower[slot], fences.group_upper[slot]) if fences.group_lower else overall[:2]

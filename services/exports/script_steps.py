@@ -32,10 +32,6 @@ class CleanFunction:
     """Of the table that the split and the decisions are about, if there are any."""
 
     @property
-    def stages(self) -> list[Stage]:
-        return self.outcome.stages
-
-    @property
     def is_split(self) -> bool:
         return len(self.outcome.parts) > 1
 
@@ -50,14 +46,14 @@ class CleanFunction:
             yield from ("", *self._particulars())
         if self._flagging:
             yield "is_outlier = pd.Series(False, df.index)"
-        for position, stage in enumerate(self.stages, 1):
+        for position, stage in enumerate(self.outcome.stages, 1):
             yield from ("", *comment(heading(stage), "#"))
             yield from self._saved_step(position, stage) if needs_package(stage) else self._rule_step(stage)
         yield from ("", *self._ending(), "return df.set_axis(index[df.index - 1])")
 
     @property
     def _flagging(self) -> list[Stage]:
-        return [stage for stage in self.stages if stage.step.effect == "marks"]
+        return [stage for stage in self.outcome.stages if stage.step.effect == "marks"]
 
     @property
     def _row_lists(self) -> dict[str, str]:
@@ -137,10 +133,8 @@ class CleanFunction:
 
     def _changed(self, stage: Stage, name: str, source: dict[str, str], flagged: str, unfenced: bool) -> Iterator[str]:
         column, stages = f"df[{literal(name)}]", [part.stages[stage.index] for part in self.outcome.parts]
-        values, form = (
-            f"{column}.astype(float)",
-            stage.step.treatment.pandas(stage.fit.learned(name), stage.step.options, unfenced) or "",
-        )
+        values = f"{column}.astype(float)"
+        form = stage.step.treatment.pandas(stage.fit.learned(name), stage.step.options, unfenced) or ""
         rows = sorted(row + 1 for own in stages for row in own.table.rows[own.marked_cells[name]].tolist())
         marked = f"df.index.isin(np.intersect1d(marked, {rows}))" * bool(rows)
         if "{flagged}" in form:
@@ -159,7 +153,7 @@ class CleanFunction:
 
     def _ending(self) -> Iterator[str]:
         source, taken = self.outcome.source, set(self.outcome.source.columns)
-        plain = [stage for stage in self.stages if not needs_package(stage)]
+        plain = [stage for stage in self.outcome.stages if not needs_package(stage)]
         for name, column in source.columns.items():
             if any(stage.changes(name) for stage in plain) and pa.types.is_integer(column.stored.type):
                 yield f"df[{literal(name)}] = df[{literal(name)}].convert_dtypes()  # integers again, if it can"

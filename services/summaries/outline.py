@@ -26,8 +26,8 @@ def outline(outcome: Outcome, frozen: FittedRecipe | None) -> Iterator[str]:
             then = frozen.steps[stage.index] if frozen else None
             was = f"; {percent(then.flagged, then.rows)} when it was fitted" if then else ""
             yield f"  {own.flagged_count:,} of {rows} flagged ({percent(own.flagged_count, own.table.size)}{was})"
-        if len(outcome.parts) > 1 and own.flagged_count:
-            yield f"  Test rows that hold outliers {fate_of_test_rows(own)}."
+            if part.name == "test" and own.flagged_count:
+                yield f"  Test rows that hold outliers {fate_of_test_rows(own)}."
         if stage.step.detector.by_row:
             yield f"  These are the rows {stage.flags.where(stage.step.columns[0])}."
             yield from (f"  {line}" for line in _advice(stage, stage.step.columns[0]))

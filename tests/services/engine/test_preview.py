@@ -1,5 +1,6 @@
 """The screen's shortcuts give what the plain path gives."""
 
+from dataclasses import replace
 from unittest import mock
 
 import numpy as np
@@ -71,4 +72,4 @@ def assert_agrees(preview, stage):
         np.testing.assert_array_equal(preview.values_after(name, some), whole[some])
         if stage.step.effect == "marks":
             gone = np.flatnonzero(stage.flagged) if stage.step.detector.by_row else stage.flagged_cells(name)
-            assert_describes(Preview.of(stage, omits_flagged=True).after(name), np.delete(whole, gone))
+            assert_describes(replace(Preview.of(stage), omits_flagged=True).after(name), np.delete(whole, gone))
