@@ -1,7 +1,7 @@
 """Local Outlier Factor (Breunig, Kriegel, Ng and Sander, 2000)."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, Literal
 
@@ -26,6 +26,8 @@ _MOST_CELLS = 25_000_000
 _SPARE = 4
 """Neighbours found beyond k: the row itself, and three that may tie with the last."""
 _GRID = 2.0**40
+_OWN_TREE_FROM = 5
+"""Columns. On fewer, our own tree is not twice as fast as scipy's."""
 
 
 def _snap(points: Floats) -> Floats:
@@ -48,28 +50,38 @@ def _distinct(points: Floats) -> tuple[Floats, NDArray[np.int32], NDArray[np.int
     return ordered.compress(new, axis=1), np.diff(np.flatnonzero(new), append=len(new)).astype(np.int32), which
 
 
-@dataclass(frozen=True)
 class _KdTree:
-    arrays: tuple[Floats, Floats, Floats]
-    wanted: int
-    metric: str
+    def __init__(self, points: Floats, k: int, metric: str) -> None:
+        from scipy.spatial import KDTree
 
-    @classmethod
-    def over(cls, points: Floats, k: int, metric: str) -> "_KdTree":
         from .kernels.neighbours import build
 
-        return cls(build(points), min(k + _SPARE, points.shape[1]), metric)
+        self.arrays, self.wanted, self.metric = build(points), min(k + _SPARE, points.shape[1]), metric
+        self.scipys = KDTree(points.T, 16, balanced_tree=False) if len(points) < _OWN_TREE_FROM else None
 
     def nearest(self, queries: Floats) -> tuple[Floats, NDArray[np.int32], NDArray[np.intp]]:
         """Distances and places of the neighbours of queries[:, order], and that order, which follows the tree."""
-        from .kernels.neighbours import home_leaves, search
+        from .kernels.neighbours import home_leaves
 
         leaves, lows, highs = self.arrays
         homes = home_leaves(queries, len(leaves), lows, highs)
         order = np.argsort(homes, kind="stable")
-        metric = list(_METRICS).index(self.metric)
-        distances, places = search(queries.take(order, axis=1), homes[order], *self.arrays, self.wanted, metric)
-        return np.sqrt(distances, out=distances) if self.metric == "euclidean" else distances, places, order
+        queries, homes = queries.take(order, axis=1), homes[order]
+        if self.scipys is None:
+            return *self._search(queries, homes), order
+        power = {"euclidean": 2, "manhattan": 1, "chebyshev": np.inf}[self.metric]
+        distances, places = self.scipys.query(queries.T, range(1, self.wanted + 1), p=power)
+        # scipy picks and orders equal distances as it meets them, which from three on can change a score.
+        tied = (distances[:, 2:] == distances[:, :-2]).any(axis=1)
+        if tied.any():
+            distances[tied], places[tied] = self._search(queries.compress(tied, axis=1), homes[tied])
+        return distances, places.astype(np.int32), order
+
+    def _search(self, queries: Floats, homes: NDArray[np.int32]) -> tuple[Floats, NDArray[np.int32]]:
+        from .kernels.neighbours import search
+
+        distances, places = search(queries, homes, *self.arrays, self.wanted, list(_METRICS).index(self.metric))
+        return np.sqrt(distances, out=distances) if self.metric == "euclidean" else distances, places
 
     @property
     def cost(self) -> int:
@@ -92,7 +104,7 @@ class LofScorer(Scorer):
 
     @cached_property
     def _index(self) -> _KdTree:
-        return _KdTree.over(self.points, self.k, self.metric)
+        return _KdTree(self.points, self.k, self.metric)
 
     def score(self, points: Floats) -> Floats:
         from .kernels.densities import neighbour_means
@@ -184,7 +196,7 @@ def _learn(sample: Floats, k: int, metric: Any, training: Training) -> tuple[Lof
     order = arrange(points)
     points, counts = points.take(order, axis=1), counts[order]
     training.progress(0.1)
-    index = _KdTree.over(points, k, metric)
+    index = _KdTree(points, k, metric)
     distances, places = np.empty((len(counts), index.wanted)), np.empty((len(counts), index.wanted), np.int32)
     radii, reaches, scores = np.empty((3, len(counts)))
 

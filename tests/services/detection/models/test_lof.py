@@ -3,6 +3,7 @@ import pytest
 from scipy.spatial.distance import cdist
 from sklearn.neighbors import LocalOutlierFactor
 
+from outlierlab.services.detection.models import lof
 from outlierlab.services.detection.models.kernels import neighbours
 from tests.services.detection.models.tables import cloud, columns_of, fit, flagged
 
@@ -33,6 +34,22 @@ def test_equal_distances_go_to_the_earlier_point_in_any_order_of_the_points(arra
     homes = neighbours.home_leaves(points, len(leaves), lows, highs)
     _, places = neighbours.search(points, homes, leaves, lows, highs, 12, neighbours.EUCLIDEAN)
     assert np.array_equal(places, np.argsort(cdist(points.T, points.T), axis=1, kind="stable")[:, :12])
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "manhattan", "chebyshev"])
+@pytest.mark.parametrize("decimals", [0, 1, 9])
+@pytest.mark.parametrize("width", [1, 2, 3, 4])
+def test_scipys_tree_and_ours_give_the_same_scores_ties_included(monkeypatch, width, decimals, metric):
+    table, new = (3 * cloud(1500, width)).round(decimals), (9 * cloud(200, width, seed=1)).round(decimals)
+    new[0] = 1e300
+
+    def scores():
+        fitted, own = fit("lof", table, metric=metric)
+        return np.append(own, fitted.score(columns_of(new)))
+
+    by_scipy = scores()
+    monkeypatch.setattr(lof, "_OWN_TREE_FROM", 1)
+    np.testing.assert_array_equal(by_scipy, scores())
 
 
 def test_values_that_differ_by_rounding_alone_are_one_value():
