@@ -2,6 +2,9 @@
 
 from collections.abc import Callable
 from threading import Lock
+from typing import Any
+
+from numpy.typing import NDArray
 
 from ...base.parallel import CORES, Progress, each
 
@@ -10,8 +13,11 @@ _CELLS_PER_BATCH = 250_000
 _FEWEST_ROWS = 64
 
 
-def in_batches(work: Callable[[slice], object], rows: int, width: int, cost: int, progress: Progress) -> None:
-    """Calls `work` on slices that cover `rows`, each row having `width` cells and taking `cost` multiplications."""
+def in_batches(
+    measure: Callable[[slice], Any], out: NDArray[Any], width: int, cost: int, progress: Progress
+) -> NDArray[Any]:
+    """`out`, filled by slices of its last axis: the rows, each having `width` cells and taking `cost` products."""
+    rows = out.shape[-1]
     size = max(_FEWEST_ROWS, min(_WORK_PER_BATCH // cost, _CELLS_PER_BATCH // width, -(-rows // CORES)))
     lock = Lock()
     done = 0
@@ -19,12 +25,13 @@ def in_batches(work: Callable[[slice], object], rows: int, width: int, cost: int
     def run(start: int) -> None:
         nonlocal done
         stop = min(start + size, rows)
-        work(slice(start, stop))
+        out[..., start:stop] = measure(slice(start, stop))
         with lock:
             done += stop - start
             progress(done / rows)
 
     each(run, range(0, rows, size), worthwhile=rows * cost > 2_000_000)
+    return out
 
 
 def progress_span(progress: Progress, start: float, end: float) -> Progress:

@@ -1,20 +1,16 @@
 """Extended Isolation Forest (Hariri, Carrasco Kind and Brunner, 2021): the cuts are hyperplanes at random slopes."""
 
-from dataclasses import dataclass
-
 import numpy as np
-from numpy.typing import NDArray
 
 from ...base.errors import InputError
 from ...base.parameters import Parameter, Params
-from ...base.values import Floats, StoredArray
-from .forest import FOREST_PARAMETERS, Forest, average_path, depth_for, forest_cutoff, seen_range
+from ...base.values import Floats, Ints, StoredArray
+from .forest import FOREST_PARAMETERS, POOL, Forest, average_path, depth_for, seen_range
 from .gaussian import whitened
 from .model import Fit, Model
 from .stored import require, require_array
 from .training import INPUTS, Training
 
-_POOL = 20_000
 _MOST_CELLS = 60_000_000
 """Trees x rows per tree x columns, which bounds the size of the hyperplanes."""
 
@@ -62,7 +58,7 @@ class ExtendedIsolationForest(Model):
     scorer = ObliqueForest
 
     def fit(self, training: Training, params: Params) -> Fit:
-        pool, random = training.sample(_POOL), training.random()
+        pool, random = training.sample(POOL), training.random()
         rows, count = min(params["max_samples"], pool.shape[1]), params["n_estimators"]
         level = _extension_level(training, params)
         if count * rows * training.width > _MOST_CELLS:
@@ -75,18 +71,18 @@ class ExtendedIsolationForest(Model):
         trees = []
         for grown in range(count):
             training.progress(0.1 * grown / count)
-            trees.append(_grow(pool[:, random.choice(pool.shape[1], rows, replace=False)].T, level, whitener, random))
-        sizes = [len(tree.cuts) for tree in trees]
+            trees.append(_grow(pool[:, random.choice(pool.shape[1], rows, replace=False)], level, whitener, random))
+        slots, normals, cuts, lengths = zip(*trees, strict=True)
+        sizes = list(map(len, cuts))
         forest = ObliqueForest(
             rows=rows,
-            lengths=np.stack([tree.lengths for tree in trees]),
+            lengths=np.stack(lengths),
             seen=seen_range(pool, rows),
-            slots=(np.stack([tree.slots for tree in trees]) + (np.cumsum(sizes) - sizes)[:, None]).astype(np.int32),
-            normals=np.concatenate([tree.normals for tree in trees], dtype=np.float32).copy(),
-            cuts=np.concatenate([tree.cuts for tree in trees], dtype=np.float32),
+            slots=(np.stack(slots) + (np.cumsum(sizes) - sizes)[:, None]).astype(np.int32),
+            normals=np.concatenate(normals, dtype=np.float32).copy(),
+            cuts=np.concatenate(cuts, dtype=np.float32),
         )
-        scores = training.score(forest, 0.1)
-        return Fit(forest, scores, forest_cutoff(scores, training.clean_top(forest)), training.sampling_notes(pool))
+        return forest.as_fit(training, pool, 0.1)
 
 
 def _extension_level(training: Training, params: Params) -> int:
@@ -96,17 +92,11 @@ def _extension_level(training: Training, params: Params) -> int:
     return training.width - 1 if level is None else min(int(level), training.width - 1)
 
 
-@dataclass(frozen=True)
-class _Tree:
-    slots: NDArray[np.intp]
-    normals: Floats
-    cuts: Floats
-    lengths: Floats
-
-
-def _grow(sample: Floats, level: int, whitener: Floats | None, random: np.random.Generator) -> _Tree:
-    """Grows one tree on rows x columns, a whole level at a time. Its cuts apply to points that are not whitened."""
-    sample = whitened(sample.T, whitener).T
+def _grow(
+    sample: Floats, level: int, whitener: Floats | None, random: np.random.Generator
+) -> tuple[Ints, Floats, Floats, Floats]:
+    """One tree's slots, normals, cuts and lengths, for points that are not whitened. It grows a level at a time."""
+    sample = whitened(sample, whitener).T
     rows, width = sample.shape
     depth = depth_for(rows)
     slots, normals, cuts = np.zeros(2**depth, np.intp), np.empty((0, width)), np.empty(0)
@@ -132,7 +122,7 @@ def _grow(sample: Floats, level: int, whitener: Floats | None, random: np.random
         sizes = np.where(np.repeat(is_split, 2), np.bincount(nodes - 2 * first, minlength=2 * first), sizes.repeat(2))
     if not len(cuts):
         normals, cuts = np.zeros((1, width)), np.zeros(1)
-    return _Tree(slots, whitened(normals.T, whitener).T, cuts, steps + average_path(sizes))
+    return slots, whitened(normals.T, whitener).T, cuts, steps + average_path(sizes)
 
 
 def _slopes(count: int, width: int, level: int, random: np.random.Generator) -> Floats:

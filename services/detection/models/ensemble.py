@@ -7,8 +7,8 @@ import numpy as np
 
 from ...base.parameters import Params
 from ...base.values import Floats, Ints, StoredArray
-from .batches import progress_span
 from .cutoff import automatic_cutoff
+from .gaussian import whitened
 from .iforest import AxisParallelForest, grow_forest
 from .mcd import Ellipsoid, fit_mcd
 from .model import Fit, Model, Scorer
@@ -41,7 +41,7 @@ class EnsembleScorer(Scorer):
         """Members x points, each in interquartile ranges above that member's median."""
         from .kernels.products import nearest_of_few
 
-        white = self.ellipsoid.whiten(points)
+        white = whitened(points, self.ellipsoid.whitener)
         raw = [
             np.sqrt(self.ellipsoid.from_centre(white)),
             np.log(self.forest.score(points)),
@@ -90,14 +90,12 @@ class Ensemble(Model):
 def _fit_members(sample: Floats, training: Training) -> EnsembleScorer:
     random = training.random()
     # The ridge keeps departures from an exact relation that are mere rounding from outscoring real outliers.
-    ellipsoid = fit_mcd(
-        sample, 0.75, random, progress_span(training.progress, 0, 0.15), starts=20, ridge=1e-3
-    ).ellipsoid
+    ellipsoid = fit_mcd(sample, 0.75, random, training.span(0, 0.15), starts=20, ridge=1e-3).ellipsoid
     deviations = np.clip(sample, -20, 20).std(axis=1).clip(1e-3)
-    neighbours = [ellipsoid.whiten(group.T.copy()).T for group in _draw(sample, _NEIGHBOURS, random)]
+    neighbours = [whitened(group.T, ellipsoid.whitener).T for group in _draw(sample, _NEIGHBOURS, random)]
     return EnsembleScorer(
         ellipsoid=ellipsoid,
-        forest=grow_forest(sample, 100, 256, training.seed, progress_span(training.progress, 0.15, 0.25)),
+        forest=grow_forest(sample, 100, 256, training.seed, training.span(0.15, 0.25)),
         crowd=_draw(sample, _CLUSTERS, random) / deviations,
         deviations=deviations,
         neighbours=np.array(neighbours, order="C"),

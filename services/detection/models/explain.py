@@ -59,11 +59,12 @@ def _by_cell(fitted: FittedModel, values: Floats, measure: Callable[[Floats, sli
     measures, used = np.zeros(values.shape), [axis.column for axis in fitted.scaling.axes]
     finite = list(np.where(np.isinf(values), np.nan, values))
 
-    def work(rows: slice) -> None:
-        measures[used, rows] = measure(fitted.scaling.points(finite, rows), rows)
+    def measured(rows: slice) -> Any:
+        return measure(fitted.scaling.points(finite, rows), rows)
 
     if fitted.scorer is not None:
-        in_batches(work, values.shape[1], len(used), _SCORES_PER_ROW * fitted.scorer.cost, no_progress)
+        cost = _SCORES_PER_ROW * fitted.scorer.cost
+        measures[used] = in_batches(measured, measures[used], len(used), cost, no_progress)
     return measures
 
 
@@ -86,14 +87,15 @@ def _effects(fitted: FittedModel, points: Floats) -> Floats:
 
 def _repair(fitted: FittedModel, points: Floats, cutoff: float, steps: Ints) -> Floats:
     """Blanks each point's wild cells, then the most telling one left, for up to its `steps` while worthwhile."""
-    wildness = fitted.wildness(points)
+    assert fitted.bulk is not None
+    wildness, spreads = fitted.wildness(points), fitted.scaling.spreads
     tame = np.asarray(~(wildness > 1).any(axis=0))
     points = np.where(wildness > np.where(tame, 1, _ALIKE), np.nan, points)
     rows, previous = np.arange(len(steps)), np.full((2, len(steps)), np.inf)
     for step in range(_MOST_REPAIRS):
         rows = rows[(steps[rows] > step) & ~np.isnan(points[:, rows]).all(axis=0)]
         current = points.take(rows, axis=1)
-        excess, deviations = fitted.score_points(current) - cutoff, _deviations(fitted, current).max(axis=0)
+        excess, deviations = fitted.score_points(current) - cutoff, fitted.bulk.deviations(current, spreads)
         least, unexplained = np.maximum(_UNUSUAL, _ALIKE * previous[1]), tame & (step == 0)
         doubtful = (excess > 0) | (deviations.max(axis=0) > least[rows]) | unexplained[rows]
         rows, excess, deviations = rows[doubtful], excess[doubtful], deviations[:, doubtful]
@@ -123,11 +125,6 @@ def _most_telling(fitted: FittedModel, points: Floats, scores: Floats, deviation
     effects = np.full(points.shape, -np.inf)
     effects[columns, rows] = (gains + added - fitted.score_points(cleared)[rows]) / 2
     return effects.argmax(axis=0), effects.max(axis=0)
-
-
-def _deviations(fitted: FittedModel, points: Floats) -> Floats:
-    assert fitted.bulk is not None
-    return fitted.bulk.deviations(points, fitted.scaling.spreads)
 
 
 def _with(points: Floats, columns: int | Ints, values: float | Floats) -> Floats:

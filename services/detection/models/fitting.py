@@ -10,6 +10,7 @@ from ...base.errors import InputError
 from ...base.parallel import Progress, each, no_progress
 from ...base.parameters import Params
 from ...base.values import Floats, Ints, Mask, StoredArray, Value
+from ...base.wording import listing
 from . import MODELS
 from .batches import in_batches, progress_span
 from .blanks import MOST_DONORS, lowest
@@ -19,7 +20,7 @@ from .gaussian import Gaussian
 from .model import Model, Scorer
 from .scaling import ColumnSummary, Scaling, Typical, summarise
 from .stored import require, require_array
-from .training import Training, listed
+from .training import Training
 
 MOST_COLUMNS = 500
 _FEWEST_ROWS = 3
@@ -113,10 +114,10 @@ class FittedModel(Value):
             medians = {axis.column: axis.stand_in for axis in self.scaling.axes}
             values = [np.where(np.isnan(column), medians.get(at, 0), column) for at, column in enumerate(values)]
 
-        def work(rows: slice) -> None:
-            out[rows] = self._lowest(measure, self.scaling.points(values, rows))
+        def measured(rows: slice) -> Any:
+            return self._lowest(measure, self.scaling.points(values, rows))
 
-        in_batches(work, len(out), len(self.scaling.axes), cost, progress)
+        in_batches(measured, out, len(self.scaling.axes), cost, progress)
 
     def _lowest(self, measure: Callable[[Floats], Any], points: Floats) -> Any:
         assert self.bulk is not None
@@ -199,7 +200,7 @@ def _table_notes(names: Sequence[str], training: Training, incomplete: Mask) -> 
         return ["Every column is constant or blank, so no row stands out."]
     notes = []
     if idle := [name for name in names if name not in training.names]:
-        notes.append(f"Left out for being constant or blank: {listed(idle)}.")
+        notes.append(f"Left out for being constant or blank: {listing(idle, 5)}.")
     if incomplete.any():
         notes.append("A row with a blank is judged by its other cells.")
     if training.rows < _FEW_ROWS:

@@ -9,9 +9,11 @@ from pydantic import Field
 from ...base.parameters import Parameter
 from ...base.values import Floats, StoredArray
 from .cutoff import automatic_cutoff
-from .model import Scorer
+from .model import Fit, Scorer
 from .stored import require, require_array
+from .training import Training
 
+POOL = 20_000
 _MOST_TREES = 1000
 _MOST_ROWS = 4096
 
@@ -41,11 +43,6 @@ def seen_range(pool: Floats, rows: int) -> Floats:
     return np.sort(pool, axis=1)[:, [skipped, -1 - skipped]].T.copy()
 
 
-def forest_cutoff(scores: Floats, clean_top: float) -> float:
-    """Scores cannot pass 1, and a row isolated in two or three cuts is an outlier however many others are."""
-    return min(automatic_cutoff(scores, clean_top, 2.2, 5), 0.8)
-
-
 class Forest(Scorer):
     """Trees padded to full binary heaps. Below a real leaf, every padded leaf has that leaf's path length."""
 
@@ -61,6 +58,12 @@ class Forest(Scorer):
     def score(self, points: Floats) -> Floats:
         paths = self._shorten_far(self.total_paths(points) / len(self.lengths), points)
         return np.exp2(-paths / average_path(self.rows))
+
+    def as_fit(self, training: Training, pool: Floats, done: float) -> Fit:
+        scores = training.score(self, done)
+        # Scores cannot pass 1, and a row isolated in two or three cuts is an outlier however many others are.
+        automatic = min(automatic_cutoff(scores, training.clean_top(self), 2.2, 5), 0.8)
+        return Fit(self, scores, automatic, training.sampling_notes(pool))
 
     def check(self, width: int) -> None:
         require_array("lengths", self.lengths, np.float64, range(1, _MOST_TREES + 1), 2 ** depth_for(self.rows))

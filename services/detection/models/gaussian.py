@@ -77,13 +77,13 @@ class Gaussian(Value):
         return np.nan_to_num(conditional_means(self.precision, self.centre, points)).clip(-FARTHEST, FARTHEST)
 
     def deviations(self, points: Floats, spreads: Floats) -> Floats:
-        """Each cell's standard deviations from its median, and from what the rest of its row predicts; -1 if blank."""
+        """Each cell's SDs from its median or, if more, from what the rest of its row predicts; -1 if blank."""
         from .kernels.products import project
 
         pulls = project(self.precision, self.fill(points) - self.centre[:, None])
         in_row = pulls.T / np.sqrt(self.precision.diagonal())
         in_column = (points.T - self.quartiles[1]) / spreads
-        return np.where(np.isnan(points), -1, np.abs([in_column.T, in_row.T]))
+        return np.where(np.isnan(points), -1, np.maximum(np.abs(in_column), np.abs(in_row)).T)
 
     def check(self, width: int) -> None:
         require_array("centre", self.centre, np.float64, width)

@@ -8,13 +8,11 @@ from numpy.typing import NDArray
 from ...base.parallel import Progress
 from ...base.parameters import Params
 from ...base.values import Floats, StoredArray
-from .batches import progress_span
-from .forest import FOREST_PARAMETERS, Forest, average_path, depth_for, forest_cutoff, seen_range
+from .forest import FOREST_PARAMETERS, POOL, Forest, average_path, depth_for, seen_range
 from .model import Fit, Model
 from .stored import require, require_array
 from .training import Training
 
-_POOL = 20_000
 _TREES_BETWEEN_REPORTS = 100
 
 
@@ -47,12 +45,9 @@ class IsolationForest(Model):
     unit_free = True
 
     def fit(self, training: Training, params: Params) -> Fit:
-        pool = training.sample(_POOL)
-        forest = grow_forest(
-            pool, params["n_estimators"], params["max_samples"], training.seed, progress_span(training.progress, 0, 0.2)
-        )
-        scores = training.score(forest, 0.2)
-        return Fit(forest, scores, forest_cutoff(scores, training.clean_top(forest)), training.sampling_notes(pool))
+        pool = training.sample(POOL)
+        forest = grow_forest(pool, params["n_estimators"], params["max_samples"], training.seed, training.span(0, 0.2))
+        return forest.as_fit(training, pool, 0.2)
 
 
 def grow_forest(pool: Floats, trees: int, most_rows: int, seed: int, progress: Progress) -> AxisParallelForest:

@@ -1,7 +1,6 @@
 """Local Outlier Factor (Breunig, Kriegel, Ng and Sander, 2000)."""
 
 import math
-from dataclasses import replace
 from functools import cached_property
 from typing import Any, Literal
 
@@ -9,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
+from ...base.parallel import Progress
 from ...base.parameters import Parameter, Params
 from ...base.values import Floats, StoredArray
 from .batches import in_batches, progress_span
@@ -162,20 +162,14 @@ class LocalOutlierFactor(Model):
         k = min(params["n_neighbors"], sample.shape[1] // 2)
         share = sample.shape[1] / training.rows
         done = 1.0 if share == 1 else share / (1 + share)
-        scorer, scores = _learn(
-            sample, k, params["metric"], replace(training, progress=progress_span(training.progress, 0, done))
-        )
+        scorer, scores = _learn(sample, k, params["metric"], training.span(0, done))
         if share < 1:
             scores = training.score(scorer, done)
         notes = training.sampling_notes(sample)
         if k < params["n_neighbors"]:
             notes += (f"Each row is compared with {k} neighbours, half of the {sample.shape[1]} rows.",)
-        return Fit(scorer, scores, _automatic(scores, training.width), notes)
-
-
-def _automatic(scores: Floats, width: int) -> float:
-    """Distances grow more alike with every column, so the factor that chance can reach falls towards 1."""
-    return max(1 + 2 / math.sqrt(width), score_fence(scores, 7))
+        # Distances grow more alike with every column, so the factor that chance can reach falls towards 1.
+        return Fit(scorer, scores, max(1 + 2 / math.sqrt(training.width), score_fence(scores, 7)), notes)
 
 
 def _most_rows(width: int, params: Params) -> int:
@@ -186,36 +180,34 @@ def _most_rows(width: int, params: Params) -> int:
     )
 
 
-def _learn(sample: Floats, k: int, metric: Any, training: Training) -> tuple[LofScorer, Floats]:
+def _learn(sample: Floats, k: int, metric: Any, progress: Progress) -> tuple[LofScorer, Floats]:
     """The scorer, and the score of each point of the sample, from one search."""
     from .kernels.densities import k_distances, neighbour_means
     from .kernels.neighbours import arrange
 
     points, counts, which = _distinct(_snap(sample))
-    training.progress(0.03)
+    progress(0.03)
     order = arrange(points)
     points, counts = points.take(order, axis=1), counts[order]
-    training.progress(0.1)
+    progress(0.1)
     index = _KdTree(points, k, metric)
     distances, places = np.empty((len(counts), index.wanted)), np.empty((len(counts), index.wanted), np.int32)
-    radii, reaches, scores = np.empty((3, len(counts)))
+    scores = np.empty(len(counts))
 
-    def search(rows: slice) -> None:
+    def search(rows: slice) -> Floats:
         found, at, searched = index.nearest(np.ascontiguousarray(points[:, rows]))
         distances[rows][searched], places[rows][searched] = found, at
-        radii[rows] = k_distances(distances[rows], places[rows], counts, k)
+        return k_distances(distances[rows], places[rows], counts, k)
 
-    def reach(rows: slice) -> None:
-        reaches[rows] = neighbour_means(distances[rows], places[rows], counts, k, radii, True)
+    def means(values: Floats, at_least_distance: bool, progress: Progress) -> Floats:
+        def measure(rows: slice) -> Floats:
+            return neighbour_means(distances[rows], places[rows], counts, k, values, at_least_distance)
 
-    def compare(rows: slice) -> None:
-        scores[order[rows]] = reaches[rows] * neighbour_means(
-            distances[rows], places[rows], counts, k, densities, False
-        )
+        return in_batches(measure, np.empty(len(counts)), 1, 10 * k, progress)
 
-    in_batches(search, len(counts), len(points), index.cost, progress_span(training.progress, 0.1, 0.9))
-    in_batches(reach, len(counts), 1, 10 * k, progress_span(training.progress, 0.9, 0.95))
+    radii = in_batches(search, np.empty(len(counts)), len(points), index.cost, progress_span(progress, 0.1, 0.9))
+    reaches = means(radii, True, progress_span(progress, 0.9, 0.95))
     densities = 1 / reaches
-    in_batches(compare, len(counts), 1, 10 * k, progress_span(training.progress, 0.95, 1))
+    scores[order] = reaches * means(densities, False, progress_span(progress, 0.95, 1))
     learned = LofScorer(points=points, counts=counts, radii=radii, densities=densities, k=k, metric=metric)
     return learned, scores[which]

@@ -8,12 +8,13 @@ import numpy as np
 from ...base.parallel import Progress
 from ...base.parameters import Parameter, Params
 from ...base.values import Floats, Mask, StoredArray
-from .batches import progress_span
+from ...base.wording import listing
 from .covariance import Covariance, fast_mcd
 from .cutoff import skew_adjusted
+from .gaussian import whitened
 from .model import Fit, Model, Scorer
 from .stored import require_array
-from .training import Training, listed
+from .training import Training
 
 _MOST_CELLS = 2_500_000
 _FEWEST_ROWS = 10_000
@@ -32,13 +33,8 @@ class Ellipsoid(Scorer):
     centre: StoredArray
     """After whitening."""
 
-    def whiten(self, points: Floats) -> Floats:
-        from .kernels.products import project
-
-        return project(self.whitener, points)
-
     def score(self, points: Floats) -> Floats:
-        return self.from_centre(self.whiten(points))
+        return self.from_centre(whitened(points, self.whitener))
 
     def from_centre(self, white: Floats) -> Floats:
         from .kernels.products import squared_distances
@@ -82,15 +78,13 @@ class MinimumCovarianceDeterminant(Model):
 
     def fit(self, training: Training, params: Params) -> Fit:
         sample = training.sample(max(_FEWEST_ROWS, _MOST_CELLS // training.width))
-        estimate = fit_mcd(
-            sample, params["support_fraction"], training.random(), progress_span(training.progress, 0, 0.8)
-        )
+        estimate = fit_mcd(sample, params["support_fraction"], training.random(), training.span(0, 0.8))
         adjusted, tightest = params["limit"] == "adjusted", estimate
         if adjusted and params["support_fraction"] is None:
-            estimate = _grown(estimate, sample, progress_span(training.progress, 0.8, 0.8))
+            estimate = _grown(estimate, sample, training.span(0.8, 0.8))
         notes = training.sampling_notes(sample)
         if tied := [name for name, is_tied in zip(training.names, estimate.tied, strict=True) if is_tied]:
-            notes += (f"Judged alone, since one value fills too many rows to fit an ellipse: {listed(tied)}.",)
+            notes += (f"Judged alone, since one value fills too many rows to fit an ellipse: {listing(tied, 5)}.",)
         if estimate.shrinkage:
             notes += ("There are few rows for this many columns, so the ellipse was made rounder than the data.",)
         if estimate.rank < training.width:

@@ -2,8 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from pydantic import Field, FiniteFloat
@@ -25,8 +24,7 @@ class Typical(Value):
     high: float
 
 
-@dataclass(frozen=True)
-class ColumnSummary:
+class ColumnSummary(NamedTuple):
     typical: Typical
     spread: float
     """A robust standard deviation; 0 for a constant or blank column."""
@@ -85,17 +83,9 @@ class Scaling(Value):
         shared = 2.0 ** (math.frexp(max((column.spread for column in varying.values()), default=1))[1] - 1)
         axes = []
         for index, column in varying.items():
-            median = column.typical.median
-            centre = median if scale or abs(median) > 1e3 * column.spread else 0.0
-            axes.append(
-                ScaledColumn(
-                    column=index,
-                    centre=centre,
-                    unit=column.spread if scale else shared,
-                    spread=column.spread,
-                    stand_in=median,
-                )
-            )
+            median, spread = column.typical.median, column.spread
+            centre, unit = (median, spread) if scale else (median if abs(median) > 1e3 * spread else 0.0, shared)
+            axes.append(ScaledColumn(column=index, centre=centre, unit=unit, spread=spread, stand_in=median))
         return cls(axes=tuple(axes))
 
     @property

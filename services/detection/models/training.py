@@ -56,10 +56,13 @@ class Training:
     def random(self) -> np.random.Generator:
         return np.random.default_rng(self.seed)
 
+    def span(self, start: float, end: float) -> Progress:
+        return progress_span(self.progress, start, end)
+
     def without_blanks(self) -> Self:
         """Every row stays: blanks are seldom random, so the complete rows cannot speak for the others."""
-        points, progress = self._points(slice(None)), progress_span(self.progress, 0, 0)
-        return replace(self, imputed=impute(points, self.scaling.spreads, self.random(), progress))
+        imputed = impute(self._points(slice(None)), self.scaling.spreads, self.random(), self.span(0, 0))
+        return replace(self, imputed=imputed)
 
     def sample(self, most: int) -> Floats:
         """The points of every row, or of `most` random rows, in table order."""
@@ -75,7 +78,7 @@ class Training:
 
     @lazy
     def gaussian(self) -> Gaussian:
-        return Gaussian.learn(self.sample(_GAUSSIAN_ROWS), self.scaling.spreads, progress_span(self.progress, 0, 0))
+        return Gaussian.learn(self.sample(_GAUSSIAN_ROWS), self.scaling.spreads, self.span(0, 0))
 
     def whitener(self, params: Params) -> Floats | None:
         return self.gaussian.whitener() if self.scaled and params[INPUTS.name] == "whitened" else None
@@ -87,30 +90,16 @@ class Training:
     def clean_top(self, scorer: "Scorer") -> float:
         """The score that 1 row in 400 of that cloud exceeds."""
         points, scores = self.clean_points(), np.empty(_GAUSSIAN_ROWS)
-
-        def work(rows: slice) -> None:
-            scores[rows] = scorer.score(points[:, rows].copy())
-
-        in_batches(work, _GAUSSIAN_ROWS, self.width, scorer.cost, progress_span(self.progress, 1, 1))
+        in_batches(lambda rows: scorer.score(points[:, rows].copy()), scores, self.width, scorer.cost, self.span(1, 1))
         return float(np.quantile(scores, CLEAN_LEVEL))
 
     def score(self, scorer: "Scorer", done: float) -> Floats:
         """Every row's score, as the last part of a fit of which the share `done` is behind."""
-        scores = np.empty(self.rows)
-
-        def work(rows: slice) -> None:
-            scores[rows] = scorer.score(self._points(rows))
-
         self.progress(done)
-        in_batches(work, self.rows, self.width, scorer.cost, progress_span(self.progress, done, 1))
-        return scores
+        scores, progress = np.empty(self.rows), self.span(done, 1)
+        return in_batches(lambda rows: scorer.score(self._points(rows)), scores, self.width, scorer.cost, progress)
 
     def _points(self, rows: slice | Ints) -> Floats:
         if self.imputed is not None:
             return np.ascontiguousarray(self.imputed[:, rows])
         return self.scaling.points(self.columns, rows if self.usable is None else self.usable[rows])
-
-
-def listed(names: Sequence[str]) -> str:
-    """Column names for a note, cut short when there are many."""
-    return ", ".join(names[:5]) + (f" and {len(names) - 5} more" if len(names) > 5 else "")
