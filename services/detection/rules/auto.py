@@ -7,10 +7,9 @@ from ...base.wording import exact, listing, number, percent
 from ...stats.distribution import Distribution
 from ...stats.sorted_values import SortedValues
 from ..explanations import Advice
-from .clusters import clusters_in
+from .clusters import cluster_boundary
 from .holdable import holdable
 from .likely_codes import codes_in, without_codes
-from .ranks import no_fences
 from .rule import Fences, Rule, multiplier
 from .shape import DEFAULT_THRESHOLD, Shape, shape_of
 from .tails import OUTWARDS
@@ -41,7 +40,7 @@ class Auto(Rule):
 
     def fences(self, ordered: SortedValues, params: Params) -> Fences:
         if not len(ordered.values):
-            return no_fences(ordered)
+            return Fences.everywhere(ordered)
         shape = shape_of(ordered)
         with np.errstate(all="ignore"):
             lower, upper = shape.fences(params["threshold"]) * OUTWARDS + 0.0  # never -0.0
@@ -65,10 +64,10 @@ class Auto(Rule):
 def _on_clusters(name: str, ordered: SortedValues, fences: Fences) -> str | None:
     real = without_codes(ordered)
     kept = real.between(*fences)
-    clusters = ordered.remember(("clusters", kept.starts[0], kept.stops[0]), lambda: clusters_in(kept.group(0)))
-    if len(clusters) < 2:
+    below = ordered.remember(("clusters", kept.starts[0], kept.stops[0]), lambda: cluster_boundary(kept.group(0)))
+    if below is None:
         return None
-    low, high = np.split(real.group(0), kept.starts - real.starts + len(clusters[0]))
+    low, high = np.split(real.group(0), kept.starts - real.starts + below)
     digits = next((digits for digits in range(4, 17) if number(low[-1], digits) != number(high[0], digits)), 17)
     sides = sorted((low, high), key=len)
     ends = ((number(side[0], digits), number(side[-1], digits)) for side in sides)

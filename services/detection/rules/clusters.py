@@ -28,11 +28,11 @@ _CERTAIN = 3.5
 
 
 @np.errstate(all="ignore")
-def clusters_in(ascending: Floats, splits: int = 1) -> list[Floats]:
-    """The values on each side of the clearest gap, lowest first, or all as one. Each is split `splits` times in all."""
+def cluster_boundary(ascending: Floats) -> int | None:
+    """How many values lie below the clearest gap, if there is one."""
     count = len(ascending)
-    if not splits or count < 2 * _LEAST_COUNT or ascending[0] == ascending[-1]:
-        return [ascending]
+    if count < 2 * _LEAST_COUNT or ascending[0] == ascending[-1]:
+        return None
     ends = np.geomspace(1, count, _MOST_READ // 2).astype(int)
     values = np.unique(ascending[np.r_[0 : count : count // _MOST_READ + 1, ends - 1, -ends]])
     times = np.diff(ascending.searchsorted(values), append=count)
@@ -55,10 +55,9 @@ def clusters_in(ascending: Floats, splits: int = 1) -> list[Floats]:
     if len(gaps) > _FEW_VALUES and np.median(gaps) > 1.5 * step:
         evidence /= np.sqrt(np.median(ascending.searchsorted(values, "right") - ascending.searchsorted(values)))
     if evidence < _CERTAIN:
-        return [ascending]
+        return None
     first, last = ascending.searchsorted(below, "right"), ascending.searchsorted(above)
-    parts = np.split(ascending, [first + np.diff(ascending[first - 1 : last + 1]).argmax()])
-    return [cluster for part in parts for cluster in clusters_in(part, splits - 1)]
+    return int(first + np.diff(ascending[first - 1 : last + 1]).argmax())
 
 
 def _cut(

@@ -13,7 +13,7 @@ from ...base.values import Floats, Ints
 from ...base.wording import counted, exact
 from ...stats.sorted_values import SortedValues, first_where
 from ..explanations import Advice
-from .ranks import no_fences, value_at
+from .ranks import value_at
 from .rule import Fences, Rule
 
 _MOST_OUTLIERS = 100_000
@@ -141,7 +141,7 @@ class Gesd(Rule):
         from scipy.special import stdtrit
 
         if not len(ordered.values):
-            return no_fences(ordered)
+            return Fences.everywhere(ordered)
         lows, highs, mean, sd = _verdict_at(ordered, params)
         kept = ordered.counts - lows - highs
         with np.errstate(all="ignore"):

@@ -4,6 +4,7 @@ import numpy as np
 
 from ...base.values import Floats, Ints, Mask
 from ...stats.sorted_values import SortedValues
+from .ranks import value_at
 
 _MOST_AT_AN_END = 3
 """Surveys stack their codes: 97 refused, 98 unknown, 99 not asked."""
@@ -29,10 +30,6 @@ def _shapes() -> Floats:
 
 CODE_SHAPES = _shapes()
 """The numbers that people and instruments write for a missing value, ascending."""
-
-
-def code_shaped(values: Floats) -> Mask:
-    return CODE_SHAPES.take(CODE_SHAPES.searchsorted(values), mode="clip") == values
 
 
 def without_codes(ordered: SortedValues) -> SortedValues:
@@ -63,8 +60,7 @@ def code_counts(ascending: Floats) -> Ints:
 
 
 def _end(ordered: SortedValues, top: bool) -> Floats:
-    found = ordered.values.take(ordered.stops - 1 if top else ordered.starts, mode="clip")
-    return np.where(ordered.counts > 0, found, np.nan)
+    return np.where(ordered.counts > 0, value_at(ordered, (ordered.counts - 1) * top), np.nan)
 
 
 def _peel(ordered: SortedValues, top: bool) -> SortedValues:
@@ -73,7 +69,7 @@ def _peel(ordered: SortedValues, top: bool) -> SortedValues:
     shaped = np.ones(len(ordered.starts), dtype=bool)
     for _ in range(_MOST_AT_AN_END):
         code = _end(rest, top)
-        shaped &= code_shaped(code)
+        shaped &= CODE_SHAPES.take(CODE_SHAPES.searchsorted(code), mode="clip") == code
         if not shaped.any():
             break
         run = rest.between(code, code)

@@ -6,7 +6,7 @@ from ...base.parameters import Params
 from ...base.values import Floats, Ints
 from ...base.wording import exact
 from ...stats.sorted_values import SortedValues, first_where
-from .ranks import no_fences, value_at
+from .ranks import value_at
 from .rule import Fences, Rule, multiplier
 
 MAD_TO_SD = 1.4826
@@ -42,7 +42,7 @@ class Mad(Rule):
 
     def fences(self, ordered: SortedValues, params: Params) -> Fences:
         if not len(ordered.values):
-            return no_fences(ordered)
+            return Fences.everywhere(ordered)
         median, mad = ordered.remember("median and mad", lambda: _median_and_mad(ordered))
         with np.errstate(all="ignore"):
             reach = params["threshold"] * MAD_TO_SD * mad

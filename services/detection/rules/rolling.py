@@ -72,9 +72,8 @@ class _RollingFlags(FencedFlags):
         return self._around(centre[rows], spread[rows])
 
     def indexed(self) -> Flags:
-        return (
-            _Indexed(self.step, self.detection, self.table, self.rule) if self.step.params["threshold"] >= 2 else self
-        )
+        usual = self.step.params["threshold"] >= 2
+        return _Indexed(self.step, self.detection, self.table, self.rule) if usual else self
 
     def where(self, name: str) -> str:
         return "far from their neighbours in time"

@@ -28,6 +28,10 @@ class Fences(NamedTuple):
     upper: Floats
 
     @classmethod
+    def everywhere(cls, ordered: SortedValues, lower: float = -np.inf, upper: float = np.inf) -> "Fences":
+        return cls(np.full(len(ordered.starts), lower, float), np.full(len(ordered.starts), upper, float))
+
+    @classmethod
     def where(cls, spread: np.ndarray, lower: Floats, upper: Floats) -> "Fences":
         """Open where there is no spread to judge by, so that nothing is flagged there."""
         usable = spread & (lower <= upper)
@@ -102,10 +106,8 @@ class Rule(Detector):
                 small_groups=tuple(np.flatnonzero(~large[:-1]).tolist()),
             )
 
-        groups, fences = (
-            super().learn(step, training).groups,
-            each(column_fences, step.columns, worthwhile=training.size > 50_000),
-        )
+        groups = super().learn(step, training).groups
+        fences = each(column_fences, step.columns, worthwhile=training.size > 50_000)
         return RuleDetection(groups=groups, fences=dict(zip(step.columns, fences, strict=True)))
 
     def _step_fences(self, step: DetectorSettings, name: str, ordered: SortedValues) -> Fences:

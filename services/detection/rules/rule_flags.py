@@ -18,6 +18,7 @@ from ..explanations import Advice
 from ..flags import ColumnFences, Detection, End, Flags
 from ..settings import DetectorSettings
 from .fenced import FencedFlags
+from .ranks import value_at
 
 if TYPE_CHECKING:
     from .rule import Rule
@@ -123,7 +124,7 @@ class RuleFlags(FencedFlags):
         grouped, inliers = self.groups.sorted(self.table[name]), self.grouped_inliers(name)
         params, has_fence = self.step.params_for(name), np.isfinite(self._group_fences[name]).any(axis=0)
         fenced = np.flatnonzero(((grouped.counts >= SMALLEST_GROUP) & has_fence)[:-1])
-        probes = inliers.values.take(inliers.starts + _PROBES * (inliers.counts - 1) // _PROBES[-1], mode="clip")
+        probes = value_at(inliers, _PROBES * (inliers.counts - 1) // _PROBES[-1])
         with np.errstate(all="ignore"):
             widest = np.argsort(-(np.diff(probes, axis=0).max(axis=0) / np.ptp(probes, axis=0))[fenced])[:_GROUPS_ASKED]
         codes = dict.fromkeys(fenced[[*widest, *np.argsort(grouped.counts[fenced], kind="stable")[:1]]].tolist())

@@ -34,7 +34,7 @@ class StatedRange(Rule):
     def fences(self, ordered: SortedValues, params: Params) -> Fences:
         lower = -np.inf if params["lower"] is None else params["lower"]
         upper = np.inf if params["upper"] is None else params["upper"]
-        return Fences(np.full(len(ordered.starts), float(lower)), np.full(len(ordered.starts), float(upper)))
+        return Fences.everywhere(ordered, lower, upper)
 
     def edited(self, step: DetectorSettings, values: Params, column: str, table: Table) -> dict[str, Any]:
         return {

@@ -9,11 +9,11 @@ from ...stats.sorted_values import SortedValues
 from ...tables.column import Column
 from ..rules.auto import Auto
 from ..rules.likely_codes import CODE_SHAPES, code_counts, codes_in
+from ..rules.ranks import count_of
 from ..rules.shape import DEFAULT_THRESHOLD, shape_of
 from .apart import count_apart
 from .effect import effect_outside
 from .slips import Slip, slips_among
-from .stretches import count_of
 
 __all__ = ["Code", "Slip", "Triage", "triage"]
 

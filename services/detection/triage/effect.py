@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from ...base.values import Floats
-from .stretches import MOST_READ, spaced
+from ..rules.ranks import MOST_READ, spaced
 
 
 def effect_outside(ascending: Floats, start: int, stop: int) -> float:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...base.values import Floats, Ints
-from .stretches import count_of, spaced
+from ..rules.ranks import count_of, spaced
 
 _FACTORS = (100, 1000)
 _UNEXPLAINED = -1
