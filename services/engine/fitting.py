@@ -46,11 +46,9 @@ class StepFit:
 
     @lazy
     def donors(self) -> Donors | None:
-        step, table = self.step, self.training
-        if self.saved or not step.treatment.keeps_donors(step.options):
-            return self.saved.treatment.donors if self.saved else None
-        candidates = list(dict.fromkeys([*step.columns, *table.measures]))
-        return learn_donors(step.columns, candidates, table.size, self._trained.sound_values, step.seed, self.target)
+        if self.saved:
+            return self.saved.treatment.donors
+        return learn_donors(self._trained, self.target) if self.step.treatment.keeps_donors(self.step.options) else None
 
     @property
     def treatment(self) -> Treatment:
@@ -60,9 +58,8 @@ class StepFit:
 
     @lazy
     def _trained(self) -> Flags:
-        return self._for_handling(
-            replace(self.step.detector.fit(self.step, self.training, self.runner), is_training=True)
-        )
+        flags = self.step.detector.fit(self.step, self.training, self.runner)
+        return self._for_handling(replace(flags, is_training=True))
 
     def _for_handling(self, flags: Flags) -> Flags:
         return flags.blamed() if self.step.effect == "changes" else flags

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Literal, TypeAlias, get_args
 
 from ..base.errors import InputError
 from ..base.kinds import Kind
@@ -18,13 +18,15 @@ from .splitting import split_table
 from .stage import Overrides, Stage
 
 _HERE = Runner()
+_PartName: TypeAlias = Literal["all", "train", "test"]
+_Learn: TypeAlias = Callable[[int, Step, Table], StepFit]
 
 
 @dataclass(frozen=True, eq=False)
 class Part:
     """The training rows, the test rows, or all rows when there is no split, on their way through the steps."""
 
-    name: Literal["all", "train", "test"]
+    name: _PartName
     table: Table
     stages: tuple[Stage, ...]
     """One per step, those that are switched off included."""
@@ -90,7 +92,7 @@ def apply(fitted: FittedRecipe, table: Table, runner: Runner = _HERE, recipe: Re
     return _run(recipe, table, lambda i, step, given: StepFit(step, runner, given, None, fitted.steps[i]))
 
 
-def _run(recipe: Recipe, table: Table, learn: Callable[[int, Step, Table], StepFit]) -> Outcome:
+def _run(recipe: Recipe, table: Table, learn: _Learn) -> Outcome:
     for step in recipe.steps:
         if step.enabled:
             _check(step, table)
@@ -107,13 +109,7 @@ def _run(recipe: Recipe, table: Table, learn: Callable[[int, Step, Table], StepF
     return Outcome(table, recipe, (train, test), decisions)
 
 
-def _part(
-    name: Literal["all", "train", "test"],
-    table: Table,
-    recipe: Recipe,
-    learn: Callable[[int, Step, Table], StepFit],
-    overrides: Overrides,
-) -> Part:
+def _part(name: _PartName, table: Table, recipe: Recipe, learn: _Learn, overrides: Overrides) -> Part:
     stages: list[Stage] = []
     for index, step in enumerate(recipe.steps):
         given = stages[-1].output if stages else table

@@ -10,6 +10,7 @@ import numpy as np
 from ..base.lazy import lazy
 from ..base.values import Floats, Ints
 from ..detection.flags import Flags
+from ..detection.rules.fenced import outside
 from ..stats.distribution import Distribution
 from .stage import Change, Stage
 
@@ -71,6 +72,6 @@ class Preview(Stage):
         cuts = np.unique([0, *before.rank([*fences, *breaks]), *before.rank([*fences, *breaks], "right"), before.count])
         lower, upper = (np.inf, -np.inf) if handling.every_value else fences
         firsts = before.base[cuts[:-1]]
-        treated = (firsts < lower) | (firsts > upper)
+        treated = outside(firsts, lower, upper)
         new = self.new_values(name, slice(0), firsts[treated])
         return before.within(lower, upper).changed(np.empty(0), np.repeat(new, np.diff(cuts)[treated]))

@@ -1,6 +1,6 @@
 """The table that a user takes away: all parts back in their original order, with the columns that steps add."""
 
-from collections.abc import Callable, Container, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import count
@@ -8,7 +8,6 @@ from itertools import count
 import numpy as np
 import pyarrow as pa
 
-from ..base.cache import CacheScope
 from ..base.kinds import Kind
 from ..base.lazy import lazy
 from ..base.parallel import each
@@ -137,7 +136,7 @@ def _cells(values: Callable[[], pa.Array]) -> Cells:
 
 def _merged(outcome: Outcome) -> Table:
     outputs = [part.output for part in outcome.parts]
-    cache: CacheScope = outcome.source.cache.within("merged", [output.cache.key for output in outputs])
+    cache = outcome.source.cache.within("merged", [output.cache.key for output in outputs])
     rows = np.concatenate([output.rows for output in outputs])
     order = np.argsort(rows, kind="stable")
     table = outcome.source.take(cache, lambda: rows[order])
@@ -148,18 +147,16 @@ def _merged(outcome: Outcome) -> Table:
     return table.with_columns(cache, changed)
 
 
-def _added(outcome: Outcome, rows: Ints) -> list[tuple[str, Kind, Callable[[], pa.Array]]]:
+def _added(outcome: Outcome, rows: Ints) -> Iterator[tuple[str, Kind, Callable[[], pa.Array]]]:
     flagging = [stage for stage in outcome.stages if stage.step.effect == "marks"]
     marked = [decision.row - 1 for decision in outcome.decisions if decision.verdict == "outlier"]
-    added: list[tuple[str, Kind, Callable[[], pa.Array]]] = []
     if flagging or (marked and np.isin(marked, rows).any()):
-        added.append(("is_outlier", "boolean", lambda: pa.array(_is_outlier(outcome, marked)[rows])))
+        yield "is_outlier", "boolean", lambda: pa.array(_is_outlier(outcome, marked)[rows])
     for stage in flagging:
         if stage.flags.scores is not None:
-            added.append(("outlier_score", "number", partial(_scores, outcome, stage.index, rows)))
+            yield "outlier_score", "number", partial(_scores, outcome, stage.index, rows)
     if len(outcome.parts) > 1:
-        added.append(("split", "text", partial(_split_labels, outcome, rows)))
-    return added
+        yield "split", "text", partial(_split_labels, outcome, rows)
 
 
 def _is_outlier(outcome: Outcome, marked: list[int]) -> Mask:

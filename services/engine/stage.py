@@ -157,6 +157,8 @@ class Stage:
 
     def blanked_codes(self, name: str) -> dict[float, int]:
         """How many cells of each missing-value code the handling blanks."""
+        if not (self.changes(name) and self.step.treatment.needs_fences):
+            return {}
 
         def count() -> dict[float, int]:
             column = self.table[name]
@@ -165,9 +167,7 @@ class Stage:
             old = column.values[self.treated_cells(name) if held else NO_ROWS]
             return {code: count for code in held if (count := int(np.count_nonzero(old == code)))}
 
-        return (
-            self.cache.keep(("codes", name), count) if self.changes(name) and self.step.treatment.needs_fences else {}
-        )
+        return self.cache.keep(("codes", name), count)
 
     @property
     def output(self) -> Table:

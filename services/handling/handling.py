@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from typing import Any, Literal, NamedTuple, Self
 
-import numpy as np
-
 from ..base.parameters import Parameter, Params
 from ..base.values import Floats, Ints, Learned, Rows
 from ..detection.detector import Detector
@@ -39,11 +37,6 @@ class Targets(NamedTuple):
     donors: Donors | None
     all_flagged: Callable[[str], Ints]
     """A column's flagged cells, with the row decisions applied."""
-
-    def by_group(self, own: tuple[Any, ...], overall: Any) -> Floats:
-        """For each cell, what was learned for its group."""
-        numbers = np.array([*own, overall], dtype=float)
-        return numbers[self.flags.slots][self.flags.groups.codes[self.rows]] if own else numbers.repeat(len(self.old))
 
 
 class When(NamedTuple):

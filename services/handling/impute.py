@@ -11,8 +11,8 @@ from ..base.wording import exact
 from ..detection.detector import Detector
 from ..detection.flags import Flags
 from ..stats.distribution import Distribution
+from ..stats.sorted_values import SortedValues
 from ..tables.groups import SMALLEST_GROUP
-from .fill import fill_values
 from .handling import ColumnTreatment, Handling, Targets, When
 from .interpolate import interpolate
 from .neighbours import from_neighbours
@@ -67,13 +67,11 @@ class Impute(Handling):
         return {"fill": "interpolate", **options} if detector.along_time else {**options}
 
     def learn(self, flags: Flags, name: str, options: Params) -> Fills:
-        fills = fill_values(flags.inliers(name), options)
+        fills = _fills(flags.inliers(name), options)
         if flags.step.group_by:
-            inliers, large = (
-                flags.grouped_inliers(name),
-                flags.groups.sorted(flags.table[name]).counts >= SMALLEST_GROUP,
-            )
-            fills = np.append(np.where(large & (inliers.counts > 0), fill_values(inliers, options), fills)[:-1], fills)
+            inliers = flags.grouped_inliers(name)
+            large = flags.groups.sorted(flags.table[name]).counts >= SMALLEST_GROUP
+            fills = np.append(np.where(large & (inliers.counts > 0), _fills(inliers, options), fills)[:-1], fills)
         *own, overall = (None if math.isnan(fill) else fill for fill in fills.tolist())
         return Fills(fill=overall, group_fill=tuple(own))
 
@@ -81,12 +79,13 @@ class Impute(Handling):
         return options["fill"] == "knn"
 
     def new_values(self, targets: Targets, learned: Fills) -> Floats:
-        name, rows, _, flags, options, donors, all_flagged = targets
-        fills = targets.by_group(learned.group_fill, learned.fill)
+        name, rows, old, flags, options, donors, all_flagged = targets
+        fills = np.array([*learned.group_fill, learned.fill], dtype=float)
+        fills = fills[flags.slots][flags.groups.codes[rows]] if learned.group_fill else fills.repeat(len(old))
         if options["fill"] not in _BY_ROW or isinstance(rows, slice):
             return fills
         if donors is not None:
-            guesses = from_neighbours(donors, name, rows, flags.sound_values)
+            guesses = from_neighbours(donors, name, rows, flags)
         else:
             column, gaps = flags.table[name], all_flagged(name)
             guesses = interpolate(column.values, gaps, flags.timeline.filled(column))[gaps.searchsorted(rows)]
@@ -107,3 +106,28 @@ class Impute(Handling):
         if options["fill"] in _BY_ROW:
             return f"it fills cells with {_BY_ROW[options['fill']]}"
         return [When("flagged", (), math.nan if learned.fill is None else learned.fill)]
+
+
+def _fills(inliers: SortedValues, options: Params) -> Floats:
+    """One per group, and NaN for a group without inliers. Fills that vary by row fall back on the median."""
+    match options["fill"]:
+        case "constant":
+            return np.full(len(inliers.starts), float(options["fill_value"]))
+        case "mean":
+            return inliers.each(np.add.reduce) / np.maximum(inliers.counts, 1)
+        case "mode":
+            return _modes(inliers)
+    return inliers.quantile(0.5)
+
+
+def _modes(inliers: SortedValues) -> Floats:
+    """The smallest of the most frequent values, as in pandas."""
+    firsts, lasts = inliers.repeats
+    modes = np.full(len(inliers.starts), np.nan)
+    for group in np.flatnonzero(inliers.counts):
+        start, stop = inliers.starts[group], inliers.stops[group]
+        runs = slice(lasts.searchsorted(start, "right"), firsts.searchsorted(stop - 1))
+        # A run of equal values can reach into the group before or after.
+        first, last = np.maximum(firsts[runs], start), np.minimum(lasts[runs], stop - 1)
+        modes[group] = inliers.values[first[np.argmax(last - first)] if len(first) else start]
+    return modes
