@@ -85,7 +85,7 @@ class CandidateRows:
         for at in order:
             row, reached = int(self._rows[at]), np.array([sums[at], counts[at]]) + passed
             match = None
-            if row in titles and (statistics := _statistics_named(titles[row])):
+            if row in titles and (statistics := statistics_named(titles[row])):
                 match = self._statistic(at, statistics, [*found, *self._rows[at:].tolist()])
             elif row in titles:
                 groups = (reached - start for start in [*starts[:0:-1][:_LEVELS], starts[0]])
@@ -138,7 +138,7 @@ def _ratios(sums: Floats) -> Floats:
     return np.outer([quotients, quotients - 1, 1 - quotients], [1, 100]).reshape(-1, 1)
 
 
-def _statistics_named(title: str) -> tuple[Statistic, ...]:
+def statistics_named(title: str) -> tuple[Statistic, ...]:
     return next((ways for words, ways in STATISTICS.items() if re.fullmatch(rf"(?i)\s*(?:{words})[\s.:]*", title)), ())
 
 

@@ -36,6 +36,11 @@ def to_numpy(values: pa.Array | pa.ChunkedArray, dtype: type, blank: float = 0) 
     return np.where(present(flat), numbers, dtype(blank)) if flat.null_count else numbers
 
 
+def integers(digits: pa.Array) -> Ints:
+    """No digits are 0."""
+    return to_numpy(pc.utf8_lpad(digits, 1, "0"), np.int64)
+
+
 def is_true(flags: pa.Array | pa.ChunkedArray) -> Mask:
     flat = flags.combine_chunks() if isinstance(flags, pa.ChunkedArray) else flags
     if flat.null_count == len(flat):

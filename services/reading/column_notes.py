@@ -5,12 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 import pyarrow.compute as pc
 
+from ..base.wording import counted
 from .account import Note
 from .arrays import texts
 from .columns import TextCells, convert
 from .options import ReadOptions
 from .plans import Choice
-from .wording import DETAILS, counted, listed, named, quoted, rows_phrase
+from .wording import DETAILS, listed, named, quoted, rows_phrase
 
 _COLUMNS_NOTED_SINGLY = 3
 _TEXT_FOR = {"words": "most cells are numbers, but many are not", "codes": "the digits look like codes, not amounts"}

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..base.values import Ints, Mask
-from .arrays import from_numpy, is_true, matches, only, present, texts, to_numpy, try_cast
+from .arrays import from_numpy, integers, is_true, matches, only, present, texts, to_numpy, try_cast
 from .losses import first_few
 
 _MONTHS = (
@@ -118,19 +118,19 @@ def date_parts(trimmed: pa.Array, day_first: bool | None, requested: bool = Fals
                 fields["day"], fields["month"] = fields["month"], fields["day"]
             (days, real_day), (clock, real_time) = _days(fields), _clock(fields)
             valid[hit], seconds[hit] = real_day & real_time, days * 86_400 + clock
-            nanoseconds[hit] = _whole(pc.utf8_rpad(fields["fraction"], 9, "0"))
+            nanoseconds[hit] = integers(pc.utf8_rpad(fields["fraction"], 9, "0"))
             timed[hit], zoned[hit] = _given(fields["hour"]), _given(fields["zone"])
-            shifted[hit] = _whole(fields["zone_hour"]) + _whole(fields["zone_minute"]) > 0
+            shifted[hit] = integers(fields["zone_hour"]) + integers(fields["zone_minute"]) > 0
             centuryless[hit] = _is_short(fields["year"])
             todo = only(todo, ~hit)
     return DateParts(valid, seconds, nanoseconds, timed & valid, zoned & valid, shifted & valid, centuryless & valid)
 
 
 def _days(fields: dict[str, pa.Array]) -> tuple[Ints, Mask]:
-    year = _whole(fields["year"])
+    year = integers(fields["year"])
     year = year + _is_short(fields["year"]) * np.where(year < _CENTURY_PIVOT, 2000, 1900)
     month = to_numpy(_MONTH_NUMBERS.take(pc.index_in(fields["month"], _MONTH_NAMES)), np.int64)
-    day = np.where(_given(fields["day"]), _whole(fields["day"]), 1) if "day" in fields else 1
+    day = np.where(_given(fields["day"]), integers(fields["day"]), 1) if "day" in fields else 1
     months = ((year - 1970) * 12 + month - 1).astype("M8[M]")
     start, end = (edge.astype("M8[D]").astype(np.int64) for edge in (months, months + np.timedelta64(1, "M")))
     return start + day - 1, (year > 0) & (month > 0) & (day > 0) & (day <= end - start)
@@ -138,11 +138,11 @@ def _days(fields: dict[str, pa.Array]) -> tuple[Ints, Mask]:
 
 def _clock(fields: dict[str, pa.Array]) -> tuple[Ints, Mask]:
     """Seconds since midnight in UTC, or in the file's own time where it names no zone."""
-    hour, minute, second = (_whole(fields[name]) for name in ("hour", "minute", "second"))
+    hour, minute, second = (integers(fields[name]) for name in ("hour", "minute", "second"))
     halved = _given(fields["half"])
     real = (hour <= np.where(halved, 12, 23)) & (minute < 60) & (second < 60)
     hour = np.where(halved, hour % 12 + 12 * is_true(pc.starts_with(fields["half"], "p")), hour)
-    ahead = _whole(fields["zone_hour"]) * 60 + _whole(fields["zone_minute"])
+    ahead = integers(fields["zone_hour"]) * 60 + integers(fields["zone_minute"])
     ahead = np.where(is_true(pc.starts_with(fields["zone"], "-")), -ahead, ahead)
     return hour * 3600 + (minute - ahead) * 60 + second, real
 
@@ -153,7 +153,3 @@ def _is_short(year: pa.Array) -> Mask:
 
 def _given(field: pa.Array) -> Mask:
     return to_numpy(pc.binary_length(field), np.int32) > 0
-
-
-def _whole(field: pa.Array) -> Ints:
-    return to_numpy(pc.utf8_lpad(field, 1, "0"), np.int64)

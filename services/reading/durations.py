@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from .arrays import from_numpy, is_true, present, to_numpy
+from .arrays import from_numpy, integers, is_true, present
 
 DURATION = (
     r"^(?:(?P<days>-?\d{1,6}) days?,? \+?|(?P<minus>-))?"
@@ -19,10 +19,8 @@ def parse_durations(cells: pa.Array) -> pa.Array:
     """Null where a cell is no duration."""
     parts = pc.extract_regex(pc.utf8_trim_whitespace(cells), DURATION)
     field = dict(zip(parts.type.names, parts.flatten(), strict=True))
-    days, hours, minutes, seconds = (
-        to_numpy(pc.utf8_lpad(field[name], 1, "0"), np.int64) for name in ("days", "hours", "minutes", "seconds")
-    )
-    micro = to_numpy(pc.utf8_rpad(field["fraction"], 6, "0"), np.int64)
+    days, hours, minutes, seconds = (integers(field[name]) for name in ("days", "hours", "minutes", "seconds"))
+    micro = integers(pc.utf8_rpad(field["fraction"], 6, "0"))
     micro = micro + (((days * 24 + hours) * 60 + minutes) * 60 + seconds) * 10**6
     signed = np.where(is_true(pc.starts_with(field["minus"], "-")), -micro, micro)
     return from_numpy(signed, present(parts)).cast(pa.duration("us"))

@@ -14,7 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..base.values import Ints, Mask
-from .arrays import is_true, text_bytes, texts, to_numpy
+from .arrays import integers, is_true, text_bytes, texts
 from .numbers import CURRENCY
 
 _PIECE = 1 << 22
@@ -60,11 +60,15 @@ class SheetFormats:
         for piece in self._pieces() if any(self.codes) else ():
             tags = texts(_TAG.findall(piece))
             is_row = is_true(pc.starts_with(tags, "row"))
-            numbers = _whole(_attribute(tags, r"r", r"\d{1,9}"))
+            numbers = integers(_attribute(tags, r"r", r"\d{1,9}"))
             rows = np.append(row, _counted_on(numbers[is_row], numbers[is_row] > 0, row))[is_row.cumsum()]
             columns = _column_numbers(_attribute(tags, "r", "[A-Z]{1,3}"))
             columns = _counted_on(columns, is_row | (columns > 0), 0)
-            down, across, style = rows - 1 - start[0], columns - 1 - start[1], _whole(_attribute(tags, "s", r"\d{1,9}"))
+            down, across, style = (
+                rows - 1 - start[0],
+                columns - 1 - start[1],
+                integers(_attribute(tags, "s", r"\d{1,9}")),
+            )
             inside = ~is_row & (down >= 0) & (down < shape[0]) & (across >= 0) & (across < shape[1])
             inside &= style < len(self.codes)
             styles[down[inside], across[inside]] = style[inside]
@@ -97,10 +101,6 @@ class SheetFormats:
 
 def _attribute(tags: pa.Array, name: str, pattern: str) -> pa.Array:
     return pc.extract_regex(tags, rf"""\s{name}=["'](?P<value>{pattern})""").field(0)
-
-
-def _whole(digits: pa.Array) -> Ints:
-    return to_numpy(pc.utf8_lpad(digits, 1, "0"), np.int64)
 
 
 def _column_numbers(letters: pa.Array) -> Ints:

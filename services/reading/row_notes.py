@@ -5,13 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..base.values import Ints
+from ..base.wording import counted
 from .account import Note
 from .body import Observations
 from .grid import Excerpt
 from .headers import table_breaks
 from .layout import Layout
 from .options import ReadOptions
-from .wording import DETAILS, counted, row_details, rows_phrase
+from .wording import DETAILS, row_details, rows_phrase
 
 _LAST_HEADER_ROW = 100_000
 

@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 
 from ..base.values import Ints, Mask
-from .adding_up import STATISTICS, CandidateRows, Match, as_floats
+from .adding_up import STATISTICS, CandidateRows, Match, as_floats, statistics_named
 from .arrays import matches
 
 _SUM_WORDS = (
@@ -68,7 +68,7 @@ def find_totals(numbers: list[pa.ChunkedArray], labels: list[pa.ChunkedArray], f
     if _is_category(plain):
         proven = set()
     closing = np.array(list(titles))[_closing(np.array(list(titles)), size)].tolist()
-    suspected = {row for row in closing if row in plain or _is_statistic(titles[row])}
+    suspected = {row for row in closing if row in plain or statistics_named(titles[row])}
     suspected = {row for row in suspected if titles[row].strip().lower() not in _ALSO_NAMES}
     for _, found in attempts:
         suspected |= {row for row, match in found.items() if titles[row] or match.parts >= _PARTS_WITHOUT}
@@ -85,7 +85,7 @@ def _proven(titles: dict[int, str], found: dict[int, Match], size: int, unlabell
     """`found` holds the rows of `titles` that add up."""
     rows = np.array(sorted(found), np.int64)
     closing = set(rows[_closing(rows, size)].tolist())
-    found = {row: match for row, match in found.items() if row in closing or not _is_statistic(titles[row])}
+    found = {row: match for row, match in found.items() if row in closing or not statistics_named(titles[row])}
     ends = {row: match for row, match in found.items() if row in closing or row == 0}
     if [titles[row] for row in ends] == [""]:
         (match,) = ends.values()
@@ -98,7 +98,7 @@ def _proven(titles: dict[int, str], found: dict[int, Match], size: int, unlabell
         convincing = _no_accident(ends) or any(_bears_out(titles[row], match) for row, match in ends.items())
     if convincing:  # it adds up only without the rows that were taken for subtotals, which proves those too
         return set(found)
-    inner = {row: match for row, match in found.items() if titles[row] and not _is_statistic(titles[row])}
+    inner = {row: match for row, match in found.items() if titles[row] and not statistics_named(titles[row])}
     # Among many names such as "Total fat" or "All Saints", one will add up by chance.
     labelled = len(inner) > 1 or any(_ONLY_SUM.match(titles[row]) for row in inner)
     return set(inner) if labelled and 2 * len(inner) > len(titles) and _no_accident(inner) else set()
@@ -106,17 +106,13 @@ def _proven(titles: dict[int, str], found: dict[int, Match], size: int, unlabell
 
 def _bears_out(title: str, match: Match) -> bool:
     """Less will do under a plain label in a summary's place."""
-    if _is_statistic(title):
+    if statistics_named(title):
         return match.columns > 1 and match.chance < _UNLIKELY and title.strip().lower() not in _ALSO_NAMES
     return bool(_ONLY_SUM.match(title)) and match.towers and match.parts >= _PARTS_UNDER_A_LABEL
 
 
 def _no_accident(found: dict[int, Match]) -> bool:
     return bool(np.prod([match.chance for match in found.values()]) < _NO_ACCIDENT)
-
-
-def _is_statistic(title: str) -> bool:
-    return bool(re.match(_STATISTIC, title))
 
 
 def _is_category(plain: dict[int, str]) -> bool:

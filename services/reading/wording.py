@@ -18,10 +18,6 @@ def shortened(text: str, longest: int) -> str:
     return line if len(line) <= longest else line[: longest - 1] + "…"
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def listed(items: Sequence[str], total: int | None = None, shown: int = 4) -> str:
     more = (len(items) if total is None else total) - shown
     parts = [*items[:shown], f"{more:,} more"] if more > 0 else list(items)
