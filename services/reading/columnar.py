@@ -16,7 +16,6 @@ from .arrays import from_numpy, present, without_empty
 from .formats import FileType, check_size, damaged
 from .grid import Block, Grid, check_width
 from .headers import unique_names
-from .layout import Layout
 from .options import ColumnType, ReadLimits, ReadOptions
 from .pandas_parts import from_periods, index_names, named_range, period_of
 from .placement import Placement
@@ -149,5 +148,4 @@ def _retyped(columns: dict[str, pa.ChunkedArray], options: ReadOptions, limits: 
             Block(np.arange(batch.num_rows) + done + 1, cells, {index: present(cells[index]) for index in numeric})
         )
         done += batch.num_rows
-    layout = Layout(list(text), 0, 1, np.zeros(len(text), np.int8))
-    return find_table(Grid({}, lambda: iter(blocks)), options, limits, "printed", layout)
+    return find_table(Grid({}, lambda: iter(blocks), names=list(text)), options, limits, "printed")

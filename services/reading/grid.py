@@ -74,6 +74,8 @@ class Grid:
     separator: str | None = None
     short_rows: dict[int, int] = field(default_factory=dict)
     blanks_are_records: bool = False
+    names: list[str] | None = None
+    """Of the columns, if the format itself says what the table is. Every row is then kept."""
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,10 @@ _LABEL_NAME = re.compile(
 
 def find_layout(head: Excerpt, grid: Grid, options: ReadOptions) -> Layout:
     """Stating what would be worked out anyway changes nothing."""
+    if grid.names is not None:
+        return Layout(grid.names, 0, 1, np.zeros(len(grid.names), np.int8))
+    if not len(head):
+        raise InputError("it is empty.")
     part = _main_part(head[:HEAD_ROWS])
     layout = HeaderSearch(part).layout()
     if not layout.header_row:

@@ -21,7 +21,6 @@ from .delimited import open_delimited
 from .dialect import NO_SEPARATOR, Dialect
 from .formats import SAVE_AS, FileType, decode, encoding_notes, refuse_table_formats, unpack
 from .grid import Block, Grid
-from .layout import Layout
 from .options import PercentAs, ReadLimits, ReadOptions
 from .records import is_json, open_records
 from .table import Reading, find_table
@@ -44,7 +43,6 @@ class _Opened:
     notes: Callable[[], list[Note]]
     used: dict[str, object]
     percent: PercentAs = "printed"
-    layout: Layout | None = None
     dialect: Dialect | None = None
     sheet: "Sheet | None" = None
 
@@ -58,7 +56,7 @@ def read_file(
         if kind in ("Parquet", "Feather"):
             return read_columnar(path, kind, options, limits)
         opened = _open(path, kind, scratch, options, limits, name)
-        found = find_table(opened.grid, options, limits, opened.percent, opened.layout)
+        found = find_table(opened.grid, options, limits, opened.percent)
         if opened.sheet and opened.sheet.has_percents:
             found = _with_percents_as_before(found, opened.sheet, options)
     remembered = {key: opened.used.get(key) for key in ("sheet", "encoding")}
@@ -133,9 +131,8 @@ def _open(path: Path, kind: FileType, scratch: Path, options: ReadOptions, limit
     if _MARKUP.match(start):
         raise InputError(f"it is a web page or XML, whatever its name says. {SAVE_AS}")
     if is_json(start) and options.separator is None:
-        records = open_records(path, options, limits)
-        notes = (guessed + records.notes).copy
-        return _Opened(records.format, records.grid, notes, {"encoding": encoding}, layout=records.layout)
+        format, grid, own = open_records(path, options, limits)
+        return _Opened(format, grid, (guessed + own).copy, {"encoding": encoding})
     grid, dialect, notes = open_delimited(path, scratch, options, limits)
     separator = None if dialect.separator == NO_SEPARATOR else dialect.separator
     used: dict[str, object] = {"encoding": encoding, "separator": separator, "plain_quotes": options.plain_quotes}

@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from itertools import chain, islice, repeat
 from pathlib import Path
 from typing import Any
@@ -14,8 +13,7 @@ from ..base.errors import InputError
 from .account import Note
 from .arrays import texts
 from .flat_records import flat_records
-from .grid import Block, CellKind, Grid, block_of, blocks_of, check_cell_lengths, check_width, stored_grid
-from .layout import Layout
+from .grid import Block, Grid, block_of, blocks_of, check_cell_lengths, check_width, stored_grid
 from .options import ReadLimits, ReadOptions
 from .wording import named, quoted
 
@@ -28,36 +26,26 @@ _START = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Records:
-    """`layout` is None for rows without names, whose header is found as in a sheet."""
-
-    format: str
-    grid: Grid
-    layout: Layout | None
-    notes: list[Note] = field(default_factory=list)
-
-
 def is_json(start: str) -> bool:
     return bool(_START.match(start))
 
 
-def open_records(path: Path, options: ReadOptions, limits: ReadLimits) -> Records:
-    """`path` holds UTF-8."""
+def open_records(path: Path, options: ReadOptions, limits: ReadLimits) -> tuple[str, Grid, list[Note]]:
+    """`path` holds UTF-8. Gives the format's name first. Rows without names have their header found as in a sheet."""
     if (flat := flat_records(path)) is not None:
         kind, titles, blocks = flat
         check_width(len(titles), limits)
         for block in blocks:
             check_cell_lengths(block, limits)
-        return _named(kind, titles, blocks, [])
+        return kind, Grid({}, lambda: iter(blocks), names=titles), []
     try:
         documents = _documents(path)
         start = list(islice(documents, 2))
         if len(start) > 1:
-            return _tabulate("JSON Lines", chain(start, documents), [], options, limits)
+            return "JSON Lines", _tabulate(chain(start, documents), options, limits), []
         _check_depth(start, limits)
         items, notes = _find_records(start[0])
-        return _tabulate("JSON", iter(items), notes, options, limits)
+        return "JSON", _tabulate(iter(items), options, limits), notes
     except RecursionError as error:
         raise _too_deep(limits) from error
     except json.JSONDecodeError as error:
@@ -159,7 +147,7 @@ def _all(items: Any, kind: type) -> bool:
     return isinstance(items, list) and set(map(type, items)) == {kind}
 
 
-def _tabulate(kind: str, items: Iterator[Any], notes: list[Note], options: ReadOptions, limits: ReadLimits) -> Records:
+def _tabulate(items: Iterator[Any], options: ReadOptions, limits: ReadLimits) -> Grid:
     names: dict[tuple[str, ...], int] = {}
     blocks: list[Block] = []
     done = 0
@@ -168,7 +156,7 @@ def _tabulate(kind: str, items: Iterator[Any], notes: list[Note], options: ReadO
         if not done and _all(batch, list):
             lines = [_flat(line) if isinstance(line, list) else [line] for line in chain(batch, items)]
             check_width(max(map(len, lines)), limits)
-            return Records(kind, stored_grid(list(blocks_of(lines)), options.header_row), None, notes)
+            return stored_grid(list(blocks_of(lines)), options.header_row)
         columns = {names.setdefault(path, len(names)): values for path, values in _columns((), batch, limits)}
         check_width(len(names), limits)
         blank = [None] * len(batch)
@@ -181,12 +169,7 @@ def _tabulate(kind: str, items: Iterator[Any], notes: list[Note], options: ReadO
         raise InputError("its JSON holds no records.")
     titles = [".".join(path) if path else "value" for path in names]
     texts(titles)  # a name with half a character fails here, not in a later export
-    return _named(kind, titles, blocks, notes)
-
-
-def _named(kind: str, titles: list[str], blocks: list[Block], notes: list[Note]) -> Records:
-    layout = Layout(titles, 0, 1, np.full(len(titles), CellKind.TEXT, np.int8))
-    return Records(kind, Grid({}, lambda: iter(blocks)), layout, notes)
+    return Grid({}, lambda: iter(blocks), names=titles)
 
 
 def _columns(

@@ -18,7 +18,7 @@ from .columns import ColumnBuilders, TextCells
 from .footers import find_footer
 from .grid import Excerpt, Grid
 from .headers import tidy_name, unique_names
-from .layout import Layout, find_layout
+from .layout import find_layout
 from .losses import markers_differ
 from .numbers import is_marker
 from .options import Conventions, DecimalMark, PercentAs, ReadLimits, ReadOptions
@@ -44,20 +44,9 @@ class Reading:
     placement: Placement
 
 
-def find_table(
-    grid: Grid, options: ReadOptions, limits: ReadLimits, percent: PercentAs, layout: Layout | None = None
-) -> Reading:
-    """With a `layout`, the format itself says what the table is, and every row is kept.
-
-    `percent` is how the kind of file usually means 28%.
-    """
-    head = Excerpt.of(grid.head)
-    if layout is not None:
-        options = options.model_copy(update={"keep_all_rows": True, "keep_totals": True})
-    elif not len(head):
-        raise InputError("it is empty.")
-    found = layout or find_layout(head, grid, options)
-    return _Table(grid, head, found, options, limits, percent, framed=layout is not None).reading()
+def find_table(grid: Grid, options: ReadOptions, limits: ReadLimits, percent: PercentAs) -> Reading:
+    """`percent` is how the kind of file usually means 28%."""
+    return _Table(grid, options, limits, percent).reading()
 
 
 class _Names:
@@ -73,20 +62,11 @@ class _Names:
 
 
 class _Table:
-    def __init__(
-        self,
-        grid: Grid,
-        head: Excerpt,
-        layout: Layout,
-        options: ReadOptions,
-        limits: ReadLimits,
-        percent: PercentAs,
-        *,
-        framed: bool,
-    ) -> None:
-        self.grid, self.head, self.layout, self.options = grid, head, layout, options
+    def __init__(self, grid: Grid, options: ReadOptions, limits: ReadLimits, percent: PercentAs) -> None:
+        self.grid, self.options, self.percent, self.framed = grid, options, percent, grid.names is not None
+        self.head = head = Excerpt.of(grid.head)
+        self.layout = layout = find_layout(head, grid, options)
         self.notes = list(layout.notes)
-        self.percent = percent
         self.keep_totals, self.keep_notes = (
             options.keep_all_rows if own is None else own for own in (options.keep_totals, options.keep_notes)
         )
@@ -96,9 +76,8 @@ class _Table:
         self.given = [tidy_name(name) for name in layout.names]
         self.names = names = _Names(self.given)
         self.body = Body(grid, layout, limits, keep_all=bool(options.keep_all_rows))
-        self.framed = framed
         self.typed = ColumnBuilders(
-            grid.blocks if framed else self.body.blocks,
+            grid.blocks if self.framed else self.body.blocks,
             lambda index, sample, odd: survey(sample, odd, names.of(index), options),
             partial(decide, options=options, separator=grid.separator, percent=percent),
             len(self.given),
@@ -108,7 +87,7 @@ class _Table:
         if not self.framed:
             self._find_end()
         self.typed.settle(self._wanted)
-        if not self.keep_totals:
+        if not self.framed and not self.keep_totals:
             self._find_totals()
         rows, columns = self._assemble()
         if not len(rows) or not columns:
