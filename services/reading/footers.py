@@ -1,7 +1,6 @@
 """Tells the notes below a table from last rows that merely lack their numbers."""
 
 import re
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,21 +22,17 @@ _SENTENCE_WORDS = 7
 _NOTE_ROWS = 8
 
 
-class Footer(NamedTuple):
-    """Positions in the excerpt, or its length: where the notes surely start, and where they may."""
+def find_footer(tail: Excerpt, usual: NDArray[np.int8]) -> tuple[int, int]:
+    """A row without figures is a note if its opening says so, or its place and its wording do. One sign is a doubt.
 
-    start: int
-    doubtful_start: int
-
-
-def find_footer(tail: Excerpt, usual: NDArray[np.int8]) -> Footer:
-    """A row without figures is a note if its opening says so, or its place and its wording do. One sign is a doubt."""
+    Gives positions in the excerpt, or its length: where the notes surely start, and where they may.
+    """
     kinds = np.zeros(tail.kinds.shape[1], np.int8)
     kinds[: len(usual)] = usual[: len(kinds)]
     start = _end_of_records(tail, kinds)
     records, doubtful = tail[:start], len(tail)
     if not len(records):
-        return Footer(len(tail), doubtful)
+        return len(tail), doubtful
     gaps, several = np.diff(tail.rows, prepend=tail.rows[0]) > 1, np.count_nonzero(kinds) > 1
     label = int((kinds != CellKind.EMPTY).argmax())
     always_labelled = (records.kinds[:, label] != CellKind.EMPTY).all()
@@ -54,10 +49,10 @@ def find_footer(tail: Excerpt, usual: NDArray[np.int8]) -> Footer:
         scattered = unlabelled[after].sum() == 2 and not gaps[after].any() and astray[index:].any()
         apart = apart and (astray[index:].any() or any(_is_unlike_labels(row, records) for row in tail.cells[index:]))
         if apart or scattered or (misplaced and worded) or _is_marked(tail.cells[index], records):
-            return Footer(index, min(doubtful, index))
+            return index, min(doubtful, index)
         if worded or misplaced or (several and gaps[index]):
             doubtful = min(doubtful, index)
-    return Footer(len(tail), doubtful)
+    return len(tail), doubtful
 
 
 def _end_of_records(tail: Excerpt, kinds: NDArray[np.int8]) -> int:

@@ -1,7 +1,5 @@
 """Notes on the rows that were set aside, or kept with a doubt."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from ..base.values import Ints
@@ -17,14 +15,8 @@ from .wording import DETAILS, row_details, rows_phrase
 _LAST_HEADER_ROW = 100_000
 
 
-@dataclass(frozen=True)
-class OtherTable:
-    start: int
-    note: Note
-
-
-def next_table(head: Excerpt, layout: Layout, landmarks: dict[int, list[str]], rows: Ints) -> OtherTable | None:
-    """A table with other columns below this one, whether in the first rows or far down."""
+def next_table(head: Excerpt, layout: Layout, landmarks: dict[int, list[str]], rows: Ints) -> tuple[int, Note] | None:
+    """Where a table with other columns starts below this one, whether in the first rows or far down."""
     if not landmarks:
         return None
     known = Excerpt.of(dict(sorted((landmarks | head.lines()).items())))
@@ -34,14 +26,13 @@ def next_table(head: Excerpt, layout: Layout, landmarks: dict[int, list[str]], r
         after_blank = not any(landmarks.get(row - 1, ["unseen"]))
         if after_blank and known.values[:start][known.rows[:start] >= layout.first_row].any():
             offered = header_row <= _LAST_HEADER_ROW
-            note = Note(
+            return row, Note(
                 text=f"Set aside {counted(int((rows >= row).sum()), 'row')} from row {row} on: another table.",
                 doubt=True,
                 switch=ReadOptions(header_row=header_row) if offered else None,
                 switch_label="Read that table instead" if offered else "",
                 details=row_details(known[start:].lines()),
             )
-            return OtherTable(row, note)
     return None
 
 

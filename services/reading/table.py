@@ -1,6 +1,6 @@
 """From a grid of cells to the typed table: finds its edges, types its columns and accounts for every row."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from statistics import mode
 
@@ -134,9 +134,9 @@ class _Table:
     def _find_end(self) -> None:
         seen, rows = self.body.seen, self.typed.rows
         if not self.options.keep_all_rows and (other := next_table(self.head, self.layout, seen.landmarks, rows)):
-            self.end = other.start
-            self.notes.append(other.note)
-            self.aside["another table"] = rows[rows >= other.start]
+            self.end, note = other
+            self.notes.append(note)
+            self.aside["another table"] = rows[rows >= self.end]
         tail = seen.tail(self.end)
         if not len(tail):
             return
@@ -160,23 +160,23 @@ class _Table:
                 labels[index] = _spread(words, rows)
         labels = dict(sorted(labels.items()))
         numbers = [cells for index, cells in columns.items() if kinds[index] == "number"]
-        totals = find_totals(numbers, list(labels.values()), next(iter(columns.values())))
+        proven, suspected = find_totals(numbers, list(labels.values()), next(iter(columns.values())))
         if self.keep_totals is False:
-            totals = replace(totals, proven=np.union1d(totals.proven, totals.suspected), suspected=totals.proven[:0])
+            proven, suspected = proven | suspected, set()
 
-        def lines(positions: Ints) -> dict[int, list[str]]:
+        def lines(positions: set[int]) -> dict[int, list[str]]:
             def text(index: int, position: int) -> str:
                 values = (source[index][position].as_py() for source in (labels, columns) if index in source)
                 return str(next((value for value in values if value is not None), ""))
 
             shown = [index for index in columns if kinds[index] != "date" or index in labels][:12]
-            return {int(rows[position]): [text(index, position) for index in shown] for position in positions.tolist()}
+            return {int(rows[position]): [text(index, position) for index in shown] for position in sorted(positions)}
 
-        self._set_aside(lines(totals.proven), "a total or summary of other rows", "keep_totals")
-        if len(totals.suspected):
-            self.notes.append(kept_with_doubt(lines(totals.suspected), "a total", ReadOptions(keep_totals=False)))
-        if len(totals.proven):
-            self.totals = rows[totals.proven]
+        self._set_aside(lines(proven), "a total or summary of other rows", "keep_totals")
+        if suspected:
+            self.notes.append(kept_with_doubt(lines(suspected), "a total", ReadOptions(keep_totals=False)))
+        if proven:
+            self.totals = rows[sorted(proven)]
             del columns, numbers, labels
             self.typed.settle(self._wanted)
 

@@ -6,12 +6,11 @@ printed precision, in a way that a row of data would not by chance.
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Iterable
 
 import numpy as np
 import pyarrow as pa
 
-from ..base.values import Ints, Mask
 from .adding_up import STATISTICS, CandidateRows, Match, as_floats, statistics_named
 from .arrays import matches
 
@@ -37,24 +36,21 @@ _PARTS_UNDER_A_LABEL, _PARTS_WITHOUT = 3, 5
 """Among fewer rows than these, 1, 2, 3 adds up by accident."""
 
 
-@dataclass(frozen=True)
-class Totals:
-    """Positions of the rows that sum up others, and of those that only may."""
+def find_totals(
+    numbers: list[pa.ChunkedArray], labels: list[pa.ChunkedArray], first: pa.ChunkedArray
+) -> tuple[set[int], set[int]]:
+    """Positions of the rows that sum up others, and of those that only may.
 
-    proven: Ints
-    suspected: Ints
-
-
-def find_totals(numbers: list[pa.ChunkedArray], labels: list[pa.ChunkedArray], first: pa.ChunkedArray) -> Totals:
-    """`labels` are the text columns and the words left over in typed ones; `first` is the leftmost column."""
-    size, none = len(first), np.zeros(0, np.int64)
+    `labels` are the text columns and the words left over in typed ones; `first` is the leftmost column.
+    """
+    size = len(first)
     if not numbers or size < 3:
-        return Totals(none, none)
+        return set(), set()
     titles = _named_rows(labels, size)
     if size - 1 not in titles and size > 3 and any(map(_could_end_in_sum, numbers)):
         titles[size - 1] = ""
     if not titles:
-        return Totals(none, none)
+        return set(), set()
     titles = dict(sorted(titles.items()))
     candidate_rows = CandidateRows(numbers, np.array(list(titles)))
     unlabelled = not any(cells[-1].is_valid for cells in (first, *labels))
@@ -67,12 +63,11 @@ def find_totals(numbers: list[pa.ChunkedArray], labels: list[pa.ChunkedArray], f
     proven = next(filter(None, (_proven(*attempt, size, unlabelled) for attempt in attempts)), set())
     if _is_category(plain):
         proven = set()
-    closing = np.array(list(titles))[_closing(np.array(list(titles)), size)].tolist()
-    suspected = {row for row in closing if row in plain or statistics_named(titles[row])}
+    suspected = {row for row in _closing(titles, size) if row in plain or statistics_named(titles[row])}
     suspected = {row for row in suspected if titles[row].strip().lower() not in _ALSO_NAMES}
     for _, found in attempts:
         suspected |= {row for row, match in found.items() if titles[row] or match.parts >= _PARTS_WITHOUT}
-    return Totals(*(np.array(sorted(rows), np.int64) for rows in (proven, suspected - proven)))
+    return proven, suspected - proven
 
 
 def first_summary_label(cells: pa.ChunkedArray) -> int:
@@ -83,8 +78,7 @@ def first_summary_label(cells: pa.ChunkedArray) -> int:
 
 def _proven(titles: dict[int, str], found: dict[int, Match], size: int, unlabelled: bool) -> set[int]:
     """`found` holds the rows of `titles` that add up."""
-    rows = np.array(sorted(found), np.int64)
-    closing = set(rows[_closing(rows, size)].tolist())
+    closing = _closing(found, size)
     found = {row: match for row, match in found.items() if row in closing or not statistics_named(titles[row])}
     ends = {row: match for row, match in found.items() if row in closing or row == 0}
     if [titles[row] for row in ends] == [""]:
@@ -121,9 +115,9 @@ def _is_category(plain: dict[int, str]) -> bool:
     return repeats >= _CATEGORY_ROWS and not title.lower().lstrip().startswith(("sub", "zwischen"))
 
 
-def _closing(rows: Ints, size: int) -> Mask:
+def _closing(rows: Iterable[int], size: int) -> set[int]:
     """The rows that nothing but such rows follows."""
-    return rows >= size - len(rows) + np.arange(len(rows))
+    return {row for later, row in enumerate(sorted(rows, reverse=True)) if row == size - 1 - later}
 
 
 def _named_rows(labels: list[pa.ChunkedArray], size: int) -> dict[int, str]:
@@ -141,8 +135,7 @@ def _named_rows(labels: list[pa.ChunkedArray], size: int) -> dict[int, str]:
             statistics |= {row: cells[row].as_py() for row in worded}
     if len(sums) == 1:  # "Total Wine" as the supplier of a row that has its own label
         sums = {row: title for row, title in sums.items() if _ONLY_SUM.match(title) or _label(labels, row) == title}
-    rows = np.array(sorted(sums | statistics), np.int64)
-    return {row: statistics[row] for row in rows[_closing(rows, size)].tolist() if row in statistics} | sums
+    return {row: statistics[row] for row in _closing(sums | statistics, size) if row in statistics} | sums
 
 
 def _label(labels: list[pa.ChunkedArray], row: int) -> str:
