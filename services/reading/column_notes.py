@@ -19,21 +19,11 @@ _NOUNS = {"number": "numbers", "date": "dates", "boolean": "true or false"}
 
 
 def column_notes(
-    names: dict[int, str],
-    given: list[str],
-    decisions: dict[int, Choice],
-    leftovers: dict[int, TextCells],
-    unparsed: dict[int, TextCells],
+    decided: dict[str, Choice], unparsed: dict[str, TextCells], markers: dict[str, TextCells]
 ) -> list[Note]:
-    """`leftovers` are the unparsed cells and the blank markers together."""
-    decided = {name: decisions[index] for index, name in names.items() if index in decisions}
-    markers = {
-        names[index]: cells.where(~np.isin(cells.rows, unparsed[index].rows)) for index, cells in leftovers.items()
-    }
     return [
-        *_renamed(names, given),
         *_doubts(decided),
-        *_unparsed({names[index]: cells for index, cells in unparsed.items() if len(cells.rows)}, decided),
+        *_unparsed({name: cells for name, cells in unparsed.items() if len(cells.rows)}, decided),
         *_markers({name: cells for name, cells in markers.items() if len(cells.rows)}),
         *_signs(decided),
         *_digits_as_text(decided),
@@ -41,7 +31,7 @@ def column_notes(
     ]
 
 
-def _renamed(names: dict[int, str], given: list[str]) -> Iterator[Note]:
+def renaming_notes(names: dict[int, str], given: list[str]) -> Iterator[Note]:
     changed = {index: name for index, name in names.items() if given and given[index : index + 1] != [name]}
     if changed:
         yield Note(

@@ -13,7 +13,7 @@ from ..base.values import Ints, Mask
 from .account import Account
 from .arrays import from_numpy
 from .body import Body
-from .column_notes import column_notes
+from .column_notes import column_notes, renaming_notes
 from .columns import ColumnBuilders, TextCells
 from .footers import find_footer
 from .grid import Excerpt, Grid
@@ -23,7 +23,7 @@ from .losses import markers_differ
 from .numbers import is_marker
 from .options import Conventions, DecimalMark, PercentAs, ReadLimits, ReadOptions
 from .placement import ColumnPlace, FileRows, Placement, SetAside
-from .plans import decide, survey
+from .plans import Choice, decide, survey
 from .row_notes import blank_notes, kept_with_doubt, next_table, ragged_notes
 from .totals import find_totals
 from .wording import set_aside
@@ -96,23 +96,22 @@ class _Table:
         self._set_aside(seen.repeated, "the header again", "keep_all_rows")
         self._set_aside(seen.comments, "a comment or a ruled line", "keep_all_rows")
         self.notes += blank_notes(seen, rows) + ragged_notes(self.grid.short_rows, seen.overlong, rows, self._extent())
-        words = {index: self._leftovers(index) for index in columns}
-        unparsed = {
-            index: cells.where(~is_marker(pc.utf8_trim_whitespace(cells.text))) for index, cells in words.items()
-        }
         names = {index: self.names.of(index) for index in columns}
-        self.notes += column_notes(names, self.given, self.typed.decisions, words, unparsed)
-        lossy = [index for index in columns if self.typed.loses_something(index, self._wanted)]
-        as_typed = {index: self._cut(chunks) for index, chunks in self.typed.texts_of(lossy).items()}
-        for index in columns.keys() - lossy:
-            if len((kept := _worth_keeping(columns[index], words[index], unparsed[index])).rows):
-                as_typed[index] = _spread(kept, rows)
-        return Reading(
-            pa.table(list(columns.values()), names=list(names.values())),
-            {names[index]: as_typed[index] for index in sorted(as_typed)},
-            account := self._account(names),
-            self._placement(rows, names, account.used.decimal or "."),
-        )
+        decided = {name: self.typed.decisions[index] for index, name in names.items()}
+        lossy = self.typed.texts_of([index for index in columns if self.typed.loses_something(index, self._wanted)])
+        as_typed, unparsed, markers = {}, {}, {}
+        for index, name in names.items():
+            words = self._leftovers(index)
+            marked = is_marker(pc.utf8_trim_whitespace(words.text))
+            unparsed[name], markers[name] = words.where(~marked), words.where(marked)
+            if index in lossy:
+                as_typed[name] = self._cut(lossy[index])
+            elif len((kept := _worth_keeping(columns[index], words, unparsed[name], markers[name])).rows):
+                as_typed[name] = _spread(kept, rows)
+        self.notes += [*renaming_notes(names, self.given), *column_notes(decided, unparsed, markers)]
+        account = self._account(decided)
+        placement = self._placement(rows, names, account.used.decimal or ".")
+        return Reading(pa.table(list(columns.values()), names=list(names.values())), as_typed, account, placement)
 
     def _set_aside(self, lines: dict[int, list[str]], reason: str, option: str) -> None:
         if lines:
@@ -200,9 +199,8 @@ class _Table:
             return cells.filter(from_numpy(wanted))
         return pa.chunked_array([chunk for start, stop in runs for chunk in cells[start:stop].chunks], cells.type)
 
-    def _conventions(self, names: dict[int, str]) -> Conventions:
+    def _conventions(self, decided: dict[str, Choice]) -> Conventions:
         """Where columns differ, those that had to be guessed speak for the file, and otherwise most of them."""
-        decided = {name: self.typed.decisions[index] for index, name in names.items()}
         points = {name: one.plan.number.decimal == "." for name, one in decided.items() if one.plan.number.decimal}
         orders = {name: way for name, one in decided.items() if (way := one.plan.date.day_first) is not None}
         scales = {name: one.plan.number.hundredths for name, one in decided.items() if "%" in one.survey.signs}
@@ -221,9 +219,9 @@ class _Table:
             printed=tuple(name for name, hundredths in scales.items() if not hundredths),
         )
 
-    def _account(self, names: dict[int, str]) -> Account:
-        conventions, layout, decided = self._conventions(names), self.layout, self.typed.decisions
-        percent = [index for index in names if "%" in decided[index].survey.signs]
+    def _account(self, decided: dict[str, Choice]) -> Account:
+        conventions, layout = self._conventions(decided), self.layout
+        percent = [name for name, one in decided.items() if "%" in one.survey.signs]
         update = {
             "header_row": None if self.framed else layout.header_row,
             "header_rows": layout.header_rows or None,
@@ -239,7 +237,7 @@ class _Table:
             used=ReadOptions().model_copy(update=update),
             notes=tuple(self.notes),
             conventions=conventions,
-            open_columns=tuple(name for index, name in names.items() if decided[index].doubtful or index in percent),
+            open_columns=tuple(name for name, one in decided.items() if one.doubtful or name in percent),
         )
 
     def _decimal(self, conventions: Conventions) -> DecimalMark:
@@ -271,12 +269,10 @@ class _Table:
         )
 
 
-def _worth_keeping(values: pa.ChunkedArray, leftovers: TextCells, unparsed: TextCells) -> TextCells:
+def _worth_keeping(values: pa.ChunkedArray, words: TextCells, unparsed: TextCells, markers: TextCells) -> TextCells:
     """Blank markers are kept too, if they say more than that a value is missing."""
-    if len(leftovers.rows) == len(unparsed.rows):
-        return unparsed
-    markers = leftovers.where(~np.isin(leftovers.rows, unparsed.rows)).text
-    return leftovers if markers_differ(markers, values.null_count > len(leftovers.rows)) else unparsed
+    telling = len(markers.rows) and markers_differ(markers.text, values.null_count > len(words.rows))
+    return words if telling else unparsed
 
 
 def _spread(cells: TextCells, rows: Ints) -> pa.ChunkedArray:
