@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -123,8 +124,8 @@ def decide(
     earlier = options.earlier
     stated_point, earlier_point = (mark and mark == "." for mark in (options.decimal, earlier.decimal))
     alike = earlier.separator == separator
-    guess = _preferring(earlier_point, _point_guess(separator), alike)
-    for index, (point, doubtful) in _settle(surveys, "number", stated_point, guess).items():
+    guess = partial(_point_guess, separator=separator)
+    for index, (point, doubtful) in _settle(surveys, "number", stated_point, earlier_point, alike, guess).items():
         found = surveys[index]
         hundredths = (
             "%" in found.signs and (options.percent or found.percent or earlier.percent or percent) == "fraction"
@@ -133,25 +134,15 @@ def decide(
         mark = None if point is None and whole else "," if point is False else "."
         style = replace(found.plan.number, decimal=mark, whole=whole, hundredths=hundredths)  # type: ignore[arg-type]
         decisions[index] = Choice(Plan("number", number=style), found, doubtful)
-    guess = _preferring(earlier.day_first, _day_first_guess, alike)
-    for index, (day_first, doubtful) in _settle(surveys, "date", options.day_first, guess).items():
+    orders = _settle(surveys, "date", options.day_first, earlier.day_first, alike, _day_first_guess)
+    for index, (day_first, doubtful) in orders.items():
         found = surveys[index]
         decisions[index] = Choice(Plan("date", date=replace(found.plan.date, day_first=day_first)), found, doubtful)
     return decisions
 
 
-def _preferring(earlier: bool | None, guess: Guess, alike: bool) -> Guess:
-    """The way of a recipe's own file, unless this one is not `alike` and has a safe convention of its own."""
-
-    def preferred(found: Survey) -> tuple[bool, bool]:
-        guessed, safe = guess(found)
-        return (guessed, safe) if earlier is None or (safe and not alike) else (earlier, True)
-
-    return preferred
-
-
 def _settle(
-    surveys: dict[int, Survey], kind: ColumnType, stated: bool | None, guess: Guess
+    surveys: dict[int, Survey], kind: ColumnType, stated: bool | None, earlier: bool | None, alike: bool, guess: Guess
 ) -> dict[int, tuple[bool | None, str | None]]:
     """The user's word, then a column's own cells or past, then the other columns, and last a guess that is flagged."""
     columns = {index: found for index, found in surveys.items() if found.plan.kind == kind}
@@ -168,20 +159,19 @@ def _settle(
         if len(shown) == 1 and not (votes.ayes and votes.noes):
             return next(iter(shown)), None
         guessed, safe = guess(found)
+        # The way of a recipe's own file, unless this one is not `alike` and has a safe convention of its own.
+        if earlier is not None and (alike or not safe):
+            guessed, safe = earlier, True
         chosen = guessed if votes.leaning is None else votes.leaning
         return chosen, None if safe and chosen == guessed else next(iter(votes.open_examples), None)
 
     return {index: choice(found) for index, found in columns.items()}
 
 
-def _point_guess(separator: str | None) -> Guess:
+def _point_guess(found: Survey, separator: str | None) -> tuple[bool, bool]:
     """Spreadsheets separate with semicolons where the comma is the decimal mark."""
-
-    def guess(found: Survey) -> tuple[bool, bool]:
-        grouped = found.bare_hundreds or any("," in example for example in found.votes.open_examples)
-        return separator != ";", separator in (",", " ") and not grouped
-
-    return guess
+    grouped = found.bare_hundreds or any("," in example for example in found.votes.open_examples)
+    return separator != ";", separator in (",", " ") and not grouped
 
 
 def _day_first_guess(found: Survey) -> tuple[bool, bool]:
