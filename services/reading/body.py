@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..base.values import Ints, Mask
@@ -103,7 +102,9 @@ class Body:
         hashed = np.flatnonzero(inside & (first_bytes(block.column(0)) == ord("#")))
         if len(hashed):
             first, *others = block.take(hashed).columns
-            found[hashed] = matches(first, "^# ") & _all_blank_or(others, r"^ \D", len(hashed))
+            found[hashed] = matches(first, "^# ")
+            for cells in others:
+                found[hashed] &= ~present(cells) | matches(cells, r"^ \D")
         if (under_header := np.flatnonzero(inside & (block.rows == self._layout.first_row))).size:
             line = block.lines(under_header)[self._layout.first_row]
             cells = texts(filter(str.strip, line))
@@ -145,7 +146,3 @@ def _row_length(grid: Grid, layout: Layout) -> int | None:
     header = len(grid.head.get(layout.header_row, ()))
     usual = max(set(lengths), key=lengths.count, default=0)
     return header if header >= usual or 10 * lengths.count(header) > len(lengths) else usual
-
-
-def _all_blank_or(columns: list[pa.Array], pattern: str, size: int) -> Mask:
-    return np.all([np.ones(size, bool), *(~present(cells) | matches(cells, pattern) for cells in columns)], axis=0)

@@ -70,7 +70,3 @@ class Placement(Value):
     """The frequency of each column that holds pandas' periods."""
     index: tuple[str, ...] = ()
     """The columns that were pandas' index."""
-
-    @property
-    def aside_count(self) -> int:
-        return sum(part.rows.count for part in self.aside)

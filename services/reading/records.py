@@ -73,13 +73,12 @@ def _too_deep(limits: ReadLimits) -> InputError:
 
 
 def _check_depth(level: list[Any], limits: ReadLimits) -> None:
-    for _ in range(limits.json_depth):
+    for _ in range(limits.json_depth + 1):
         if {dict, list}.isdisjoint(map(type, level)):
             return
         nests = (item.values() if type(item) is dict else item for item in level if type(item) in (dict, list))
         level = list(chain.from_iterable(nests))
-    if not {dict, list}.isdisjoint(map(type, level)):
-        raise _too_deep(limits)
+    raise _too_deep(limits)
 
 
 def _find_records(document: Any) -> tuple[list[Any], list[Note]]:
@@ -94,11 +93,8 @@ def _find_records(document: Any) -> tuple[list[Any], list[Note]]:
         return items, []
     rest = [key for key in document if key != place[0]]
     text = f"Read the records under {quoted('.'.join(place))}{f', and set aside {named(rest)}' if rest else ''}."
-    return items, [
-        Note(
-            text=text, doubt=sum(isinstance(other[0], dict) and len(where) <= len(place) for where, other in tables) > 1
-        )
-    ]
+    rivals = sum(isinstance(other[0], dict) and len(where) <= len(place) for where, other in tables)
+    return items, [Note(text=text, doubt=rivals > 1)]
 
 
 def _tables(node: dict[str, Any], place: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], list[Any]]]:
@@ -131,11 +127,9 @@ def _keyed(node: dict[str, dict[str, Any]]) -> list[dict[str, Any]]:
     numbered = all(map(str.isdigit, inner)) and not all(map(str.isdigit, node))
     if len(node) == 1 and not numbered:
         return []
-    label = next(
-        name
-        for name in ("key" + "_" * n for n in range(len(inner) + len(node) + 1))
-        if name not in inner and name not in node
-    )
+    label = "key"
+    while label in inner or label in node:
+        label += "_"
     if not numbered:
         counted = list(node) == [str(row) for row in range(len(node))]
         return [record if counted else {label: key, **record} for key, record in node.items()]

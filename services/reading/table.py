@@ -221,7 +221,7 @@ class _Table:
 
     def _account(self, decided: dict[str, Choice]) -> Account:
         conventions, layout = self._conventions(decided), self.layout
-        percent = [name for name, one in decided.items() if "%" in one.survey.signs]
+        percent = {name for name, one in decided.items() if "%" in one.survey.signs}
         update = {
             "header_row": None if self.framed else layout.header_row,
             "header_rows": layout.header_rows or None,

@@ -128,14 +128,10 @@ class SortedValues:
     @property
     def repeats(self) -> tuple[Ints, Ints]:
         """The first and the last index of each run of two or more equal values."""
-
-        def find() -> tuple[Ints, Ints]:
+        if "repeats" not in self._of_values:
             same = np.concatenate([[False], self.values[1:] == self.values[:-1], [False]])
             ends = np.flatnonzero(same[1:] != same[:-1])
-            return ends[::2].copy(), ends[1::2].copy()
-
-        if "repeats" not in self._of_values:
-            self._of_values["repeats"] = find()
+            self._of_values["repeats"] = ends[::2].copy(), ends[1::2].copy()
         return self._of_values["repeats"]
 
     def _position(self, value: Floats | float, side: Side) -> Ints:

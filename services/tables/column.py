@@ -80,9 +80,7 @@ class Column:
         held = self.stored.held
         if pa.types.is_float64(held.type):
             return _as_floats(held)
-        if self.kind == "date":
-            return self.cache.keep("values", lambda: _milliseconds(held))
-        return self.cache.keep("values", lambda: _as_floats(held))
+        return self.cache.keep("values", lambda: _milliseconds(held) if self.kind == "date" else _as_floats(held))
 
     @property
     def is_duration(self) -> bool:

@@ -98,7 +98,8 @@ def few_groups(column: Column, most: int) -> bool:
 
 
 def check_groupable(*columns: Column) -> None:
-    for some in [*([column] for column in columns), columns]:
+    singly = [(column,) for column in columns]
+    for some in singly if len(columns) == 1 else [*singly, columns]:
         if len(groups_of(*some).labels) > MOST_GROUPS:
             names = listing(column.name for column in some)
             raise InputError(f"Grouping by {names} makes more than the limit of {MOST_GROUPS:,} groups.")

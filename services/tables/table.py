@@ -71,7 +71,7 @@ class Table:
     @property
     def rows_set_aside(self) -> int:
         """How many rows of its files, such as titles and totals, are not in the table."""
-        return sum(source.placement.aside_count for source in self.sources)
+        return sum(part.rows.count for source in self.sources for part in source.placement.aside)
 
     def __getitem__(self, name: str) -> Column:
         if name not in self.columns:
