@@ -145,7 +145,7 @@ def test_csv_guards_formulas_in_cells_and_headers_and_counts_them():
 def test_xlsx_writes_formulas_as_text():
     content = file_of({"=name": FORMULAS}, "xlsx")
     assert {cell.data_type for cell in openpyxl.load_workbook(io.BytesIO(content)).active["A"]} == {"s"}
-    assert sheet_cells(content) == {"=name": FORMULAS}
+    assert calamine_cells(content) == {"=name": FORMULAS}  # openpyxl does not decode a carriage return
 
 
 def test_cells_that_were_not_numbers_go_back_in_place_or_beside():
