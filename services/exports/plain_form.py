@@ -23,12 +23,16 @@ def no_plain_form(stage: Stage) -> str | None:
     return stage.step.detector.no_plain_form
 
 
+def overall_case(stage: Stage, name: str) -> Case:
+    fences = stage.flags.learned_fences(name) or ColumnFences()
+    return Case(fences.lower, fences.upper, stage.fit.learned(name).in_group(len(stage.fit.detection.groups)))
+
+
 def cases(stage: Stage, name: str) -> tuple[Case, dict[Label, Case]]:
     """The overall case, and those of the groups that differ from it."""
-    fences = stage.flags.learned_fences(name) or ColumnFences()
-    learned, labels = stage.fit.learned(name), stage.fit.detection.groups
-    overall, groups = Case(fences.lower, fences.upper, learned.in_group(len(labels))), {}
-    for slot, label in enumerate(labels):
+    fences, learned = stage.flags.learned_fences(name) or ColumnFences(), stage.fit.learned(name)
+    overall, groups = overall_case(stage, name), {}
+    for slot, label in enumerate(stage.fit.detection.groups):
         ends = (fences.group_lower[slot], fences.group_upper[slot]) if fences.group_lower else overall[:2]
         groups[label] = Case(*ends, learned.in_group(slot))
     return overall, {label: case for label, case in groups.items() if case != overall}

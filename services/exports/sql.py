@@ -10,7 +10,7 @@ from ..base.errors import InputError
 from ..base.wording import counted, listing
 from ..engine.pipeline import Outcome
 from ..engine.stage import Stage
-from .plain_form import cases, comment, heading, no_plain_form, title
+from .plain_form import comment, heading, no_plain_form, overall_case, title
 
 
 class SqlDialect(NamedTuple):
@@ -98,7 +98,7 @@ def _inexpressible(stage: Stage) -> str | None:
         return f"a value of {step.grouping} holds a NUL character"
     if step.effect != "changes":
         return None
-    lower, upper, learned = cases(stage, step.columns[0])[0]
+    lower, upper, learned = overall_case(stage, step.columns[0])
     form = step.treatment.sql(learned, step.options, lower, upper)
     return form if isinstance(form, str) else None
 
