@@ -1,11 +1,10 @@
 """Walks a table in runs of rows, so that writing it takes bounded memory."""
 
-import io
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from ..base.parallel import CORES, each
 from ..tables.column import Column
@@ -52,21 +51,3 @@ def in_order(work: Callable[[Run], Made], todo: Iterable[Run]) -> Iterator[Made]
                 yield ahead.popleft().result()
         while ahead:
             yield ahead.popleft().result()
-
-
-class StreamBuffer(io.RawIOBase):
-    """Lets a library that writes to a file feed a download."""
-
-    def __init__(self) -> None:
-        self._pieces: list[bytes] = []
-
-    def writable(self) -> bool:
-        return True
-
-    def write(self, data: Any) -> int:
-        self._pieces.append(bytes(data))
-        return len(self._pieces[-1])
-
-    def drain(self) -> list[bytes]:
-        pieces, self._pieces = self._pieces, []
-        return [piece for piece in pieces if piece]

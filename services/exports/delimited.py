@@ -22,13 +22,6 @@ def delimited(table: Table, separator: str, *, guard: bool) -> Iterator[bytes]:
     def field(cells: pa.Array, quote: str = awkward) -> pa.Array:
         return _quoted(guarded(cells) if guard else cells, quote)
 
-    def lines(rows: slice) -> bytes:
-        return _lines([spell(rows) for spell in spellers], separator)
-
-    def pieces() -> Iterator[bytes]:
-        yield header
-        yield from in_order(lines, runs(table))
-
     def fields(name: str) -> Speller:
         spell = speller(table[name])
         if table[name].kind == "text":
@@ -47,7 +40,8 @@ def delimited(table: Table, separator: str, *, guard: bool) -> Iterator[bytes]:
         header = f'"{names[0]}"'.encode() + header[len(names[0].encode()) :]
     if not (header.isascii() and _all_ascii(table)):  # without the mark, Excel does not read UTF-8
         header = codecs.BOM_UTF8 + header
-    return pieces()
+    yield header
+    yield from in_order(lambda rows: _lines([spell(rows) for spell in spellers], separator), runs(table))
 
 
 def guarded_cells(table: Table) -> int:
