@@ -23,22 +23,20 @@ class Cell(NamedTuple):
 
     @property
     def is_formula(self) -> bool:
-        return is_formula(self._parts(self.body)[1])
+        return is_formula(self._parts()[1])
 
     def guarded(self) -> Self:
-        if not self.is_formula:
-            return self
-        indent, text = self._parts(self.body)
+        indent, text = self._parts()
         return self._replace(body=indent + "'" * (1 + self.after.startswith("'")) + text)
 
     def written(self, separator: str) -> str:
         """In quotation marks if it had them, or needs them now."""
-        (indent, text), quote = self._parts(self.body), self.dialect.quote or '"'
+        (indent, text), quote = self._parts(), self.dialect.quote or '"'
         if not self.after and (separator in text.strip() or text.startswith(quote)):
             return indent + quote + text.replace(quote, 2 * quote) + quote
         return self.before + self.body + self.after
 
-    def _parts(self, body: str) -> tuple[str, str]:
-        """The spaces that only pad it, and the rest."""
-        text = body.lstrip(" \t") if self.dialect.padded and not self.after else body
-        return body[: len(body) - len(text)], text
+    def _parts(self) -> tuple[str, str]:
+        """The spaces that only pad the body, and the rest."""
+        text = self.body.lstrip(" \t") if self.dialect.padded and not self.after else self.body
+        return self.body.removesuffix(text), text

@@ -61,12 +61,9 @@ def python_script(outcome: Outcome, file_name: str, *, standard: bool = False) -
             arguments += [f"target={literal(outcome.recipe.target)}", f"trim_test={split.trim_test}"]
             arguments += ["leave_test=True"] * split.leave_test
         body.insert(1, f"saved = SavedSteps({', '.join(arguments)})")
-    clean = "\n".join(["def clean(df: pd.DataFrame) -> pd.DataFrame:", *(line and f"    {line}" for line in body)])
-    called: list[Any] = [
-        part
-        for part in (parts.outside, parts.binned, parts.by_group, parts.fingerprint)
-        if f"{part.__name__}(" in clean
-    ]
+    clean = _block("def clean(df: pd.DataFrame) -> pd.DataFrame:", body)
+    for_steps = (parts.outside, parts.binned, parts.by_group, parts.fingerprint)
+    called: list[Any] = [part for part in for_steps if f"{part.__name__}(" in clean]
     if reading:
         called += [parts.with_numbers] * (reading.function == "read_csv")
         called += [*([] if reading.places is None else [parts.as_typed]), parts.guarded, parts.write]
@@ -149,18 +146,19 @@ def _main(outcome: Outcome, reading: _PandasReading | None, standard: bool) -> s
         numbers = [f"table = with_numbers(table, {literal(checked)})"] * (reading.function == "read_csv")
         lines += [*options, ")", *numbers, "result = clean(table)"]
         if reading.places is not None:
-            lines += [
-                'if out.suffix == ".csv":',
-                f"    result = as_typed(result, table, source, {literal(reading.places)})",
-            ]
-        lines.append(
-            f"write(result, out{''.join(f', {name}={literal(value)}' for name, value in reading.csv.items())})"
-        )
+            lines.append('if out.suffix == ".csv":')
+            lines.append(f"    result = as_typed(result, table, source, {literal(reading.places)})")
+        lines.append(f"write(result, out{_keywords(reading.csv)})")
     else:
-        stated = outcome.reading.model_dump(mode="json", exclude_defaults=True) | (
-            {"standard": True} if standard else {}
-        )
-        options = [f", {name}={literal(value)}" for name, value in stated.items()]
+        stated = outcome.reading.model_dump(mode="json", exclude_defaults=True)
         lines += ["from outlierlab.services.exports.replay import convert", ""]
-        lines.append(f"convert(clean, sys.argv[1:]{''.join(options)})")
-    return "\n".join(['if __name__ == "__main__":', *(line and f"    {line}" for line in lines)])
+        lines.append(f"convert(clean, sys.argv[1:]{_keywords(stated)}{', standard=True' * standard})")
+    return _block('if __name__ == "__main__":', lines)
+
+
+def _block(opening: str, lines: list[str]) -> str:
+    return "\n".join([opening, *(line and f"    {line}" for line in lines)])
+
+
+def _keywords(arguments: dict[str, Any]) -> str:
+    return "".join(f", {name}={literal(value)}" for name, value in arguments.items())
