@@ -14,6 +14,9 @@ from outlierlab.services.engine.pipeline import Outcome
 from outlierlab.services.engine.result import Result
 from outlierlab.services.exports.data import format_of, stream
 from outlierlab.services.exports.download import SHEET_COPY, Download
+from outlierlab.services.exports.ledger import ledger, removed_rows
+from outlierlab.services.exports.script import needs_recipe, python_script
+from outlierlab.services.exports.sql import sql_query
 from outlierlab.services.recipes.fitted import FittedRecipe
 
 _TABLES = ("out", "ledger", "removed")
@@ -42,10 +45,8 @@ def write_outputs(options: Namespace, outcome: Outcome, frozen: FittedRecipe | N
             all_or_none.enter_context(explained("write", path))
             all_or_none.enter_context(writing(path)).writelines(pieces)
     told = [f"Wrote {counted(download.result.table.size, 'row')} to {options.out}."]
-    if options.script and not options.save_recipe and not frozen:
-        from outlierlab.services.exports.script import needs_recipe
-
-        told += ["The script needs its recipe in the same folder: add --save-recipe."] * needs_recipe(outcome)
+    if options.script and not options.save_recipe and not frozen and needs_recipe(outcome):
+        told.append("The script needs its recipe in the same folder: add --save-recipe.")
     if download.is_sheet_copy:
         told.append(SHEET_COPY)
     if guarded := download.guarded_cells():
@@ -58,27 +59,19 @@ def write_outputs(options: Namespace, outcome: Outcome, frozen: FittedRecipe | N
 def _extras(
     options: Namespace, outcome: Outcome, frozen: FittedRecipe | None
 ) -> Iterator[tuple[Path, Iterable[bytes]]]:
-    """Each is imported only when it is asked for."""
     name = options.file.name
     if options.save_recipe:
         fitted = frozen.but(recipe=frozen.recipe.but(reading=outcome.reading)) if frozen else outcome.fitted(name)
         yield options.save_recipe, [fitted.to_json().encode()]
-    if options.ledger or options.removed:
-        from outlierlab.services.exports.ledger import ledger, removed_rows
-
-        for path, table in ((options.ledger, ledger), (options.removed, removed_rows)):
-            if path:
-                yield path, stream(table(outcome), format_of(path), exact=options.exact)
+    for path, table in ((options.ledger, ledger), (options.removed, removed_rows)):
+        if path:
+            yield path, stream(table(outcome), format_of(path), exact=options.exact)
     if options.script:
-        from outlierlab.services.exports.script import python_script
-
         yield options.script, [python_script(outcome, name, standard=options.standard).encode()]
     if options.sql:
-        from outlierlab.services.exports.sql import sql_query
-
         source = options.table or re.sub(r"\W+", "_", options.file.stem)
         yield options.sql, [sql_query(outcome, options.dialect, source, quoted=options.quoted).encode()]
-    if options.report:
+    if options.report:  # its figures are slow to import
         from outlierlab.components.report import report_html
         from outlierlab.services.summaries.report import Origin, report_facts
 

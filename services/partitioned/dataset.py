@@ -10,6 +10,7 @@ from typing import Any
 from urllib.parse import unquote
 
 import pyarrow as pa
+from pyarrow.parquet import ParquetFile
 
 from ..base.errors import InputError
 from ..base.parallel import each
@@ -38,8 +39,6 @@ class Piece:
 
     def batches(self, schema: pa.Schema) -> Iterator[pa.Table]:
         """With the columns and types of `schema`. A column that this file lacks is blank."""
-        from pyarrow.parquet import ParquetFile
-
         with _reading(self.path), ParquetFile(self.path, pre_buffer=False, buffer_size=2**18) as file:
             names = [name for name in schema.names if name in file.schema_arrow.names]
             done = 0
@@ -113,8 +112,6 @@ def _keys(folders: Path) -> dict[str, str | None]:
 
 
 def _footer(path: Path, keys: dict[str, str | None]) -> tuple[pa.Schema, list[Piece]]:
-    from pyarrow.parquet import ParquetFile
-
     with _reading(path), ParquetFile(path) as file:
         schema, about = file.schema_arrow, file.metadata
     if len(set(schema.names)) < len(schema):

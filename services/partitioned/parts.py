@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pyarrow as pa
+from pyarrow.parquet import ParquetFile
 
 from ..engine import pipeline
 from ..engine.result import result_table
@@ -46,8 +47,6 @@ def shared_schema(parts: list[PartFile]) -> pa.Schema:
 
 
 def widen(part: PartFile, schema: pa.Schema) -> None:
-    from pyarrow.parquet import ParquetFile
-
     with ParquetFile(part.path) as file:
         data = file.read(use_threads=False)
     _save(data.cast(schema), part.path)

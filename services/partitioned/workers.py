@@ -14,14 +14,14 @@ Compute: TypeAlias = Callable[[list[Any], Callable[[int], None]], list[Any]]
 """Gives the results of delayed tasks in order, and reports the position of each task as it ends."""
 
 
-def delayed(value: Any, **options: Any) -> Any:
+def delayed(value: Any) -> Any:
     try:
         import dask
     except ImportError:
         raise InputError(
             'Partitioned data needs Dask. Install it with: pip install ".[dask]" in the checkout.'
         ) from None
-    return dask.delayed(value, traverse=False, **options)
+    return dask.delayed(value, traverse=False)
 
 
 @contextmanager
