@@ -83,18 +83,16 @@ def _compare(experiment: Experiment, progress: Progress) -> Comparison:
     from .models import BASELINES, squared_errors
 
     rng, size = np.random.default_rng(0), len(experiment.raw.answers)
-    draws = [np.ones(size, dtype=bool), *(rng.permutation(size) < size // 2 for _ in range(_HALVES))]
+    halves = 0 if experiment.unchanged else _HALVES
+    draws = [np.ones(size, dtype=bool), *(rng.permutation(size) < size // 2 for _ in range(halves))]
     baselines = []
     for position, (label, model) in enumerate(BASELINES.items()):
         errors = []
         for done, drawn in enumerate(draws):
             progress((position + done / len(draws)) / len(BASELINES))
             raw = squared_errors(model, experiment, experiment.raw, drawn)
-            errors.append(
-                (raw, raw if experiment.unchanged else squared_errors(model, experiment, experiment.handled, drawn))
-            )
-            if experiment.unchanged:
-                break
+            handled = raw if experiment.unchanged else squared_errors(model, experiment, experiment.handled, drawn)
+            errors.append((raw, handled))
         baselines.append(_judged(label, np.array(errors), experiment))
     progress(1)
     regression = not experiment.classes
@@ -135,13 +133,12 @@ def _judged(label: str, errors: Floats, experiment: Experiment) -> Baseline:
         conclusion = f"Handling {'helps' if difference < 0 else 'hurts'}: {change}" + (
             f", {size} {'lower' if difference < 0 else 'higher'}." if raw else "."
         )
-    interval = difference - margin, difference + margin
     return Baseline(
         label=label,
         raw=raw,
         handled=handled,
         difference=difference,
-        interval=interval,
+        interval=(difference - margin, difference + margin),
         finding=finding,
         conclusion=conclusion,
     )
