@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils import Tags, _safe_indexing, check_array
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -25,7 +25,7 @@ from outlierlab.services.tables.table import Table
 _NUMBERS: dict[str, Any] = {"dtype": np.float64, "ensure_all_finite": False}
 
 
-class OutlierTransformer(TransformerMixin, BaseEstimator):
+class OutlierTransformer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     """Learns fences, fills or a model in `fit`, and treats outliers by them in `transform`. Every row is kept.
 
     The parameters are the options of `outlierlab.clean`; `params` takes those of a method that are not listed.
@@ -84,16 +84,7 @@ class OutlierTransformer(TransformerMixin, BaseEstimator):
         return treated if isinstance(X, pd.DataFrame) else treated.to_numpy(float)
 
     def get_feature_names_out(self, input_features: Sequence[str] | None = None) -> np.ndarray:
-        check_is_fitted(self)
-        own = getattr(self, "feature_names_in_", None)
-        names = [f"x{i}" for i in range(self.n_features_in_)] if own is None else list(own)
-        if input_features is not None:
-            if len(input_features) != len(names):
-                raise ValueError(f"input_features should have length equal to the {len(names)} columns seen in fit.")
-            if own is not None and list(input_features) != names:
-                raise ValueError("input_features is not equal to feature_names_in_.")
-            names = list(input_features)
-        return np.array([*names, *self.added_columns_], dtype=object)
+        return np.array([*super().get_feature_names_out(input_features), *self.added_columns_], dtype=object)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
