@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Iterable
+from dataclasses import dataclass
 
 
 def number(value: float, digits: int = 4) -> str:
@@ -25,10 +26,29 @@ def exact(value: float) -> str:
     return number(value, 12)
 
 
-def pair(before: float, after: float) -> tuple[str, str]:
-    """Two numbers, with more digits where the usual four would hide that they differ."""
-    digits = next((digits for digits in (4, 5, 6) if number(before, digits) != number(after, digits)), 4)
-    return number(before, digits), number(after, digits)
+@dataclass(frozen=True)
+class Notation:
+    """How the values of one column read. The default is that of `number`."""
+
+    least_digits: int = 1
+    """The significant figures that it takes to tell the values apart."""
+    commas: bool = True
+
+    def __call__(self, value: float, digits: int = 4) -> str:
+        text = number(value, max(digits, self.least_digits))
+        return text if self.commas else text.replace(",", "")
+
+    def exact(self, value: float) -> str:
+        return self(value, 12)
+
+    def pair(self, before: float, after: float) -> tuple[str, str]:
+        """Two numbers, with up to two more digits where the usual ones would hide that they differ."""
+        usual = max(4, self.least_digits)
+        digits = next((n for n in range(usual, usual + 3) if self(before, n) != self(after, n)), usual)
+        return self(before, digits), self(after, digits)
+
+
+pair = Notation().pair
 
 
 def round_step(rough: float, whole: bool = False) -> float:

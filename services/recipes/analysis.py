@@ -28,6 +28,8 @@ class View(Editable):
     whole: bool = False
     """Compare the file with the result of all steps, not one step's input with its output."""
     test_rows: bool = False
+    all_rows: bool = False
+    """List every row, and not only the flagged ones."""
     column: str | None = None
     search: str = Field(default="", max_length=200)
     page: int = Field(default=0, ge=0)

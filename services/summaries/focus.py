@@ -3,6 +3,9 @@
 import math
 from dataclasses import dataclass, replace
 
+import numpy as np
+
+from ..base.cache import CacheScope
 from ..base.lazy import lazy
 from ..base.parallel import each
 from ..detection.triage import triage
@@ -81,6 +84,29 @@ class Focus:
         """The columns that the stages check, those that matter most first."""
         names = {name for stage in self.stages for name in stage.step.columns}
         return [name for name in ranked_columns(self.outcome.source) if name in names]
+
+    @lazy
+    def counts(self) -> dict[str, int]:
+        """The flagged cells of each checked column, each once however many of the stages flag it."""
+        if len(self.stages) == 1:
+            return self.stages[0].counts
+
+        def count(name: str) -> int:
+            stages = [stage for stage in self.stages if stage.counts.get(name)]
+            if len(stages) < 2:
+                return sum(stage.counts[name] for stage in stages)
+            flagged = np.zeros(self.outcome.source.size, dtype=bool)
+            for stage in stages:
+                flagged[stage.table.rows[stage.flagged_cells(name)]] = True
+            return int(np.count_nonzero(flagged))
+
+        names = dict.fromkeys(name for stage in self.stages for name in stage.step.columns)
+        return self.cache.keep("counts", lambda: {name: count(name) for name in names})
+
+    @lazy
+    def cache(self) -> CacheScope:
+        """For what follows from the stages together."""
+        return self.table.cache.within("focus", [stage.cache.key for stage in self.stages]).in_slot("focus")
 
     @lazy
     def column(self) -> str:

@@ -13,8 +13,10 @@ from ..base.errors import InputError
 from ..base.kinds import Kind
 from ..base.memory import pooled
 from ..base.values import Floats, Ints
+from ..base.wording import Notation
 from ..stats.distribution import Distribution, Statistics
 from ..stats.sorted_values import SortedValues
+from .notation import notation_for
 
 _EXACT_UP_TO = 2.0**53
 _PER_HOUR = {"s": 3600.0, "ms": 3.6e6, "us": 3.6e9, "ns": 3.6e12}
@@ -105,6 +107,12 @@ class Column:
         values = self.ordered.values
         parts = (values[:: len(values) // 100 + 1], values)
         return self.cache.keep("whole", lambda: all(np.array_equal(part, np.rint(part)) for part in parts))
+
+    @property
+    def notation(self) -> Notation:
+        if self.kind != "number":
+            return Notation()
+        return self.cache.keep("notation", lambda: notation_for(self.name, self.values))
 
     def take(self, cache: CacheScope, rows: Callable[[], Ints]) -> "Column":
         def load() -> Cells:
