@@ -1,6 +1,7 @@
 """A setting declared once; controls, validation, the command line and the docs all read the declaration."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
@@ -9,6 +10,8 @@ from .errors import InputError
 
 Setting: TypeAlias = bool | int | float | str | tuple[float, ...] | None
 Params: TypeAlias = Mapping[str, Any]
+
+_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,9 +49,18 @@ class Parameter:
                 raise InputError(f"{self.label} must be one of {', '.join(self.choices)}, not {given!r}.")
             return str(given)
         if self.kind == "numbers":
-            items = given if isinstance(given, list | tuple) else str(given).replace(",", " ").split()
+            items = given if isinstance(given, list | tuple) else self._items(str(given))
             return tuple(self._number(item) for item in items)
         return self._number(given)
+
+    def _items(self, text: str) -> list[str]:
+        for word in (word.strip(",") for word in text.split()):
+            if _THOUSANDS.fullmatch(word):
+                one, several = word.replace(",", ""), word.replace(",", ", ")
+                raise InputError(
+                    f"In {self.label}, {word} could be one number or several. Write “{one}” or “{several}”."
+                )
+        return text.replace(",", " ").split()
 
     def _number(self, given: Any) -> float:
         number = parse_number(given, self.label)

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict, PlainSerializer, PlainValidator, ValidationError
 
 from .cache import digest
-from .errors import InputError
 from .lazy import lazy
+from .validation import plain_error
 
 Floats: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray[np.integer[Any]]
@@ -67,16 +67,6 @@ def _write_array(array: NDArray[Any]) -> dict[str, Any]:
 StoredArray: TypeAlias = Annotated[
     NDArray[Any], PlainValidator(_read_array), PlainSerializer(_write_array, when_used="json")
 ]
-
-
-def plain_error(error: ValidationError) -> InputError:
-    """The first complaint of a failed validation, as one line."""
-    first = error.errors()[0]
-    cause = first.get("ctx", {}).get("error")
-    if isinstance(cause, InputError):
-        return cause
-    place = ".".join(str(part) for part in first["loc"]) or error.title
-    return InputError(f"{place}: {first['msg']}.")
 
 
 def checked(kind: type[Checked], fields: Any) -> Checked:

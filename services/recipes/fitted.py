@@ -5,12 +5,14 @@ from typing import Any, Self
 from pydantic import Field, ValidationError, model_validator
 
 from ..base.errors import InputError, NewerFormat
-from ..base.values import Editable, Value, array_bytes, plain_error
+from ..base.validation import plain_error
+from ..base.values import Editable, Value, array_bytes
 from ..handling.handling import ColumnTreatment
 from ..handling.neighbours import Donors
 from .recipe import RECIPE_FORMAT, Recipe, Step
 
 _MISMATCH = "What this recipe learned does not match its steps. Save it again from the original data."
+_NO_RECIPE = "It is another kind of file, or it is cut short. Choose a .json recipe that OutlierLab saved."
 
 
 class Treatment(Value):
@@ -71,6 +73,13 @@ class FittedRecipe(Editable):
         try:
             return cls.model_validate_json(text)
         except ValidationError as error:
-            causes = [e.get("ctx", {}).get("error") for e in error.errors()]
-            cause = next((cause for cause in causes if isinstance(cause, NewerFormat)), plain_error(error))
-            raise InputError(f"{name} cannot be used as a recipe. {cause}") from None
+            raise InputError(f"{name} cannot be used as a recipe. {_cause(error)}") from None
+
+
+def _cause(error: ValidationError) -> str:
+    for found in error.errors():
+        if isinstance(cause := found.get("ctx", {}).get("error"), NewerFormat):
+            return str(cause)
+        if found["loc"] in ((), ("recipe",)) and not isinstance(cause, InputError):
+            return _NO_RECIPE
+    return str(plain_error(error))
