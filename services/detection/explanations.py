@@ -1,6 +1,6 @@
 """The values in which a detector explains itself."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from ..base.texts import TEXT
 from ..base.values import Floats, Ints, Mask
-from ..base.wording import number
+from ..tables.column import Column
 
 
 class Advice(NamedTuple):
@@ -26,13 +26,19 @@ class Driver(NamedTuple):
 
     name: str
     value: float
+    shown: str
+    """The value in its column's notation."""
     typical: str
     share: float | None = None
     """Of what drives a row's score."""
 
-
-def typical(median: float, low: float, high: float) -> str:
-    return f"typical: {number(median, 3)} ({number(low, 3)} to {number(high, 3)})"
+    @classmethod
+    def of(cls, column: Column, value: float, usual: Iterable[float], share: float | None = None) -> "Driver":
+        """`usual` is the median, and the two ends of the usual range."""
+        write = column.notation
+        median, low, high = (write(one, 3) for one in usual)
+        shown = "blank" if np.isnan(value) else write(value, 6)
+        return cls(column.name, value, shown, f"typical: {median} ({low} to {high})", share)
 
 
 class Reasons(NamedTuple):

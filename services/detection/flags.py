@@ -16,7 +16,7 @@ from ..stats.sorted_values import SortedValues
 from ..tables.groups import Groups, Label
 from ..tables.table import Table
 from ..tables.timeline import Timeline, timeline_of
-from .explanations import Advice, Driver, Reasons, typical
+from .explanations import Advice, Driver, Reasons
 from .settings import DetectorSettings
 
 End: TypeAlias = Literal["lower", "upper"]
@@ -191,5 +191,5 @@ class Flags(ABC):
         for column in (self.table[name] for name in flagged[:MOST_DRIVERS] or [shown]):
             if column.kind == "number":
                 usual = column.distribution.quantile([0.5, 0.05, 0.95]) if column.statistics.count else [np.nan] * 3
-                drivers.append(Driver(column.name, float(column.values[row][0]), typical(*usual)))
+                drivers.append(Driver.of(column, float(column.values[row][0]), usual))
         return f"Flagged in {listing(flagged)}." if flagged else "This step finds nothing unusual in it.", drivers

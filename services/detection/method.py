@@ -9,6 +9,8 @@ class Method:
     label: str
     help: str
     """One line, for someone who is not a statistician."""
+    common = False
+    """Whether a menu shows it at once, and not under "More"."""
     parameters: tuple[Parameter, ...] = ()
 
     def check(self, params: Params) -> None:

@@ -35,7 +35,7 @@ class ModelDetector(Detector):
 
     def __init__(self, model: Model) -> None:
         self.model, self.name, self.label, self.help = model, model.name, model.label, model.help
-        self.parameters = (_SCORE, _SHARE, *model.parameters)
+        self.parameters, self.common = (_SCORE, _SHARE, *model.parameters), model.common
         self.settings = ("seed",) if model.unit_free else ("scale", "seed")
 
     def check(self, params: Params) -> None:

@@ -12,7 +12,7 @@ from ..base.texts import TEXT, joined, text
 from ..base.values import Floats, Ints, Mask, Rows
 from ..base.wording import listing, number, percent
 from ..stats.sorted_values import SortedValues
-from .explanations import Advice, Driver, Reasons, rounded, typical
+from .explanations import Advice, Driver, Reasons, rounded
 from .flags import MOST_DRIVERS, Detection, Flags
 from .models.cutoff import tie_note
 from .models.explain import contributions, responsible_cells
@@ -94,8 +94,8 @@ class ModelFlags(Flags):
         model, cutoff, score, cells = self.detection.model, self.detection.cutoff, self.scores[row][0], self.cells(row)
         own = list(zip(model.columns, np.concatenate(list(cells.values())), model.typical, strict=True))
         shares = contributions(model, cells)[0]
-        every = [Driver(n, v, typical(t.median, t.low, t.high), s) for (n, v, t), s in zip(own, shares, strict=True)]
-        drivers = [every[i] for i in np.argsort(-shares, kind="stable")[:MOST_DRIVERS] if shares[i] >= 0.02]
+        largest = [(*own[i], shares[i]) for i in np.argsort(-shares, kind="stable")[:MOST_DRIVERS] if shares[i] >= 0.02]
+        drivers = [Driver.of(self.table[n], v, (t.median, t.low, t.high), share) for n, v, t, share in largest]
         why = (
             f"It scores {number(score)}, {'above' if score > cutoff else 'not above'} the cut-off of {number(cutoff)}."
         )

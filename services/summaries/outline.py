@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ..base.wording import counted, exact, number, percent
+from ..base.wording import counted, percent
 from ..detection.triage import triage
 from ..engine.pipeline import Outcome
 from ..engine.stage import Stage
@@ -39,9 +39,10 @@ def _columns(stage: Stage) -> Iterator[str]:
     names = sorted(stage.step.columns, key=lambda name: -stage.counts[name])
     for name in names[:_COLUMNS_LISTED]:
         fences, said = stage.flags.fixed_fences(name), list(_advice(stage, name))
-        where = f" outside {number(fences[0], 6)} to {number(fences[1], 6)}" if fences else ""
+        write = stage.table[name].notation
+        where = f" outside {write(fences[0], 6)} to {write(fences[1], 6)}" if fences else ""
         codes = triage(stage.table[name]).codes if stage.table[name].kind == "number" and not stage.fit.saved else ()
-        said += [f"{exact(code.value)} looks like a code for a missing value." for code in codes]
+        said += [f"{write.exact(code.value)} looks like a code for a missing value." for code in codes]
         if blanked := sum(stage.blanked_codes(name).values()):
             said.append(f"Blanked {counted(blanked, 'missing-value code')}, so that none passes for a reading.")
         yield " ".join([f"  {name}: {stage.counts[name]:,}{where}.", *said])

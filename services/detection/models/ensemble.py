@@ -75,6 +75,7 @@ class EnsembleScorer(Scorer):
 class Ensemble(Model):
     name = "ensemble"
     label = "Ensemble"
+    common = True
     help = "Asks four different methods and flags rows that any of them finds clearly strange. Start here."
     scorer = EnsembleScorer
     unit_free = True

@@ -6,6 +6,7 @@ from ...base.parameters import Params
 from ...base.wording import exact, listing, number, percent
 from ...stats.distribution import Distribution
 from ...stats.sorted_values import SortedValues
+from ...tables.notation import notation_for
 from ..explanations import Advice
 from .clusters import cluster_boundary
 from .holdable import holdable
@@ -27,6 +28,7 @@ _SLIGHT_SKEW = 0.5
 class Auto(Rule):
     name = "auto"
     label = "Auto"
+    common = True
     expects_codes = True
     help = "Follows each column's shape: long tails, many zeros or few different values."
     parameters = (
@@ -34,7 +36,8 @@ class Auto(Rule):
             DEFAULT_THRESHOLD,
             "How far out a value may lie, allowing for the shape. Higher flags fewer.",
             most=8,
-            presets={"Strict": 2.5, "Usual": DEFAULT_THRESHOLD, "Extreme": 5},
+            more=2.5,
+            fewer=5,
         ),
     )
 
@@ -68,9 +71,10 @@ def _on_clusters(name: str, ordered: SortedValues, fences: Fences) -> str | None
     if below is None:
         return None
     low, high = np.split(real.group(0), kept.starts - real.starts + below)
-    digits = next((digits for digits in range(4, 17) if number(low[-1], digits) != number(high[0], digits)), 17)
+    write = notation_for(name, ordered.values)
+    digits = next((digits for digits in range(4, 17) if write(low[-1], digits) != write(high[0], digits)), 17)
     sides = sorted((low, high), key=len)
-    ends = ((number(side[0], digits), number(side[-1], digits)) for side in sides)
+    ends = ((write(side[0], digits), write(side[-1], digits)) for side in sides)
     fewer, more = (f"at {first}" if first == last else f"from {first} to {last}" for first, last in ends)
     share = percent(len(sides[0]), len(ordered.values))
     rest = "the rest" if real.counts[0] == len(ordered.values) else "the rest, codes aside,"
@@ -85,7 +89,8 @@ def _on_codes(name: str, ordered: SortedValues, fences: Fences) -> str | None:
         return None
     coded = len(ordered.values) - int(without_codes(ordered).counts[0])
     looks = "looks like a missing-value code" if len(codes) == 1 else "look like missing-value codes"
-    cause = f"{listing(map(exact, codes))} ({percent(coded, len(ordered.values))} of {name}) {looks}"
+    write = notation_for(name, ordered.values)
+    cause = f"{listing(map(write.exact, codes))} ({percent(coded, len(ordered.values))} of {name}) {looks}"
     spared = any(fences.lower[0] <= code <= fences.upper[0] for code in codes)
     verdict = "; blank it, as these fences do not flag it" if spared else ""
     return f"{cause}, so the fences come from the other values{verdict}."
@@ -95,7 +100,8 @@ def _on_masses(name: str, ordered: SortedValues, shape: Shape) -> str | None:
     if not (masses := shape.values.masses):
         return None
     share = percent(sum(int(mass.repeats[0]) + 1 for mass in masses), len(ordered.values))
-    cause = f"{share} of {name} is {' or '.join(exact(mass.value[0]) for mass in masses)}"
+    write = notation_for(name, ordered.values)
+    cause = f"{share} of {name} is {' or '.join(write.exact(mass.value[0]) for mass in masses)}"
     if shape.tails.counts[0] <= len(masses) + 1 or _few_different(ordered) == 2:
         few = "four at most" if masses[0].value[0] == 0 else "few"
         return f"{cause}, so Auto finds no spread and flags other values only if they are far off and {few}."

@@ -44,7 +44,7 @@ class _CodeFlags(Flags):
         return np.isin(self.table[name].values[rows], [*self.exact_values, np.inf, -np.inf])
 
     def where(self, name: str) -> str:
-        return f"equal to {listing(map(exact, self.exact_values), last='or')}"
+        return f"equal to {listing(map(self.table[name].notation.exact, self.exact_values), last='or')}"
 
     def reasons(self, name: str | None, rows: Ints) -> Reasons:
         texts = pa.array([f"{name} holds a missing-value code", f"{name} is infinite"], TEXT)

@@ -14,7 +14,7 @@ from ...base.wording import counted, exact
 from ...stats.sorted_values import SortedValues, first_where
 from ..explanations import Advice
 from .ranks import value_at
-from .rule import Fences, Rule
+from .rule import Fences, Rule, presets
 
 _MOST_OUTLIERS = 100_000
 _MOST_ALPHA = 0.5
@@ -124,7 +124,7 @@ class Gesd(Rule):
             minimum=1e-6,
             maximum=_MOST_ALPHA,
             slider=(0.001, 0.2, 0.001),
-            presets={"Usual": 0.05, "Cautious": 0.01},
+            presets=presets(0.1, 0.05, 0.01),
         ),
         Parameter(
             "max_outliers",

@@ -17,6 +17,7 @@ _BATCH = 2**17
 class Hampel(RollingRule):
     name = "hampel"
     label = "Hampel (over time)"
+    common = True
     help = "Far from its neighbours in time. For spikes in a series with a trend or a season."
     parameters = (
         *Mad.parameters,

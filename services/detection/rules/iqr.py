@@ -11,10 +11,9 @@ from .rule import Fences, Rule, multiplier
 class Iqr(Rule):
     name = "iqr"
     label = "IQR"
+    common = True
     help = "The classic boxplot rule. Flags a lot when the data has a long tail."
-    parameters = (
-        multiplier(1.5, "Box widths beyond the box. Higher flags fewer.", most=6, presets={"Usual": 1.5, "Extreme": 3}),
-    )
+    parameters = (multiplier(1.5, "Box widths beyond the box. Higher flags fewer.", most=6, more=1, fewer=3),)
 
     def fences(self, ordered: SortedValues, params: Params) -> Fences:
         q1, q3 = ordered.remember("quartiles", lambda: (ordered.quantile(0.25), ordered.quantile(0.75)))

@@ -38,7 +38,9 @@ class Mad(Rule):
     name = "mad"
     label = "MAD"
     help = "Far from the median. Like the z-score, but huge values cannot hide each other."
-    parameters = (multiplier(3.5, "Robust standard deviations from the median. Higher flags fewer.", most=8),)
+    parameters = (
+        multiplier(3.5, "Robust standard deviations from the median. Higher flags fewer.", most=8, more=2.5, fewer=5),
+    )
 
     def fences(self, ordered: SortedValues, params: Params) -> Fences:
         if not len(ordered.values):

@@ -1,7 +1,8 @@
 """What a rule is: fences from a column's sorted values, for all of its groups at once."""
 
 from abc import abstractmethod
-from typing import ClassVar, NamedTuple
+from collections.abc import Callable
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -9,10 +10,11 @@ from ...base.parallel import each
 from ...base.parameters import Parameter, Params
 from ...base.runner import Runner
 from ...base.values import Floats
-from ...base.wording import counted, number
+from ...base.wording import counted
 from ...stats.precision import tidied
 from ...stats.sorted_values import SortedValues
 from ...tables.groups import SMALLEST_GROUP
+from ...tables.notation import notation_for
 from ...tables.table import Table
 from ..detector import Detector
 from ..explanations import Advice
@@ -61,7 +63,12 @@ class Fences(NamedTuple):
         )
 
 
-def multiplier(default: float, help: str, most: float, presets: dict[str, float] | None = None) -> Parameter:
+def presets(more: float, usual: float, fewer: float) -> dict[str, float]:
+    """Named for how many values they flag, in the same words for every rule."""
+    return {"Find more": more, "Usual": usual, "Fewer": fewer}
+
+
+def multiplier(default: float, help: str, most: float, more: float, fewer: float) -> Parameter:
     """The usual threshold: how many units of spread a value may lie out. `most` ends the slider, not the setting."""
     return Parameter(
         "threshold",
@@ -71,7 +78,7 @@ def multiplier(default: float, help: str, most: float, presets: dict[str, float]
         minimum=0.01,
         maximum=1e6,
         slider=(0.5, most, 0.1),
-        presets=presets or {},
+        presets=presets(more, default, fewer),
     )
 
 
@@ -85,6 +92,15 @@ class Rule(Detector):
     @property
     def thresholds(self) -> list[Parameter]:
         return [parameter for parameter in self.parameters if parameter.name in self.moves.values()]
+
+    def ignored(self, step: DetectorSettings) -> set[str]:
+        """The parameters that only move a fence which the step's tail leaves open."""
+        return set() if step.tail == "both" else set(self.moves.values()) - {self.moves[step.tail]}
+
+    def controls(self, step: DetectorSettings, column: str, flags: Callable[[], Flags] | None) -> dict[Parameter, Any]:
+        return {
+            p: value for p, value in super().controls(step, column, flags).items() if p.name not in self.ignored(step)
+        }
 
     @abstractmethod
     def fences(self, ordered: SortedValues, params: Params) -> Fences:
@@ -122,12 +138,13 @@ class Rule(Detector):
         values = ordered.values
         if not len(values):
             return Advice(text=f"{name} has no finite values to learn from.")
+        write = notation_for(name, values)
         if values[0] == values[-1]:
-            return Advice(text=f"{name} is a constant column (always {number(values[0])}), so nothing stands out.")
+            return Advice(text=f"{name} is a constant column (always {write.exact(values[0])}), so nothing stands out.")
         if np.isinf(fences.lower[0]) and np.isinf(fences.upper[0]):
             usual = ordered.quantile(0.5)[0]
             same = int(ordered.between(usual, usual).counts[0])
-            cause = f"{same:,} of the {counted(len(values), 'value')} in {name} are {number(usual)}"
+            cause = f"{same:,} of the {counted(len(values), 'value')} in {name} are {write.exact(usual)}"
             return Advice(text=f"{cause}, so {self.label} finds no spread and flags nothing.", better="auto")
         return None
 

@@ -10,7 +10,7 @@ import numpy as np
 from ...base.lazy import lazy
 from ...base.parallel import each
 from ...base.values import Mask, Rows
-from ...base.wording import counted, exact, listing, number
+from ...base.wording import counted, listing
 from ...stats.sorted_values import SortedValues
 from ...tables.groups import SMALLEST_GROUP
 from ...tables.outer_rows import WORTHWHILE_FROM, outer_rows
@@ -79,22 +79,29 @@ class RuleFlags(FencedFlags):
     def where(self, name: str) -> str:
         if not (fixed := self.fixed_fences(name)):
             return f"outside the fences of their {self.step.grouping} group"
-        (lower, upper), values = fixed, self.table[name].distribution
+        (lower, upper), values, write = fixed, self.table[name].distribution, self.table[name].notation
         sides = {
-            f"below {number(lower)}": values.rank(lower) > 0,
-            f"above {number(upper)}": values.rank(upper, "right") < values.count,
+            f"below {write(lower)}": values.rank(lower) > 0,
+            f"above {write(upper)}": values.rank(upper, "right") < values.count,
             "infinite": values.infinite > 0,
         }
         found = " or ".join(side for side, crossed in sides.items() if crossed)
         return "that are infinite" if found == "infinite" else found
 
     def in_detail(self, description: str) -> str:
-        bounds = "; ".join(f"{name}: {exact(f.lower)} to {exact(f.upper)}" for name, f in self.detection.fences.items())
+        bounds = "; ".join(
+            f"{name}: {' to '.join(map(self.table[name].notation.exact, (f.lower, f.upper)))}"
+            for name, f in self.detection.fences.items()
+        )
         small = f" (groups of {self._few} values used the overall fences)" * bool(self.step.group_by)
         return super().in_detail(description + f" ({bounds})" * self.rule.stated) + small
 
     def advice(self, name: str) -> Iterator[Advice]:
         ordered, params = self.table[name].ordered, self.step.params_for(name)
+        for end in self.rule.ignored(self.step) if self.rule.stated else ():
+            if params[end] is not None:
+                bound, side = self.table[name].notation.exact(params[end]), "high" if end == "lower" else "low"
+                yield Advice(f"The {end} bound of {bound} for {name} is not used, as only {side} values are checked.")
         if self.step.group_by:
             yield from self._on_groups(name, self.detection.fences[name])
             if self.is_training and self.table.size and not self.rule.stated:
@@ -112,7 +119,7 @@ class RuleFlags(FencedFlags):
             f"{counted(int(filled[-1]), 'row')} with no {' or '.join(self.step.group_by)}": filled[-1],
         }
         if found := [cause for cause, count in causes.items() if count]:
-            overall = f"{number(fences.lower)} and {number(fences.upper)}"
+            overall = " and ".join(map(self.table[name].notation, (fences.lower, fences.upper)))
             yield Advice(f"The overall fences, {overall}, serve {listing(found)}.")
         flat = np.flatnonzero(np.isinf(self._group_fences[name]).all(axis=0) & (filled > 0))
         if len(flat) and not self.rule.stated:

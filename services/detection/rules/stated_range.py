@@ -18,6 +18,7 @@ from .rule import Fences, Rule
 class StatedRange(Rule):
     name = "range"
     label = "Range"
+    common = True
     help = "Your own limits for each column, such as age from 0 to 110."
     moves = {"lower": "lower", "upper": "upper"}  # noqa: RUF012
     stated = True

@@ -21,8 +21,9 @@ def _mean_and_sd(values: Floats) -> tuple[float, float]:
 class ZScore(Rule):
     name = "zscore"
     label = "Z-score"
+    common = True
     help = "Far from the mean. For bell-shaped data; one huge value can hide others."
-    parameters = (multiplier(3.0, "Standard deviations from the mean. Higher flags fewer.", most=6),)
+    parameters = (multiplier(3.0, "Standard deviations from the mean. Higher flags fewer.", most=6, more=2.5, fewer=4),)
 
     def fences(self, ordered: SortedValues, params: Params) -> Fences:
         mean, sd = ordered.remember("mean and sd", lambda: ordered.each(_mean_and_sd, (np.nan, np.nan))).T
