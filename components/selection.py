@@ -1,11 +1,9 @@
 """The card beside the plots: why a row is flagged, and the buttons to overrule the steps."""
 
-import math
-
 from dash import html
 from dash.development.base_component import Component
 
-from ..services.base.wording import counted, number, percent
+from ..services.base.wording import counted, percent
 from ..services.detection.explanations import Driver
 from ..services.recipes.recipe import LONGEST_NOTE
 from ..services.summaries.selection import Selection
@@ -37,9 +35,12 @@ def selection_card(selection: Selection | None) -> Children:
     content = [
         html.Div([html.H2(heading), close], className="bar heading"),
         hint(selection.label),
-        html.P(selection.why),
-        *map(_driver, selection.drivers),
-        *([hint("In brackets: the range of nine values in ten.")] if selection.drivers else []),
+        *(part for e in selection.explanations for part in (hint(e.step), html.P(e.why), *map(_driver, e.drivers))),
+        *(
+            [hint("In brackets: the range of nine values in ten.")]
+            if any(e.drivers for e in selection.explanations)
+            else []
+        ),
         *decided,
         html.Label("Reason", htmlFor=Id.REASON, className="form-label"),
         text_box(Id.REASON, "", "For the record", maxlength=LONGEST_NOTE),
@@ -51,7 +52,7 @@ def selection_card(selection: Selection | None) -> Children:
 def _driver(driver: Driver) -> Component:
     parts: Children = [
         html.Strong(driver.name),
-        f" is {'blank' if math.isnan(driver.value) else number(driver.value, 6)}",
+        f" is {driver.shown}",
         hint(driver.typical),
     ]
     if driver.share is not None:

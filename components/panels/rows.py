@@ -6,6 +6,7 @@ import dash_ag_grid as dag
 from dash import html
 
 from ...services.recipes.recipe import Decision
+from ...services.summaries.rows import Heading
 from ..controls import Children, button, do, hint
 from ..ids import Id
 from ..tables import html_table
@@ -28,9 +29,9 @@ _OPTIONS = {
 }
 
 
-def rows_panel(headings: Mapping[str, str], decisions: Sequence[Decision]) -> Children:
+def rows_panel(headings: Mapping[str, Heading], decisions: Sequence[Decision]) -> Children:
     columns = [
-        {"field": field, "headerName": name, "initialWidth": _WIDTHS.get(field, 150), "cellDataType": False}
+        {"field": field, "headerName": name.text, "initialWidth": _WIDTHS.get(field, 150), "cellDataType": False}
         for field, name in headings.items()
     ]
     grid = dag.AgGrid(

@@ -15,6 +15,7 @@ from ..base.values import Floats, Ints, Mask
 from ..tables.column import Cells, Column, stacked
 from ..tables.table import Table
 from .pipeline import Outcome
+from .stage import Stage
 
 
 @dataclass(frozen=True, eq=False)
@@ -151,7 +152,8 @@ def _added(outcome: Outcome, rows: Ints) -> Iterator[tuple[str, Kind, Callable[[
     flagging = [stage for stage in outcome.stages if stage.step.effect == "marks"]
     marked = [decision.row - 1 for decision in outcome.decisions if decision.verdict == "outlier"]
     if flagging or (marked and np.isin(marked, rows).any()):
-        yield "is_outlier", "boolean", lambda: pa.array(_is_outlier(outcome, marked)[rows])
+        stages = [stage for part in outcome.parts for stage in part.active]
+        yield "is_outlier", "boolean", lambda: pa.array(is_outlier(outcome, stages)[rows])
     for stage in flagging:
         if stage.flags.scores is not None:
             yield "outlier_score", "number", partial(_scores, outcome, stage.index, rows)
@@ -159,13 +161,13 @@ def _added(outcome: Outcome, rows: Ints) -> Iterator[tuple[str, Kind, Callable[[
         yield "split", "text", partial(_split_labels, outcome, rows)
 
 
-def _is_outlier(outcome: Outcome, marked: list[int]) -> Mask:
+def is_outlier(outcome: Outcome, stages: Iterable[Stage]) -> Mask:
+    """For each row as read: whether it is marked by hand, or by one of the `stages` that only flag."""
     flagged = np.zeros(outcome.source.size, dtype=bool)
-    flagged[marked] = True
-    for part in outcome.parts:
-        for stage in part.active:
-            if stage.step.effect == "marks":
-                flagged[stage.table.rows[stage.flagged]] = True
+    flagged[outcome.source.positions(d.row - 1 for d in outcome.decisions if d.verdict == "outlier")] = True
+    for stage in stages:
+        if stage.step.effect == "marks":
+            flagged[stage.table.rows[stage.flagged]] = True
     return flagged
 
 

@@ -70,9 +70,12 @@ class Focus:
     @lazy
     def stages(self) -> list[Preview]:
         """Those between "before" and "after"."""
-        if self.whole:
-            return list(map(Preview.of, self.part.active))
-        return [replace(self.stage, omits_flagged=True) if self.only_flags else self.stage]
+        return [replace(self.stage, omits_flagged=True)] if self.only_flags else self.shown_stages
+
+    @lazy
+    def shown_stages(self) -> list[Preview]:
+        """As `stages`, but with the flagged values left in, as the download has them."""
+        return list(map(Preview.of, self.part.active)) if self.whole else [self.stage]
 
     @property
     def table(self) -> Table:

@@ -36,12 +36,12 @@ class ColumnEntry:
 
 def column_entries(focus: Focus) -> tuple[list[ColumnEntry], int]:
     """The first columns that match the search, and how many more there are."""
-    wanted, counts, checked = (
-        focus.view.search.casefold(),
-        focus.stage.counts if focus.step.enabled else {},
-        set(focus.step.columns),
-    )
-    table, other_kinds = focus.stage.table, set(focus.step.detector.column_kinds) - {"number"}
+    if focus.step.enabled or (focus.view.whole and len(focus.part.stages) > 1):
+        table, steps, counts = focus.table, [stage.step for stage in focus.stages], focus.counts
+    else:  # a step that is switched off flags nothing, but its columns can still be chosen
+        table, steps, counts = focus.stage.table, [focus.step], {}
+    wanted, checked = focus.view.search.casefold(), {name for step in steps for name in step.columns}
+    other_kinds = {kind for step in steps for kind in step.detector.column_kinds} - {"number"}
     listed = [*table.names(*other_kinds), *ranked_columns(focus.outcome.source)]
     names = [name for name in listed if wanted in name.casefold()]
 

@@ -5,13 +5,14 @@ from collections import Counter
 
 import numpy as np
 
-from ..base.wording import counted, exact, listing, pair, percent
+from ..base.wording import Notation, counted, listing, percent
 from ..detection.triage import triage
 from ..engine.preview import Preview
 from ..recipes.recipe import Step
 from ..stats.distribution import Statistics
 from .focus import Focus
 from .remarks import fate_of_test_rows
+from .totals import totals
 
 LARGE_SHARE_OF_ROWS = 0.05
 LARGE_SHARE_OF_TOTAL = 0.10
@@ -22,8 +23,9 @@ _KINDS = {"all": "", "train": "training ", "test": "test "}
 
 
 def summary(focus: Focus) -> str:
-    what = _all_steps(focus) if focus.whole else _of_rows(focus) if _by_row(focus.stage) else _of_cells(focus)
-    return " ".join(filter(None, [what, _codes(focus), _effect(focus)]))
+    one_step = _of_rows if _by_row(focus.stage) else _of_cells
+    what = [_all_steps(focus)] if focus.whole else [one_step(focus), _codes(focus)]
+    return " ".join(filter(None, [*what, _effect(focus)]))
 
 
 def caution(focus: Focus) -> str:
@@ -32,7 +34,7 @@ def caution(focus: Focus) -> str:
         return ""
     before, after = focus.before.statistics.total, focus.after.statistics.total
     causes = []
-    if any(map(_touches_many_rows, focus.stages)):
+    if _all_touch_many_rows(focus) if focus.whole else _touches_many_rows(focus.stage):
         causes.append(f"over {percent(LARGE_SHARE_OF_ROWS)} of rows are affected")
     # A total has no meaningful share if it counts codes, or is near zero only because signs cancel.
     solid = abs(before) > 0.1 * focus.before.count * (focus.before.statistics.q3 - focus.before.statistics.q1)
@@ -52,7 +54,7 @@ def step_title(step: Step) -> str:
 def _of_cells(focus: Focus) -> str:
     stage, step, name, kind = focus.stage, focus.step, focus.column, _KINDS[focus.part.name]
     treated, every = not stage.spares and (step.effect == "marks" or stage.changes(name)), step.treatment.every_value
-    verb = "Found" if stage.spares else "Treated" if _blanked_codes([stage]) and not every else step.treatment.verb
+    verb = "Found" if stage.spares else "Treated" if _blanked_codes(stage) and not every else step.treatment.verb
     others, fate = _elsewhere(stage, name), _spared(stage)
     acted = f"{verb.lower()} {others}"
     if name not in step.columns:
@@ -127,35 +129,41 @@ def _columns(names: list[str], noun: str = "column") -> str:
     return listing(names) if len(names) <= _NAMED else counted(len(names), noun)
 
 
-def _blanked_codes(stages: list[Preview]) -> Counter[float]:
-    return sum((Counter(stage.blanked_codes(name)) for stage in stages for name in _touched(stage)), Counter())
+def _blanked_codes(stage: Preview) -> Counter[float]:
+    return sum((Counter(stage.blanked_codes(name)) for name in _touched(stage)), Counter())
 
 
 def _codes(focus: Focus) -> str:
-    if not (codes := _blanked_codes(focus.stages)):
+    if not (codes := _blanked_codes(focus.stage)):
         return ""
     which = "a code" if len(codes) == 1 else "codes"
-    some = ", ".join(exact(code) for code, _ in codes.most_common(_CODES_NAMED)) + ", …" * (len(codes) > _CODES_NAMED)
+    write = focus.table[focus.column].notation.exact
+    some = ", ".join(write(code) for code, _ in codes.most_common(_CODES_NAMED)) + ", …" * (len(codes) > _CODES_NAMED)
     return f"In all, {counted(codes.total(), 'cell')} with {which} for “not measured” ({some}) became blank."
 
 
 def _all_steps(focus: Focus) -> str:
-    stages, name = focus.stages, focus.column
+    stages, total = focus.stages, totals(focus)
     off = "" if focus.step.enabled else f"Step {focus.stage.index + 1} is switched off. "
     if not stages:
-        return f"{off}Nothing changes."
-    removed = sum(len(stage.removed) if stage.spares else stage.flagged_count for stage in stages if stage.removes_rows)
-    changes = sum(
-        len(stage.treated_cells(name)) if stage.spares else stage.counts[name]
-        for stage in stages
-        if stage.changes(name)
-    )
+        marked = f", but for {counted(total.flagged, 'row')} flagged by hand" * bool(total.flagged)
+        return f"{off}Nothing changes{marked}."
+    effects, done, rows = {stage.step.effect for stage in stages}, [], _rows(focus)
+    if "removes" in effects:
+        done.append(f"removed {total.removed:,} of {rows}")
+        rows = f"the {focus.table.size - total.removed:,} left"
+    if "marks" in effects or total.flagged:
+        done.append(f"flagged {total.flagged:,} of {rows}")
+    if "changes" in effects:
+        done.append(f"changed {_changed(focus, total.changed)}")
     who = "The one step that is on" if len(stages) == 1 else f"Together, the {len(stages)} steps"
-    treated = f"treated {counted(changes, 'outlier')} in {name}"
-    changing = [stage for stage in stages if stage.step.effect == "changes" and not stage.spares]
-    others = list(dict.fromkeys(other for stage in changing for other in _touched(stage) if other != name))
-    also = f" Values in {_columns(others, 'other column')} changed too." if others else ""
-    return f"{off}{who} removed {removed:,} of {_rows(focus)} and {treated}.{also}"
+    return f"{off}{who}{' and the decisions by hand' * bool(focus.outcome.decisions)} {listing(done)}."
+
+
+def _changed(focus: Focus, changed: dict[str, int]) -> str:
+    values, name = counted(sum(changed.values()), f"{_KINDS[focus.part.name]}value"), focus.column
+    own = f", {changed[name]:,} of them in {name}" if name in changed and len(changed) > 1 else ""
+    return f"{values} in {_columns(list(changed))}{own}" if changed else values
 
 
 def _rows(focus: Focus) -> str:
@@ -163,13 +171,13 @@ def _rows(focus: Focus) -> str:
 
 
 def _effect(focus: Focus) -> str:
-    before, after = focus.before.statistics, focus.after.statistics
+    before, after, write = focus.before.statistics, focus.after.statistics, focus.table[focus.column].notation
+    moves = f"{_move(before.mean, after.mean, write)}; the median {_move(before.median, after.median, write)}"
     if not any(stage.flagged_count if _by_row(stage) else stage.counts.get(focus.column) for stage in focus.stages):
         if _same(before, after):
             return ""
     elif focus.only_flags and after.count and not _same(before, after):
-        moves = f"the mean of {focus.column} {_move(before.mean, after.mean)}"
-        return f"No value changes. Without the flagged ones, {moves}; the median {_move(before.median, after.median)}."
+        return f"No value changes. Without the flagged ones, the mean of {focus.column} {moves}."
     elif all(stage.step.effect == "marks" for stage in focus.stages):
         return "No value changes."
     if not after.count:
@@ -177,7 +185,7 @@ def _effect(focus: Focus) -> str:
     named = f" of {focus.column}" if focus.whole or focus.step.detector.by_row or len(focus.step.columns) > 1 else ""
     if _same(before, after):
         return f"The mean and the median{named} do not move."
-    return f"The mean{named} {_move(before.mean, after.mean)}; the median {_move(before.median, after.median)}."
+    return f"The mean{named} {moves}."
 
 
 def _by_row(stage: Preview) -> bool:
@@ -188,11 +196,16 @@ def _same(before: Statistics, after: Statistics) -> bool:
     return bool(np.allclose([before.mean, before.median], [after.mean, after.median], 1e-12, 0, equal_nan=True))
 
 
-def _move(before: float, after: float) -> str:
+def _move(before: float, after: float, write: Notation) -> str:
     if math.isclose(before, after, rel_tol=1e-12):
         return "does not move"
-    old, new = pair(before, after)
+    old, new = write.pair(before, after)
     return "barely moves" if old == new else f"{'rises' if after > before else 'falls'} from {old} to {new}"
+
+
+def _all_touch_many_rows(focus: Focus) -> bool:
+    total = totals(focus)
+    return total.removed + total.changed_rows > LARGE_SHARE_OF_ROWS * focus.table.size
 
 
 def _touches_many_rows(stage: Preview) -> bool:
