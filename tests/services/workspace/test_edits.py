@@ -40,7 +40,7 @@ def test_a_refused_edit_changes_nothing(page):
         ("remove_step", {}, "at least one step"),
         ("split_setting", {"name": "test_size", "value": 0.9999}, "cannot be split"),
         ("group_by", {"value": "nowhere"}, "no column named"),
-        ("view", {"name": "zoom", "value": 1}, "name"),
+        ("view", {"name": "zoom", "value": 1}, "not 'zoom'"),
         ("__import__", {}, "out of date"),
     ]:
         assert cause in page.attempt(edit, **arguments)
