@@ -7,11 +7,15 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..base.lazy import lazy
 from ..base.values import Floats
-from ..base.wording import round_step
+from ..base.wording import Notation, round_step
 from ..stats.distribution import Distribution
 
 _FURTHEST = 1e300
+_PLAIN = Notation()
+_MARGIN = 0.05
+"""The room at each end of an axis for what lies beyond it, as a share of its length."""
 _STRETCHES = (0.0, 0.02, 0.1, 0.25, 0.5, 1.0, 1.5)
 """The steps, in widths of the robust range, by which it grows to show a fence. Steps keep the axis from creeping."""
 
@@ -56,10 +60,23 @@ class Axis:
     """Of the bins, in the column's units."""
     whole: bool = False
     """Whether each bin holds the same number of whole numbers."""
+    notation: Notation = _PLAIN
 
     @property
     def positions(self) -> Floats:
         return self.scale.position(self.edges)
+
+    @lazy
+    def ends(self) -> tuple[float, float, float]:
+        """The positions of the first and the last edge, and the width of the margin beyond each."""
+        low, high = self.positions[[0, -1]].tolist()
+        return low, high, (high - low) * _MARGIN
+
+    def placed(self, values: ArrayLike, beyond: float = 0.6) -> Floats:
+        """Positions. A value off either end is put `beyond` margins past it, where a figure has to mark it as such."""
+        low, high, margin = self.ends
+        at = self.scale.position(values)
+        return np.where(at < low, low - beyond * margin, np.where(at > high, high + beyond * margin, at))
 
     def ticks(self, most: int = 9) -> Floats:
         low, high = self.edges[0], self.edges[-1]
@@ -83,6 +100,7 @@ def axis_for(
     zoom: tuple[float, float] | None = None,
     fences: Iterable[float] = (),
     bins: int | None = None,
+    notation: Notation = _PLAIN,
 ) -> Axis:
     scale = Scale.of(distribution, log)
     ends = None if zoom is None else scale.position(zoom)
@@ -95,13 +113,15 @@ def axis_for(
     bins = bins or min(64, max(30 if whole and high - low <= 30 else 12, round(2.5 * math.sqrt(distribution.count))))
     if scale.log:
         edges = scale.value(np.linspace(low, high, bins + 1))
-        return Axis(scale, edges + np.abs(edges) * np.linspace(-1e-12, 1e-12, bins + 1))  # the ends stay inside
+        # The ends stay inside.
+        return Axis(scale, edges + np.abs(edges) * np.linspace(-1e-12, 1e-12, bins + 1), notation=notation)
     whole = whole and max(abs(low), abs(high)) < 2.0**50
     step = round_step((high - low) / bins, whole)
     steps = np.arange(math.floor(low / step) - 1, math.floor(high / step) + 4, dtype=float)
     # Dividing by a whole number lands on the floats that 0.1, 0.2 and 0.3 are read as; multiplying by 0.1 does not.
     edges = (steps / round(1 / step) if 1e-15 < step < 1 else steps * step) - (0.5 if whole else 0)
-    return Axis(scale, edges[edges.searchsorted(low, "right") - 1 : edges.searchsorted(high, "right") + 1], whole)
+    needed = edges[edges.searchsorted(low, "right") - 1 : edges.searchsorted(high, "right") + 1]
+    return Axis(scale, needed, whole, notation)
 
 
 def _range(distribution: Distribution, scale: Scale, full: bool, fences: Floats) -> tuple[float, float]:

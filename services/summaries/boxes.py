@@ -1,6 +1,8 @@
 """A column's box and histogram, before and after, on one axis."""
 
+import math
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -31,11 +33,22 @@ class BoxAndBins:
 
 
 @dataclass(frozen=True, eq=False)
+class Stretch:
+    """The part of a histogram that lies between two values."""
+
+    counts: Ints
+    lower: float = -math.inf
+    upper: float = math.inf
+
+
+@dataclass(frozen=True, eq=False)
 class BeforeAfter:
     name: str
     axis: Axis
     before: BoxAndBins
     after: BoxAndBins
+    after_stretches: list[Stretch]
+    """`after.counts`, cut at the fences."""
     fences: tuple[float, float] | None
     sides: tuple[str, str]
 
@@ -56,18 +69,37 @@ def box_and_bins(distribution: Distribution, axis: Axis) -> BoxAndBins:
     return BoxAndBins(box_of(distribution, axis), distribution.histogram(axis.edges))
 
 
+def stretches(distribution: Distribution, counts: Ints, fences: list[tuple[float, float]]) -> list[Stretch]:
+    """Cuts a histogram at the innermost fences. A value on a fence, as a capped one is, lies inside it."""
+    lower, upper = max((f[0] for f in fences), default=-math.inf), min((f[1] for f in fences), default=math.inf)
+    if lower > upper:  # steps that contradict each other: the last has its way
+        lower, upper = fences[-1]
+    ranks = np.cumsum([0, *counts])
+    cuts = [0, int(distribution.rank(lower)), int(distribution.rank(upper, "right")), distribution.count]
+    parts = zip(pairwise(cuts), pairwise([-math.inf, lower, upper, math.inf]), strict=True)
+    return [Stretch(np.diff(ranks.clip(first, stop)), *ends) for (first, stop), ends in parts]
+
+
 def column_axis(focus: Focus, fences: tuple[float, ...] | None = None) -> Axis:
     view, column = focus.view, focus.table[focus.column]
     return axis_for(
-        column.distribution, whole=column.whole, log=view.log, full=view.full_range, zoom=view.zoom, fences=fences or ()
+        column.distribution,
+        whole=column.whole,
+        log=view.log,
+        full=view.full_range,
+        zoom=view.zoom,
+        fences=fences or (),
+        notation=focus.outcome.source[focus.column].notation,
     )
 
 
 def before_after(focus: Focus) -> BeforeAfter:
-    axis = column_axis(focus, focus.fences)
-    return BeforeAfter(
-        focus.column, axis, box_and_bins(focus.before, axis), box_and_bins(focus.after, axis), focus.fences, focus.sides
-    )
+    name, axis = focus.column, column_axis(focus, focus.fences)
+    before, after = box_and_bins(focus.before, axis), box_and_bins(focus.after, axis)
+    checking = [stage for stage in focus.stages if name in stage.step.columns]
+    fences = [found for stage in checking if (found := stage.flags.fixed_fences(name))]
+    cut = stretches(focus.after, after.counts, fences)
+    return BeforeAfter(name, axis, before, after, cut, focus.fences, focus.sides)
 
 
 def thumbnail(column: Column) -> Ints:

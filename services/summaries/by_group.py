@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..stats.distribution import Distribution
-from ..tables.groups import few_groups
+from ..tables.groups import Groups, few_groups
 from ..tables.table import Table
 from .axis import Axis
 from .boxes import Box, box_of, column_axis
@@ -64,24 +64,34 @@ def may_group(table: Table, most: int) -> list[str]:
 def within_groups(
     focus: Focus, name: str, by: Sequence[str], codes: Sequence[int]
 ) -> list[tuple[Distribution, Distribution]]:
-    """Before and after for each of the groups `codes` of the "before" table."""
+    """Before and after for each of the groups `codes` of the "before" table, whatever the steps do to `by`."""
     groups = focus.table.groups(by)
     first = groups.sorted(focus.table[name])
     before = [first.remember(("distribution", code), lambda c=code: Distribution(first.group(c))) for code in codes]  # type: ignore[misc]
     if not focus.stages:
         return list(zip(before, before, strict=True))
     last = focus.stages[-1]
-    later = last.table.groups(by)
-    slots, ordered = groups.slots(later.labels), later.sorted(last.table[name])
+    later = _carried(groups, focus.table, last.table)
+    ordered = later.sorted(last.table[name])
     rows, old, new = last.difference(name)
     changed_in = later.codes[rows]
     after = []
     for code in codes:
-        own = changed_in == slots[code]
-        gone = code < len(groups.labels) and slots[code] == len(later.labels)
-        base = Distribution(ordered.group(slots[code]))
-        after.append(Distribution(np.empty(0)) if gone else base.changed(old[own], new[own] if len(new) else new))
+        own = changed_in == code
+        after.append(Distribution(ordered.group(code)).changed(old[own], new[own] if len(new) else new))
     return list(zip(before, after, strict=True))
+
+
+def _carried(groups: Groups, table: Table, later: Table) -> Groups:
+    """The groups of `table`, for those of its rows that `later` still has."""
+    if later.size == table.size:
+        return groups
+
+    def compute() -> Groups:
+        codes = groups.codes[table.rows.searchsorted(later.rows)]
+        return Groups(groups.labels, codes, np.bincount(codes, minlength=len(groups.sizes)), f"carried {groups.key}")
+
+    return later.rows_cache.keep(("carried", groups.key), compute)
 
 
 def grouped(focus: Focus) -> Grouped:

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..base.parallel import each
 from ..base.parameters import Parameter
-from ..base.values import Ints
+from ..base.values import Floats, Ints
 from ..detection.detector import Detector
 from ..detection.registry import METHODS
 from ..engine.preview import Preview
@@ -22,11 +22,13 @@ from .focus import Focus
 _POINTS = 16
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class RuleResult:
     rule: Detector
     current: bool
-    fences: tuple[float, float]
+    lower: Floats
+    upper: Floats
+    """The fences of each group that has values; without groups, the column's."""
     flagged: int
     shared: int
     """Flagged by the step as it stands, too."""
@@ -60,6 +62,8 @@ class HandlingResult:
 @dataclass(frozen=True, eq=False)
 class Alternatives:
     name: str
+    grouping: str
+    """Empty for a step without groups."""
     axis: Axis
     counts: Ints
     rules: list[RuleResult]
@@ -72,24 +76,28 @@ def alternatives(focus: Focus) -> Alternatives:
     name = focus.column if focus.column in focus.step.columns else focus.step.columns[0]
     focus = Focus(focus.outcome, focus.view.but(whole=False, column=name))
     rules = rules_side_by_side(focus)
-    axis = column_axis(focus, tuple(fence for result in rules for fence in result.fences))
+    axis = column_axis(focus, tuple(fence for result in rules for fence in (result.lower.min(), result.upper.max())))
     counts = focus.before.histogram(axis.edges)
-    return Alternatives(name, axis, counts, rules, sensitivity(focus), handlings_side_by_side(focus))
+    return Alternatives(
+        name, focus.step.grouping, axis, counts, rules, sensitivity(focus), handlings_side_by_side(focus)
+    )
 
 
 def rules_side_by_side(focus: Focus) -> list[RuleResult]:
-    """Each rule at its default, and the step's own rule as it is set. With groups, the overall fences are given."""
+    """Each rule at its default, and the step's own rule as it is set."""
     stage, step, name = _treating_all(focus.stage), focus.step, focus.column
     now = stage.flagged_cells(name)
 
     def result(rule: Detector) -> RuleResult:
         own = rule is step.detector
-        other = stage.variant(method=rule.name, params=step.params_for(name) if own else {}, **_alone(name))
-        fences = other.flags.learned_fences(name)
-        assert fences is not None
+        if own and stage.fit.saved:  # a variant would learn afresh what the saved recipe has fixed
+            other = replace(stage, fit=replace(stage.fit, step=step.but(handling=Missing.name, options={})))
+        else:
+            chosen = {} if own else {"method": rule.name, "params": rule.default_params(stage.table, {}), "bounds": {}}
+            other = stage.variant(**chosen, **_blanking(stage, name))
         flagged, mean = _without_flagged(other, name)
-        shared = int(other.flags.at(name, now).sum())
-        return RuleResult(rule, own, (fences.lower, fences.upper), flagged, shared, mean)
+        shared = len(other.flagged_cells(name, now))
+        return RuleResult(rule, own, *_fences(other, name), flagged, shared, mean)
 
     rules = [m for m in METHODS.values() if m.compared and (not m.stated or m is step.detector)]
     return each(result, rules, worthwhile=stage.table.size > 100_000)
@@ -104,7 +112,7 @@ def sensitivity(focus: Focus) -> Sensitivity | None:
 
     def point(setting: float) -> SensitivityPoint:
         params = _params_at(sliders, setting)
-        alone = {"handling": Trim.name, "options": {}} if step.detector.by_row else _alone(name)
+        alone = {"handling": Trim.name, "options": {}} if step.detector.by_row else _blanking(stage, name)
         other = stage.variant(**step.detector.edited(step, params, name, stage.table) | alone)
         return SensitivityPoint(setting, params, *_without_flagged(other, name))
 
@@ -120,9 +128,9 @@ def handlings_side_by_side(focus: Focus) -> list[HandlingResult]:
 
     def result(handling: Handling) -> HandlingResult:
         own = handling is step.treatment
-        by_hand = bool(stage.overrides.marked)  # which of a marked row's cells changes depends on the other columns
-        alone = {} if by_hand or step.detector.by_row or handling.effect == "removes" else {"columns": [name]}
-        other = stage if own else stage.variant(handling=handling.name, options={}, **alone)
+        alone = {} if step.detector.by_row or handling.effect == "removes" else _alone(stage, name)
+        options = handling.completed({}, step.detector, focus.before)
+        other = stage if own else stage.variant(handling=handling.name, options=options, **alone)
         return HandlingResult(handling, own, stage.table.size - len(other.removed), other.after(name).statistics)
 
     suited = [handling for handling in HANDLINGS.values() if handling.unsuited_to(step.detector) is None]
@@ -131,11 +139,28 @@ def handlings_side_by_side(focus: Focus) -> list[HandlingResult]:
 
 def _treating_all(stage: Preview) -> Preview:
     """The mean without the flagged values is wanted for test rows too, which a step itself would spare."""
-    return replace(stage, overrides=replace(stage.overrides, spared=(), untouched=None))
+    marked = stage.overrides.marked if len(stage.marked) else ()
+    return replace(stage, overrides=replace(stage.overrides, marked=marked, spared=(), untouched=None))
 
 
-def _alone(name: str) -> dict[str, Any]:
-    return {"columns": [name], "bounds": {}, "handling": Missing.name, "options": {}}
+def _alone(stage: Preview, name: str) -> dict[str, Any]:
+    """Leaves out the other columns, unless a row is marked: which of its cells counts depends on them."""
+    return {} if stage.overrides.marked else {"columns": [name]}
+
+
+def _blanking(stage: Preview, name: str) -> dict[str, Any]:
+    return _alone(stage, name) | {"handling": Missing.name, "options": {}}
+
+
+def _fences(stage: Preview, name: str) -> tuple[Floats, Floats]:
+    flags = stage.flags
+    if stage.step.group_by and (fences := flags.group_fences(name)):
+        filled = flags.groups.sorted(stage.table[name]).counts > 0
+        if filled.any():
+            return fences[0][filled], fences[1][filled]
+    overall = flags.learned_fences(name)
+    assert overall is not None
+    return np.array([overall.lower]), np.array([overall.upper])
 
 
 def _params_at(sliders: list[Parameter], setting: float) -> dict[str, Any]:

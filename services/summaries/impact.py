@@ -5,11 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..base.values import Floats, Ints
+from ..base.wording import Notation
 from ..stats.distribution import Statistics
 from ..tables.groups import groups_of
 from .by_group import grouping_columns, within_groups
 from .focus import Focus
-from .traits import Trait, common_traits
+from .traits import Shared, common_traits
 
 MOST_GROUPS = 30
 CORRELATION_ROWS = 20_000
@@ -35,50 +36,70 @@ class CorrelationShift:
 @dataclass(frozen=True)
 class Impact:
     name: str
+    notation: Notation
     sides: tuple[str, str]
     before: Statistics
     after: Statistics
     by: str | None
     groups: list[GroupImpact]
+    group_count: int
+    """How many there are; `groups` holds the largest."""
     correlations: list[CorrelationShift]
     sampled: bool
-    flagged: int
-    traits: list[Trait]
+    shared: Shared
 
 
 def impact(focus: Focus) -> Impact:
-    by, overall = impact_by(focus), (focus.before.statistics, focus.after.statistics)
-    groups, sampled = group_impacts(focus, by) if by else [], focus.table.size > CORRELATION_ROWS
+    by = impact_by(focus)
+    groups, group_count = group_impacts(focus, _groupings(focus)[by]) if by else ([], 0)
     return Impact(
-        focus.column, focus.sides, *overall, by, groups, correlation_shifts(focus), sampled, *common_traits(focus)
+        name=focus.column,
+        notation=focus.outcome.source[focus.column].notation,
+        sides=focus.sides,
+        before=focus.before.statistics,
+        after=focus.after.statistics,
+        by=by,
+        groups=groups,
+        group_count=group_count,
+        correlations=correlation_shifts(focus),
+        sampled=focus.table.size > CORRELATION_ROWS,
+        shared=common_traits(focus),
     )
 
 
 def impact_choices(focus: Focus) -> list[str]:
-    """Columns to group by. One that the steps change would mean something else afterwards."""
-    names = grouping_columns(focus.outcome.source, MOST_GROUPS)
-    return [name for name in names if name != focus.column and not any(stage.changes(name) for stage in focus.stages)]
+    """What to group by: the steps' own groups, then the columns with few values."""
+    return list(_groupings(focus))
 
 
 def impact_by(focus: Focus) -> str | None:
-    choices = impact_choices(focus)
-    readable = sorted(choices, key=lambda name: len(groups_of(focus.outcome.source[name]).labels) > 8)
-    wanted = [focus.view.impact_by] if focus.view.impact_by is not None else [*focus.step.group_by, *readable]
-    return next((name for name in wanted if name in choices), None)
+    """The view's choice, where an empty one means no groups; or else the steps' own, or a column that reads well."""
+    groupings, source = _groupings(focus), focus.outcome.source
+    if focus.view.impact_by == "" or focus.view.impact_by in groupings:
+        return focus.view.impact_by or None
+    own = [stage.step.grouping for stage in focus.stages if stage.step.grouping in groupings]
+    return own[0] if own else min(groupings, key=lambda name: len(groups_of(source[name]).labels) > 8, default=None)
 
 
-def group_impacts(focus: Focus, by: str) -> list[GroupImpact]:
-    """Highest mean first."""
-    groups = groups_of(focus.table[by])
-    codes = np.flatnonzero(groups.sizes).tolist()
-    pairs = [(before.statistics, after.statistics) for before, after in within_groups(focus, focus.column, [by], codes)]
+def group_impacts(focus: Focus, by: tuple[str, ...]) -> tuple[list[GroupImpact], int]:
+    """The largest groups, highest mean first, and how many groups have a value."""
+    groups = focus.table.groups(by)
+    sizes = groups.sorted(focus.table[focus.column]).counts
+    present = np.flatnonzero(sizes)
+    codes = np.sort(present[np.argsort(-sizes[present], kind="stable")[:MOST_GROUPS]]).tolist()
+    pairs = [(before.statistics, after.statistics) for before, after in within_groups(focus, focus.column, by, codes)]
     ranks = [_ranks(np.array([pair[side].mean for pair in pairs])) for side in (0, 1)]
     found = [
         GroupImpact(groups.name(code), *pairs[index], (int(ranks[0][index]), int(ranks[1][index])))
         for index, code in enumerate(codes)
-        if pairs[index][0].count
     ]
-    return sorted(found, key=lambda group: group.ranks[0])
+    return sorted(found, key=lambda group: group.ranks[0]), len(present)
+
+
+def _groupings(focus: Focus) -> dict[str, tuple[str, ...]]:
+    own = {stage.step.grouping: stage.step.group_by for stage in focus.stages if stage.step.group_by}
+    single = {name: (name,) for name in grouping_columns(focus.outcome.source, MOST_GROUPS)}
+    return {label: names for label, names in (own | single).items() if focus.column not in names}
 
 
 def correlation_shifts(focus: Focus, most: int = 4) -> list[CorrelationShift]:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from ..base.wording import Notation
 from ..detection.flags import ColumnFences
 from ..engine.pipeline import Outcome
 from ..engine.result import result_table
@@ -34,6 +35,7 @@ class Origin:
 @dataclass(frozen=True)
 class ColumnFacts:
     name: str
+    notation: Notation
     before: Statistics
     after: Statistics
     flagged: int = 0
@@ -77,13 +79,13 @@ def report_facts(outcome: Outcome, origin: Origin, view: View | None = None) -> 
     shown = view or View()
     whole = Focus(outcome, View(whole=True, column=shown.column, log=shown.log, impact_by=shown.impact_by))
     result, active = result_table(outcome), outcome.stages
-    names = whole.checked if active else []
+    checked = [outcome.source[name] for name in whole.checked]
     return Report(
         origin=origin,
         account=outcome.source.account,
         rows=(outcome.source.size, result.size),
         split=len(outcome.parts) > 1,
-        result=[ColumnFacts(name, outcome.source[name].statistics, result[name].statistics) for name in names],
+        result=[ColumnFacts(c.name, c.notation, c.statistics, result[c.name].statistics) for c in checked],
         steps=[_step(Focus(outcome, whole.view.but(whole=False, step=stage.index)), origin) for stage in active],
         impact=impact(whole) if active else None,
         decisions=outcome.decisions,
@@ -96,6 +98,7 @@ def _step(focus: Focus, origin: Origin) -> StepFacts:
     columns = [
         ColumnFacts(
             name,
+            focus.outcome.source[name].notation,
             stage.table[name].statistics,
             stage.after(name).statistics,
             stage.counts[name],

@@ -1,10 +1,12 @@
 """A model's rows on two axes: a density for the crowd, and points only for the flagged few."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..base.values import Floats, Ints
+from ..base.wording import Notation
 from ..detection.model_flags import ModelFlags
 from ..stats.distribution import Distribution
 from ..stats.sorted_values import SortedValues
@@ -46,17 +48,26 @@ class ScoreHistogram:
     axis: Axis
     ordinary: Ints
     flagged: Ints
+    kept: Ints
+    """Those of `ordinary` that score above the cut-off."""
+    marked: Ints
+    """Those of `flagged` that do not."""
     cutoff: float
 
 
 def score_histogram(focus: Focus) -> ScoreHistogram:
-    flags = _model_flags(focus)
-    finite, cutoff = flags.scored.finite, flags.detection.cutoff
-    axis = axis_for(Distribution(finite), fences=[cutoff], full=focus.view.full_range, bins=40)
-    ordinary, flagged = (
-        Distribution(part).histogram(axis.edges) for part in np.split(finite, [finite.searchsorted(cutoff, "right")])
-    )
-    return ScoreHistogram(axis, ordinary, flagged, cutoff)
+    """A row that a person decided on is counted as they decided, whichever side of the cut-off it lies on."""
+    stage, flags = focus.stage, _model_flags(focus)
+    ascending, cutoff = flags.scored.ascending, flags.detection.cutoff
+    axis = axis_for(Distribution(flags.scored.finite), fences=[cutoff], full=focus.view.full_range, bins=40)
+
+    def counts(scores: Floats, above: float) -> Ints:
+        return Distribution(scores[scores.searchsorted(above, "right") :]).histogram(axis.edges)
+
+    kept_scores, marked_scores = (np.sort(flags.scores[rows]) for rows in (stage.kept, stage.marked))
+    kept, marked = counts(kept_scores, cutoff), counts(marked_scores, -np.inf) - counts(marked_scores, cutoff)
+    flagged = counts(ascending, cutoff) - kept + marked
+    return ScoreHistogram(axis, counts(ascending, -np.inf) - flagged, flagged, kept, marked, cutoff)
 
 
 def scatter_axes(focus: Focus) -> tuple[str, str] | None:
@@ -72,30 +83,13 @@ def scatter_axes(focus: Focus) -> tuple[str, str] | None:
 
 
 def scatter(focus: Focus) -> Scatter:
-    stage, flags, names = focus.stage, _model_flags(focus), scatter_axes(focus)
-    table, scores, full = stage.table, flags.scored, focus.view.full_range
-
-    def place(positions: Ints) -> tuple[Floats, Floats]:
-        if names:
-            return table[names[0]].values[positions], table[names[1]].values[positions]
-        directions = scores.cache.keep("directions", lambda: _directions(_scaled(flags, _drawn(table.size, 20_000))))
-        x, y = (_scaled(flags, positions) @ directions).T
-        return x, y
-
-    def background() -> tuple[tuple[Axis, Axis], Floats, Floats | None]:
-        x, y = place(_drawn(table.size, _DENSITY_ROWS))
-        across, up = (
-            axis_for(Distribution(SortedValues.of(values).values), bins=_CELLS, full=full) for values in (x, y)
-        )
-        density = np.histogram2d(y, x, [up.edges, across.edges])[0]
-        if table.size <= _SMALL_TABLE:
-            density = 8 * _blur(len(density)) @ density @ _blur(density.shape[1])
-        return (across, up), density, _boundary(flags, names, across, up)
+    stage, names = focus.stage, scatter_axes(focus)
+    table, scores = stage.table, _model_flags(focus).scored
 
     def points(positions: Ints) -> Points:
-        return Points(table.rows[positions] + 1, *place(positions))
+        return Points(table.rows[positions] + 1, *_coordinates(focus, positions))
 
-    axes, density, boundary = scores.cache.keep(("background", names, full), background)
+    axes, density, boundary = _background(focus)
     flagged = np.flatnonzero(stage.flagged)
     notes = [f"The shading is from {_DENSITY_ROWS:,} randomly drawn rows."] if table.size > _DENSITY_ROWS else []
     if len(flagged) > MOST_POINTS:
@@ -104,6 +98,54 @@ def scatter(focus: Focus) -> Scatter:
     ordinary = points(np.flatnonzero(~stage.flagged)) if table.size <= _SMALL_TABLE else None
     selected = points(table.positions(row - 1 for row in focus.view.selected))
     return Scatter(names or _COMPONENTS, axes, density, points(flagged), selected, ordinary, boundary, " ".join(notes))
+
+
+def rows_within(focus: Focus, x_range: Sequence[float], y_range: Sequence[float]) -> list[int]:
+    """The numbers of all rows in a box on the plot, drawn or not. A margin holds the rows beyond that end."""
+    x, y = _plotted(focus)
+    inside = (x >= min(x_range)) & (x <= max(x_range)) & (y >= min(y_range)) & (y <= max(y_range))
+    return [row + 1 for row in focus.stage.table.rows[inside].tolist()]
+
+
+def nearest_row(focus: Focus, x: float, y: float) -> int | None:
+    """The number of the row closest to a place on the plot, drawn or not; None if no row has both values."""
+    axes = _background(focus)[0]
+    offsets = [(at - to) / np.ptp(axis.positions) for at, to, axis in zip(_plotted(focus), (x, y), axes, strict=True)]
+    distances = np.hypot(*offsets)
+    return None if np.isnan(distances).all() else int(focus.stage.table.rows[np.nanargmin(distances)]) + 1
+
+
+def _plotted(focus: Focus) -> tuple[Floats, Floats]:
+    (across, up), (x, y) = _background(focus)[0], _coordinates(focus, np.arange(focus.stage.table.size))
+    return across.placed(x), up.placed(y)
+
+
+def _coordinates(focus: Focus, positions: Ints) -> tuple[Floats, Floats]:
+    table, flags = focus.stage.table, _model_flags(focus)
+    if names := scatter_axes(focus):
+        return table[names[0]].values[positions], table[names[1]].values[positions]
+    directions = flags.scored.cache.keep("directions", lambda: _directions(_scaled(flags, _drawn(table.size, 20_000))))
+    x, y = (_scaled(flags, positions) @ directions).T
+    return x, y
+
+
+def _background(focus: Focus) -> tuple[tuple[Axis, Axis], Floats, Floats | None]:
+    """The axes, the density and the boundary, none of which follows the cut-off."""
+    flags, names, full, size = _model_flags(focus), scatter_axes(focus), focus.view.full_range, focus.stage.table.size
+
+    def compute() -> tuple[tuple[Axis, Axis], Floats, Floats | None]:
+        x, y = _coordinates(focus, _drawn(size, _DENSITY_ROWS))
+        notations = [focus.outcome.source[name].notation for name in names] if names else [Notation()] * 2
+        across, up = (
+            axis_for(Distribution(SortedValues.of(values).values), bins=_CELLS, full=full, notation=notation)
+            for values, notation in zip((x, y), notations, strict=True)
+        )
+        density = np.histogram2d(y, x, [up.edges, across.edges])[0]
+        if size <= _SMALL_TABLE:
+            density = 8 * _blur(len(density)) @ density @ _blur(density.shape[1])
+        return (across, up), density, _boundary(flags, names, across, up)
+
+    return flags.scored.cache.keep(("background", names, full), compute)
 
 
 def _model_flags(focus: Focus) -> ModelFlags:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..base.values import Floats
+from ..base.wording import Notation
 from .focus import Focus
 from .scatter import MOST_POINTS, Points
 
@@ -16,6 +17,7 @@ class Series:
     """Each bucket of rows has a time, the lowest and highest value, and the widest reach of the band."""
 
     name: str
+    notation: Notation
     time_name: str
     dated: bool
     group: str | None
@@ -57,7 +59,7 @@ def series(focus: Focus) -> Series:
     is_flagged[stage.flagged_cells(name)] = True
     places, note = np.flatnonzero(is_flagged[rows]), ""
     if len(places) > MOST_POINTS:
-        note = f"{MOST_POINTS:,} of the {len(places):,} flagged values are marked. Zoom in to see them all."
+        note = f"{MOST_POINTS:,} of the {len(places):,} flagged values are marked."
         values = table[name].values[rows[places]]
         beyond = np.fmax(
             np.broadcast_to(lower, len(rows))[places] - values, values - np.broadcast_to(upper, len(rows))[places]
@@ -66,6 +68,7 @@ def series(focus: Focus) -> Series:
     places = places[np.argsort(rows[places])]
     return Series(
         name=name,
+        notation=focus.outcome.source[name].notation,
         time_name=order_by or "Row",
         dated=order_by is not None and table[order_by].kind == "date",
         group=group,

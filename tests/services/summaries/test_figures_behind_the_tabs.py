@@ -72,7 +72,7 @@ def test_groups_that_change_rank_are_found():
     assert {group.label: group.ranks for group in found.groups} == {"x": (1, 2), "y": (2, 1)}
 
 
-def test_a_real_segment_is_told_from_scattered_errors():
+def test_rows_with_a_shared_trait_are_told_from_scattered_ones():
     random = np.random.default_rng(1)
     data = pd.DataFrame(
         {"a": random.normal(size=2000), "class": random.choice(["first", "other"], 2000, p=[0.25, 0.75])}
@@ -80,7 +80,7 @@ def test_a_real_segment_is_told_from_scattered_errors():
     segment = data.assign(a=data["a"].mask((data["class"] == "first") & (data.index % 10 == 0), 50))
     errors = data.assign(a=data["a"].mask(data.index % 40 == 0, 50))
     traits = [
-        impact(Focus(run(d, step("range", columns=("a",), params={"lower": None})), View())).traits
+        impact(Focus(run(d, step("range", columns=("a",), params={"lower": None})), View())).shared.traits
         for d in (segment, errors)
     ]
     share = f"{(data['class'] == 'first').mean():.0%}"
