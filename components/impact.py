@@ -7,22 +7,33 @@ from .statistics import IMPACT_HEADINGS, impact_cells, shift
 
 def impact_table(impact: Impact) -> tuple[list[str], list[list[str]]]:
     ranked = ["Rank by mean"] if impact.groups else []
-    rows = [["All rows", *impact_cells(impact.before, impact.after), *[""] * len(ranked)]]
-    rows += [[group.label, *impact_cells(group.before, group.after), shift(*group.ranks)] for group in impact.groups]
+    rows = [["All rows", *impact_cells(impact.before, impact.after, impact.notation), *[""] * len(ranked)]]
+    rows += [[g.label, *impact_cells(g.before, g.after, impact.notation), shift(*g.ranks)] for g in impact.groups]
     return [impact.by or "", *IMPACT_HEADINGS, *ranked], rows
 
 
+def groups_note(impact: Impact) -> str:
+    shown, count = len(impact.groups), impact.group_count
+    return f"These are the {shown} largest of {count:,} groups, ranked among themselves." if shown < count else ""
+
+
 def rank_note(impact: Impact) -> str:
-    moved = [f"{g.label} from {g.ranks[0]} to {g.ranks[1]}" for g in impact.groups if g.ranks[0] != g.ranks[1]]
+    moved = [f"{g.label} ({shift(*g.ranks)})" for g in impact.groups if g.ranks[0] != g.ranks[1]]
     return f"Groups change rank by mean: {listing(moved)}." if moved else ""
 
 
 def traits_note(impact: Impact) -> str:
-    if not impact.flagged:
+    """It gives no verdict from traits, or from their absence: neither tells an error from a real value."""
+    shared, rows = impact.shared, counted(impact.shared.flagged, "flagged row")
+    if not shared.flagged:
         return "No rows are flagged."
-    if impact.traits:
-        return f"The {counted(impact.flagged, 'flagged row')} may be a real segment, not errors:"
-    return f"The other columns do not set the {counted(impact.flagged, 'flagged row')} apart, as is usual for errors."
+    if shared.placeholders:
+        held = listing(f"{one.text} in {one.column} ({counted(one.rows, 'row')})" for one in shared.placeholders[:3])
+        traits = " Other columns set the flagged rows apart too:" * bool(shared.traits)
+        return f"Among the {rows}, {held} may be a code for “not measured”.{traits}"
+    if shared.traits:
+        return f"Other columns set the {rows} apart too, as they would for a distinct group or for a shared fault:"
+    return f"No other column clearly sets the {rows} apart."
 
 
 def correlation_rows(impact: Impact) -> list[list[str]]:

@@ -1,27 +1,29 @@
 """The report: one HTML file that needs nothing else."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
+from functools import partial
 from typing import TypeAlias
 
-from ..services.base.wording import number
 from ..services.summaries.by_group import Grouped
 from ..services.summaries.report import ColumnFacts, Report, StepFacts
 from ..services.summaries.scatter import ScoreHistogram
 from ..services.summaries.sentences import step_title
 from . import impact as impact_words
 from .figures.distribution import distribution_figure
-from .figures.groups import groups_figure
+from .figures.groups import groups_figure, groups_height
 from .figures.look import CONFIG, FONT, Figure, Look
 from .figures.scores import score_figure
 from .figures.series import series_figure
 from .serialising import to_json
-from .statistics import IMPACT_HEADINGS, both, impact_cells, shift, statistics_rows
+from .statistics import IMPACT_HEADINGS, accepted, both, impact_cells, shift, statistics_rows, upright
 from .templating import render
 
 _Table: TypeAlias = tuple[list[str], list[list[str]]]
 
-_LOOK = Look()
+_WIDE, _NARROW = Look(touch=True), Look(touch=True, phone=True)
+"""A report is read by scrolling, on a device that is not known when it is written."""
 _WIDTH = 680
 """Fits A4 and Letter paper."""
 
@@ -30,7 +32,8 @@ _WIDTH = 680
 class _Plot:
     sentence: str
     description: str
-    figure: str
+    figures: tuple[str, str]
+    """As JSON: for paper or a wide screen, and for a phone."""
     remarks: tuple[str, ...] = ()
     table: _Table | None = None
 
@@ -50,6 +53,7 @@ def report_html(report: Report) -> str:
     impact = report.impact and {
         "table": impact_words.impact_table(report.impact),
         "sides": both(report.impact.sides, "→"),
+        "groups": impact_words.groups_note(report.impact),
         "ranks": impact_words.rank_note(report.impact),
         "traits": impact_words.traits_note(report.impact),
         "correlation_note": impact_words.correlation_note(report.impact),
@@ -60,10 +64,14 @@ def report_html(report: Report) -> str:
         report=report,
         today=f"{date.today():%d %B %Y}".lstrip("0"),
         reading=_reading(report),
-        result=(["Column", *IMPACT_HEADINGS], [[c.name, *impact_cells(c.before, c.after)] for c in report.result]),
+        result=(
+            ["Column", *IMPACT_HEADINGS],
+            [[c.name, *impact_cells(c.before, c.after, c.notation)] for c in report.result],
+        ),
         steps=[_step(facts) for facts in report.steps],
         impact=impact,
         decisions=[[f"{d.row:,}", d.verdict.capitalize(), d.reason] for d in report.decisions],
+        upright=upright,
         font=FONT,
         plotly=get_plotlyjs(),
         config=CONFIG | {"displayModeBar": "hover", "displaylogo": False, "modeBarButtons": [["toImage"]]},
@@ -83,30 +91,38 @@ def _step(facts: StepFacts) -> _Step:
         _Plot(
             column.sentence,
             f"Boxplots and histograms of {column.compared.name}, {both(column.compared.sides)}",
-            _json(distribution_figure(column.compared, _LOOK), 300),
+            _drawn(partial(distribution_figure, column.compared), lambda _: 300),
             tuple(column.remarks),
             statistics_rows(column.compared),
         )
         for column in facts.plotted
     ]
     if isinstance(extra := facts.extra, ScoreHistogram):
-        plots.append(_Plot("The rows' scores.", "Histogram of scores", _json(score_figure(extra, _LOOK), 260)))
+        plots.append(
+            _Plot("The rows' scores.", "Histogram of scores", _drawn(partial(score_figure, extra), lambda _: 260))
+        )
     elif isinstance(extra, Grouped):
-        drawn = _json(groups_figure(extra, _LOOK), 90 + 48 * len(extra.groups))
+        drawn = _drawn(partial(groups_figure, extra), partial(groups_height, extra))
         plots.append(_Plot(f"{extra.name} within each {extra.by}.", "Boxplots by group", drawn))
     elif extra is not None:
-        plots.append(_Plot(f"{extra.name} over time.", "Time plot", _json(series_figure(extra, _LOOK), 300)))
-    fences = "Overall fences" if facts.step.group_by else "Fences"
-    table = ["Column", fences, "Flagged", "Mean", "Median"], [_column_row(column) for column in facts.columns]
+        plots.append(
+            _Plot(f"{extra.name} over time.", "Time plot", _drawn(partial(series_figure, extra), lambda _: 300))
+        )
+    rows = [_column_row(column, bool(facts.step.group_by)) for column in facts.columns]
+    table = ["Column", "Fences", "Flagged", "Mean", "Median"], rows
     return _Step(facts.number, step_title(facts.step), facts.step.note, table, plots)
 
 
-def _column_row(column: ColumnFacts) -> list[str]:
-    fences = "–" if column.fences is None else f"{number(column.fences.lower, 6)} to {number(column.fences.upper, 6)}"
-    moves = [shift(column.before.mean, column.after.mean), shift(column.before.median, column.after.median)]
+def _column_row(column: ColumnFacts, grouped: bool) -> list[str]:
+    before, after, notation, own = column.before, column.after, column.notation, column.fences
+    fences = "–" if own is None else "per group" if grouped else accepted((own.lower, own.upper), notation, 6)
+    moves = [shift(before.mean, after.mean, notation), shift(before.median, after.median, notation)]
     return [column.name, fences, f"{column.flagged:,}", *moves]
 
 
-def _json(figure: Figure, height: int) -> str:
-    sized = figure | {"layout": figure["layout"] | {"width": _WIDTH, "height": height}}
-    return to_json(sized).decode()
+def _drawn(draw: Callable[[Look], Figure], height: Callable[[Look], int]) -> tuple[str, str]:
+    def sized(look: Look, **width: int) -> str:
+        figure = draw(look)
+        return to_json(figure | {"layout": figure["layout"] | {"height": height(look), **width}}).decode()
+
+    return sized(_WIDE, width=_WIDTH), sized(_NARROW)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from ...components.controls import Children
+from ...components.figures.column_grid import columns_per_page
 from ...components.figures.look import Look
 from ...components.headline import remark_lines
 from ...components.panels.columns import columns_panel
@@ -16,7 +17,7 @@ from ...services.base.faults import describe_fault
 from ...services.baseline import Comparison, compare_models
 from ...services.hosting.jobs import Pending
 from ...services.recipes.analysis import Tab
-from ...services.summaries import compare, overview
+from ...services.summaries import column_boxes, compare
 from ...services.summaries.boxes import before_after
 from ...services.summaries.by_group import grouped
 from ...services.summaries.impact import impact, impact_choices
@@ -56,10 +57,9 @@ def _time(opened: OpenAnalysis, look: Look) -> Children:
 
 
 def _columns(opened: OpenAnalysis, look: Look) -> Children:
-    focus = opened.focus
-    return columns_panel(
-        overview.column_cards(focus), focus.sides, overview.page_shown(focus), overview.page_count(focus), look
-    )
+    focus, size = opened.focus, columns_per_page(look)
+    pages = column_boxes.page_shown(focus, size), column_boxes.page_count(focus, size)
+    return columns_panel(column_boxes.column_cards(focus, size), focus.sides, *pages, look)
 
 
 def _impact(opened: OpenAnalysis, look: Look) -> Children:

@@ -2,12 +2,11 @@
 
 import math
 
-import numpy as np
-
-from ...services.base.wording import number
 from ...services.summaries.boxes import BeforeAfter
-from .look import Attributes, Figure, Look, axis_style, ends, fence_line, figure, placed, tint, value_axis
-from .marks import bars, box_traces, overflow_labels
+from .axes import Fence, axis_style, fence_lines, value_axis
+from .histogram import bars, overflow_labels
+from .look import Figure, Look, figure, tint
+from .marks import box_traces
 
 
 def distribution_figure(compared: BeforeAfter, look: Look, *, open_handles: bool = False) -> Figure:
@@ -16,7 +15,7 @@ def distribution_figure(compared: BeforeAfter, look: Look, *, open_handles: bool
     first, second = compared.sides
     data = [
         bars(axis, before.counts, first, tint(look.before, 0.42), 0.94),
-        bars(axis, after.counts, second, look.after, 0.44),
+        bars(axis, compared.after_stretches, second, look.after, 0.44),
         *box_traces(look, axis, [(1, before.box)], first, look.before, 0.46, yaxis="y2"),
         *box_traces(look, axis, [(0, after.box)], second, look.after, 0.46, yaxis="y2"),
     ]
@@ -34,21 +33,15 @@ def distribution_figure(compared: BeforeAfter, look: Look, *, open_handles: bool
         yaxis=axis_style(look, "Rows", domain=[0, 0.64], fixedrange=True, dtick=1 if tallest < 6 else None, **counts),
         yaxis2={"domain": [0.66, 1], "range": [-0.55, 1.4], "tickvals": [0, 1], "ticktext": names}
         | {"fixedrange": True, "showgrid": False, "zeroline": False},
-        shapes=_fences(compared, look, open_handles),
         annotations=overflow_labels(look, axis, before.counts, 0.9 * tallest),
         dragmode="zoom",
-        left=76,
+        **fence_lines(look, axis, _fences(compared, open_handles)),
     )
 
 
-def _fences(compared: BeforeAfter, look: Look, open_handles: bool) -> list[Attributes]:
-    if compared.fences is None:
-        return []
-    low, high, _ = ends(compared.axis)
-    close = np.diff(placed(compared.axis, compared.fences))[0] < 0.3 * (high - low)
-    lines = []
-    for end, fence, anchor in zip(("lower", "upper"), compared.fences, ("right", "left"), strict=True):
-        if math.isfinite(fence) or open_handles:
-            label = f"fence {number(fence)}" if math.isfinite(fence) else f"no {end} bound"
-            lines.append(fence_line(look, compared.axis, end, fence, label, anchor if close else "center"))
-    return lines
+def _fences(compared: BeforeAfter, open_handles: bool) -> list[Fence]:
+    return [
+        Fence(end, fence, f"fence {compared.axis.notation(fence)}" if math.isfinite(fence) else f"no {end} bound")
+        for end, fence in zip(("lower", "upper"), compared.fences or (), strict=False)
+        if math.isfinite(fence) or open_handles
+    ]

@@ -2,35 +2,46 @@
 
 import numpy as np
 
+from ...services.base.values import Mask
 from ...services.base.wording import number
+from ...services.summaries.boxes import Stretch
 from ...services.summaries.scatter import Points, Scatter, ScoreHistogram
-from .look import Attributes, Figure, Look, axis_style, fence_line, figure, legend, placed, tint, value_axis
-from .marks import bars, overflow_labels
+from .axes import Fence, axis_style, fence_lines, value_axis
+from .histogram import bars, overflow_labels
+from .look import Attributes, Figure, Look, figure, legend, tint
+from .marks import symbols
+
+_ROOM = 280
+"""The fewest pixels that an axis of either plot gets, as they stand side by side."""
 
 
 def score_figure(histogram: ScoreHistogram, look: Look) -> Figure:
     """Counts are on a log scale, or the few rows that matter would not show."""
     axis, counts = histogram.axis, histogram.ordinary + histogram.flagged
+    cutoff, kept, marked = histogram.cutoff, histogram.kept, histogram.marked
+    ordinary = [Stretch(histogram.ordinary - kept, upper=cutoff), Stretch(kept, lower=cutoff)]
+    flagged = [Stretch(marked, upper=cutoff), Stretch(histogram.flagged - marked, lower=cutoff)]
     data = [
-        bars(axis, histogram.ordinary, "Not flagged", tint(look.faint, 0.5), 0.94, "rows"),
-        bars(axis, histogram.flagged, "Flagged", look.flagged, 0.6, "rows"),
+        bars(axis, ordinary, "Not flagged", tint(look.faint, 0.5), 0.94, "rows"),
+        bars(axis, flagged, "Flagged", look.flagged, 0.6, "rows"),
     ]
     top = float(np.log10(max(counts.max(), 10)))
     return figure(
         look,
         data,
-        xaxis=value_axis(look, axis, "Score", fixedrange=True, showgrid=False, showline=True),
+        xaxis=value_axis(look, axis, "Score", _ROOM, fixedrange=True, showgrid=False, showline=True),
         yaxis=axis_style(look, "Rows (log scale)", type="log", dtick=1, range=[-0.3, top + 0.2], fixedrange=True),
-        shapes=[fence_line(look, axis, "cutoff", histogram.cutoff, f"cut-off {number(histogram.cutoff)}")],
         annotations=[label | {"y": np.log10(label["y"])} for label in overflow_labels(look, axis, counts)],
+        **fence_lines(look, axis, [Fence("cutoff", cutoff, f"cut-off {number(cutoff)}")], _ROOM),
     )
 
 
 def scatter_figure(scatter: Scatter, cutoff: float, look: Look) -> Figure:
+    """A click on the density reports its place, without `customdata`; a click on a point reports its row."""
     across, up = scatter.axes
     data: list[Attributes] = [
         {
-            **{"type": "heatmap", "x": across.edges, "y": up.edges, "showscale": False, "hoverinfo": "skip"},
+            **{"type": "heatmap", "x": across.edges, "y": up.edges, "showscale": False, "hoverinfo": "none"},
             "z": np.log1p(scatter.density).round(1),
             "colorscale": [[0, tint(look.faint, 0)], [0.01, tint(look.faint, 0.12)], [1, tint(look.faint, 0.7)]],
             "zmin": 0,
@@ -46,15 +57,15 @@ def scatter_figure(scatter: Scatter, cutoff: float, look: Look) -> Figure:
             | {"line": {"color": look.ink, "width": 1.5 * look.size, "dash": "dash"}}
         )
     if scatter.ordinary is not None:
-        data.append(_points(scatter, scatter.ordinary, "Not flagged", {"color": look.faint, "size": 4 * look.size}))
-    data.append(_points(scatter, scatter.flagged, "Flagged", flagged_marker(look)))
+        data.extend(_points(scatter, scatter.ordinary, "Not flagged", {"color": look.faint, "size": 4 * look.size}))
+    data.extend(_points(scatter, scatter.flagged, "Flagged", flagged_marker(look)))
     if len(scatter.selected.rows):
         ring = {"color": look.ink, "size": 15 * look.size, "symbol": "circle-open", "line": {"width": 2}}
-        data.append(_points(scatter, scatter.selected, "Selected", ring))
+        data.extend(_points(scatter, scatter.selected, "Selected", ring))
     return figure(
         look,
         data,
-        xaxis=value_axis(look, across, scatter.names[0], fixedrange=False),
+        xaxis=value_axis(look, across, scatter.names[0], _ROOM if look.phone else 1.5 * _ROOM, fixedrange=False),
         yaxis=value_axis(look, up, scatter.names[1], automargin=True),
         dragmode="select",
         **legend(),
@@ -65,13 +76,26 @@ def flagged_marker(look: Look) -> Attributes:
     return {"color": look.flagged, "size": 8 * look.size, "symbol": "x"}
 
 
-def row_points(points: Points, name: str, marker: Attributes) -> Attributes:
-    """Points that stand for rows; `assets/plots.js` selects them on a click or a drag."""
+def row_points(points: Points, name: str, marker: Attributes, values: list[str]) -> Attributes:
+    """Points that stand for rows, and carry their numbers. `values` is what each says on hover."""
     trace = {"type": "scatter", "mode": "markers", "name": name, "marker": marker, "meta": "rows"}
-    where = {"x": points.x, "y": points.y, "customdata": points.rows}
-    return trace | where | {"hovertemplate": "Row %{customdata:,}<extra></extra>"}
+    where = {"x": points.x, "y": points.y, "customdata": points.rows, "hovertext": values}
+    return trace | where | {"hovertemplate": "Row %{customdata:,}: %{hovertext}<extra></extra>"}
 
 
-def _points(scatter: Scatter, points: Points, name: str, marker: Attributes) -> Attributes:
+def _points(scatter: Scatter, points: Points, name: str, marker: Attributes) -> list[Attributes]:
+    """Those on both axes, and apart from them those beyond either, so that the legend keeps the usual symbol."""
     across, up = scatter.axes
-    return row_points(Points(points.rows, placed(across, points.x), placed(up, points.y)), name, marker)
+    shapes = np.array(symbols(across, points.x, symbols(up, points.y, "", ("down", "up"))), dtype=str)
+
+    def trace(chosen: Mask, style: Attributes) -> Attributes:
+        x, y = points.x[chosen], points.y[chosen]
+        values = [f"{across.notation(a, 6)}; {up.notation(b, 6)}" for a, b in zip(x.tolist(), y.tolist(), strict=True)]
+        return row_points(Points(points.rows[chosen], across.placed(x), up.placed(y)), name, style, values)
+
+    beyond, hollow = shapes != "", "-open" * marker.get("symbol", "").endswith("-open")
+    triangles = marker | {"symbol": [shape + hollow for shape in shapes[beyond]], "size": marker["size"] + 2}
+    return [
+        *[trace(beyond, triangles) | {"showlegend": False, "cliponaxis": False}] * bool(beyond.any()),
+        trace(~beyond, marker),
+    ]

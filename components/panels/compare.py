@@ -1,16 +1,16 @@
 """The Compare tab."""
 
-import math
 from typing import Any
 
 from dash import html
 from dash.development.base_component import Component
 
-from ...services.base.wording import number
+from ...services.base.wording import Notation, number
 from ...services.summaries.compare import Alternatives, HandlingResult, RuleResult
 from ..controls import Action, Children, button, do, hint
 from ..figures.compare import fences_figure, sensitivity_figure
 from ..figures.look import Look
+from ..statistics import accepted
 from ..tables import html_table
 from .plot import plot
 
@@ -20,22 +20,25 @@ def section(title: str, help: str, *content: Any) -> Component:
 
 
 def compare_panel(found: Alternatives, look: Look) -> Children:
-    name, rules, curve, handlings = found.name, found.rules, found.curve, found.handlings
-    fences = plot("fences", fences_figure(name, found.axis, found.counts, rules, look), f"Each rule's fences on {name}")
+    name, curve, notation = found.name, found.curve, found.axis.notation
+    look = look.model_copy(update={"presenting": False})  # four parts leave no room for larger type
+    fences = plot("fences", fences_figure(found, look), f"Each rule's fences on {name}")
     following = hint("This method has no threshold to vary.")
     if curve is not None:
-        following = plot("sensitivity", sensitivity_figure(curve, look), "Number flagged and mean at each threshold")
+        figure = sensitivity_figure(curve, notation, look)
+        following = plot("sensitivity", figure, "Number flagged and mean at each threshold")
+    ranges = f"The range of {name} that each rule accepts."
+    if found.grouping:
+        ranges = f"Each {found.grouping} group has its own fences, marked on the line."
     parts = [
-        section("Other rules", f"The range of {name} that each rule accepts.", fences),
+        section("Other rules", ranges, fences),
         section(
-            "What each would flag", "Shared: flagged now too. Mean left: without the flagged values.", _rules(rules)
+            "What each would flag", "Shared: flagged now too. Mean left: without the flagged values.", _rules(found)
         ),
-        section(
-            "Other thresholds", "A flat stretch means the choice matters little. Click a point to use it.", following
-        ),
-        section("Other handlings", f"What {name} would look like afterwards.", _handlings(handlings)),
+        section("Other thresholds", "Flat: the choice matters little. Choose a point to use it.", following),
+        section("Other handlings", f"What {name} would look like afterwards.", _handlings(found.handlings, notation)),
     ]
-    return [html.Div(parts, className="halves wider")]
+    return [html.Div(parts, className="halves compare")]
 
 
 def _use(label: str, current: bool, action: Action) -> Any:
@@ -46,25 +49,27 @@ def _use(label: str, current: bool, action: Action) -> Any:
     )
 
 
-def _fences(fences: tuple[float, float]) -> str:
-    return "none" if all(map(math.isinf, fences)) else " to ".join(number(fence, 3) for fence in fences)
+def _rules(found: Alternatives) -> Component:
+    notation = found.axis.notation
 
+    def fences(result: RuleResult) -> str:
+        return "per group" if found.grouping else accepted((result.lower[0], result.upper[0]), notation)
 
-def _rules(results: list[RuleResult]) -> Component:
     rows = [
         [
-            *(r.rule.label, _fences(r.fences), f"{r.flagged:,}", f"{r.shared:,}", number(r.mean)),
+            *(r.rule.label, fences(r), f"{r.flagged:,}", f"{r.shared:,}", notation(r.mean)),
             _use(r.rule.label, r.current, do("method", value=r.rule.name)),
         ]
-        for r in results
+        for r in found.rules
     ]
     return html_table("Rules side by side", ["Rule", "Fences", "Flagged", "Shared", "Mean left", ""], rows)
 
 
-def _handlings(results: list[HandlingResult]) -> Component:
+def _handlings(results: list[HandlingResult], notation: Notation) -> Component:
     rows = [
         [
-            *(r.handling.label, f"{r.rows:,}", *map(number, (r.statistics.mean, r.statistics.median, r.statistics.sd))),
+            *(r.handling.label, f"{r.rows:,}"),
+            *(notation(r.statistics.mean), notation(r.statistics.median), number(r.statistics.sd)),
             _use(r.handling.label, r.current, do("handling", value=r.handling.name)),
         ]
         for r in results

@@ -10,7 +10,7 @@ from ...services.base.wording import number
 from ...services.baseline import Comparison
 from ...services.summaries.impact import Impact
 from ..controls import Children, button, columns_as_choices, do, hint, select
-from ..impact import correlation_note, correlation_rows, impact_table, rank_note, traits_note
+from ..impact import correlation_note, correlation_rows, groups_note, impact_table, rank_note, traits_note
 from ..statistics import both
 from ..tables import html_table
 from .compare import section
@@ -25,8 +25,9 @@ def impact_panel(impact: Impact, choices: Sequence[str], model_check: Component 
         html.Div(by, className="inline corner"),
         *ranks,
         html_table(f"Totals, {both(impact.sides)}", *impact_table(impact)),
+        *([hint(some)] if (some := groups_note(impact)) else []),
     )
-    traits = [html.Ul([html.Li(str(trait)) for trait in impact.traits])] if impact.traits else []
+    traits = [html.Ul([html.Li(str(trait)) for trait in impact.shared.traits])] if impact.shared.traits else []
     rows = correlation_rows(impact)
     shifts = [html_table("Correlations", ("Columns", *impact.sides), rows)] if rows else []
     halves = [

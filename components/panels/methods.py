@@ -8,7 +8,7 @@ from ...services.summaries.by_group import Grouped
 from ...services.summaries.scatter import Scatter, ScoreHistogram
 from ...services.summaries.series import Series
 from ..controls import Children, columns_as_choices, do, hint, select, switch
-from ..figures.groups import groups_figure
+from ..figures.groups import groups_figure, groups_height
 from ..figures.look import Look
 from ..figures.scores import scatter_figure, score_figure
 from ..figures.series import series_figure
@@ -37,6 +37,8 @@ def scores_panel(
         pickers.append(
             switch("All columns in two directions", components, do("view", name="components"), "Principal components")
         )
+    draggable = draggable and not look.touch
+    gestures = "Tap a point to see why." if look.touch else "Click a point to see why, or drag across several."
     scores = plot("scores", score_figure(histogram, look), "Histogram of the rows' scores", draggable=draggable)
     points = plot(
         "scatter", scatter_figure(scatter, histogram.cutoff, look), "Scatter plot with the flagged rows marked"
@@ -44,17 +46,18 @@ def scores_panel(
     return [
         html.Div(pickers, className="bar inline end"),
         html.Div([scores, points], className="halves fills"),
-        hint(f"A higher score is stranger. Click a point to see why, or drag across several. {scatter.note}"),
+        hint(f"A higher score is stranger. {gestures} {scatter.note}"),
     ]
 
 
 def time_panel(series: Series, groups: Sequence[str], look: Look) -> Children:
     choices = columns_as_choices(groups[:_SERIES_OFFERED])
     picker = [select("series", "Group", choices, series.group, do("view", name="series"))] if groups else []
+    gestures = "" if look.touch else "Drag across the plot to zoom."
     return [
         html.Div(picker, className="bar inline end"),
         plot("time", series_figure(series, look), f"{series.name} over time, with the accepted band"),
-        hint(f"The band follows the values around each moment. Drag across the plot to zoom. {series.note}"),
+        hint(f"The band follows the values around each moment. {gestures} {series.note}"),
     ]
 
 
@@ -65,6 +68,6 @@ def groups_panel(grouped: Grouped, look: Look) -> Children:
     )
     description = f"Boxplots of {grouped.name} for each {grouped.by}, {both(grouped.sides)}"
     return [
-        plot("groups", groups_figure(grouped, look), description, height=round((80 + 44 * shown) * look.size)),
-        hint(f"Each group is judged by its own values. {some}"),
+        plot("groups", groups_figure(grouped, look), description, height=groups_height(grouped, look)),
+        hint(f"Each {grouped.by} group is judged by its own values. A triangle lies beyond the axis. {some}"),
     ]

@@ -10,9 +10,15 @@ from ..figures.look import CONFIG, Figure
 
 
 def plot(
-    name: str, figure: Figure, description: str, *, draggable: bool = False, height: int | None = None
+    name: str,
+    figure: Figure,
+    description: str,
+    *,
+    draggable: bool = False,
+    width: int | None = None,
+    height: int | None = None,
 ) -> Component:
-    """`name` is the figure's id and the stem of its saved file. Without a height it takes the room there is."""
+    """`name` is the figure's id and the stem of its saved file. A size is the least that it takes."""
     config: Any = CONFIG | {"edits": {"shapePosition": draggable}}
     graph = dcc.Graph(id=f"plot-{name}", figure=figure, responsive=True, config=config)
     saves = [
@@ -25,5 +31,5 @@ def plot(
         for kind in ("png", "svg")
     ]
     picture = html.Div(graph, className="picture", role="img", **attributes(aria_label=description))
-    style = None if height is None else {"minHeight": height}
+    style = {side: least for side, least in (("minWidth", width), ("minHeight", height)) if least}
     return html.Div([picture, html.Div(saves, className="saves")], className="plot", style=style)
