@@ -1,5 +1,6 @@
 """The Dash app. `python app.py` serves it; for gunicorn it is `outlierlab.app:create_server()`."""
 
+import mimetypes
 import sys
 import tempfile
 from pathlib import Path
@@ -7,7 +8,8 @@ from pathlib import Path
 from dash import Dash
 from flask import Flask
 
-from outlierlab.callbacks import grid, screen
+from outlierlab.callbacks import areas, screen
+from outlierlab.callbacks.page import Page
 from outlierlab.callbacks.web.access import guard
 from outlierlab.callbacks.web.envelope import check_dash_requests
 from outlierlab.callbacks.web.proxy import behind_proxy
@@ -21,9 +23,14 @@ from outlierlab.services.hosting.settings import Settings
 from outlierlab.services.hosting.storage.space import SCRATCH
 from outlierlab.services.workspace.workspace import Workspace
 
+_MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
+"""Python takes these from the Windows registry, which may call a script plain text. Browsers then refuse to run it."""
+
 
 def create_app(settings: Settings | None = None, start_file: Path | None = None) -> Dash:
     settings = settings or Settings.from_environment()
+    for suffix, media_type in _MEDIA_TYPES.items():
+        mimetypes.add_type(media_type, suffix)
     workspace = Workspace(settings, start_file)
     workspace.sweep_regularly()
     server = Flask("outlierlab", static_folder=None)
@@ -46,10 +53,8 @@ def create_app(settings: Settings | None = None, start_file: Path | None = None)
         enable_mcp=False,
         shared_storage=None,
     )
-    app.renderer = "var renderer = new DashRenderer({callback_resolved: OutlierLab.callbackResolved});"
     app.layout = page(settings)
-    screen.register(app, workspace)
-    grid.register(app, workspace)
+    areas.register(Page(app, workspace, screen.draw))
     check_dash_requests(app)
     add_routes(app, workspace)
     finish_responses(server, settings, app.csp_hashes())

@@ -1,5 +1,5 @@
 // Files in and out. An upload goes to the server in slices, so the browser never holds the table.
-((lab) => {
+((lab, callbacks) => {
   const picker = Object.assign(document.createElement("input"), { type: "file", id: "file", hidden: true });
   picker.setAttribute("aria-label", "Choose a file");
   document.body.append(picker);
@@ -7,6 +7,7 @@
   let sending = null;
   let belongsTo = null; // the upload of the analysis that the file on its way is for
   let waitingRecipe = null; // dropped before there was a table to apply it to
+  const notice = (text) => lab.set("notice", { children: text });
 
   async function isRecipe(file) {
     return /^\s*\{\s*"format":\s*\d+,\s*"recipe":/.test(await file.slice(0, 100).text().catch(() => ""));
@@ -14,23 +15,23 @@
 
   async function take(file, wanted = "open") {
     if (wanted === "open" && (await isRecipe(file))) {
-      if (lab.session.analysis) return upload(file, "use_recipe");
+      if (lab.drawn?.analysis) return upload(file, "recipe");
       waitingRecipe = file;
-      return lab.notice("That is a saved recipe. Now drop the table to apply it to.");
+      return notice("That is a saved recipe. Now drop the table to apply it to.");
     }
-    upload(file, wanted === "open" ? "open_upload" : wanted);
+    upload(file, wanted);
   }
 
-  async function upload(file, action) {
+  async function upload(file, wanted) {
     const limits = document.getElementById("app").dataset;
     if (file.size > Number(limits.mostBytes)) return lab.alert(limits.tooLarge);
     sending?.abort();
     const { signal } = (sending = new AbortController());
-    belongsTo = action === "open_upload" ? null : lab.session.analysis.upload;
+    belongsTo = wanted === "open" ? null : lab.drawn.analysis.upload;
     const headers = { "X-File-Name": encodeURIComponent(file.name), "X-File-Size": file.size };
-    if (action === "use_recipe" || action === "test_file") {
-      headers["X-Beside"] = lab.session.analysis.upload;
-      if (lab.session.analysis.link) headers["X-Link"] = lab.session.analysis.link;
+    if (wanted === "recipe" || wanted === "test_file") {
+      headers["X-Beside"] = belongsTo;
+      if (lab.drawn.analysis.link) headers["X-Link"] = lab.drawn.analysis.link;
     }
     const giveUp = () => headers["X-Claim"] && ask("DELETE", { headers, keepalive: true }).catch(() => {});
     window.addEventListener("pagehide", giveUp);
@@ -41,11 +42,12 @@
       headers["X-Claim"] = begun.claim;
       const made = await sendParts(file, begun.part_bytes, headers, signal);
       belongsTo = null;
-      lab.send({ do: action, upload: made }, { notice: `Reading ${file.name}…` });
+      lab.set({ type: "uploaded", key: wanted }, { data: made });
+      showProgress();
     } catch (error) {
       giveUp();
       if (signal.aborted) return;
-      lab.notice("");
+      showProgress();
       lab.alert(error.refusal ?? "The upload did not reach the server. Nothing was changed. Try again.");
     } finally {
       window.removeEventListener("pagehide", giveUp);
@@ -74,21 +76,17 @@
   }
 
   function showProgress(name, done) {
-    const element = (type, props) => ({ namespace: "dash_html_components", type, props });
-    lab.notice([
-      `Uploading ${name}… ${Math.floor(100 * done)}%`,
-      element("Progress", { value: String(done), max: 1, "aria-label": "Upload progress" }),
-      element("Button", { children: "Cancel", className: "btn btn-plain btn-sm", "data-action": '{"do":"cancel_upload"}' }),
-    ]);
+    const bar = { namespace: "dash_html_components", type: "Progress", props: { value: String(done), max: 1, "aria-label": "Upload progress" } };
+    lab.set("upload-progress", { children: name ? [`Uploading ${name}… ${Math.floor(100 * done)}%`, bar] : [] });
   }
 
-  lab.local.cancel_upload = () => {
+  callbacks.cancelUpload = () => {
     belongsTo = null;
     sending.abort();
-    lab.notice("");
+    showProgress();
   };
-  lab.local.choose_file = (action) => {
-    purpose = action.purpose;
+  callbacks.chooseFile = () => {
+    purpose = window.dash_clientside.callback_context.triggered_id.key;
     picker.click();
   };
   picker.addEventListener("cancel", () => (purpose = "open"));
@@ -120,12 +118,23 @@
     take(new File([text], "Pasted cells"));
   });
 
-  lab.listeners.push((reply) => {
-    if (belongsTo && reply.session.analysis?.upload !== belongsTo) lab.local.cancel_upload();
-    if (reply.download) Object.assign(document.createElement("a"), { href: lab.base() + reply.download, download: "" }).click();
-    if (waitingRecipe && reply.session.analysis) {
-      upload(waitingRecipe, "use_recipe");
+  addEventListener("painted", () => {
+    if (belongsTo && lab.drawn.analysis?.upload !== belongsTo) callbacks.cancelUpload();
+    if (waitingRecipe && lab.drawn.analysis) {
+      upload(waitingRecipe, "recipe");
       waitingRecipe = null;
     }
   });
-})(window.OutlierLab);
+
+  callbacks.download = (address) => Object.assign(document.createElement("a"), { href: lab.base() + address, download: "" }).click();
+  callbacks.copy = async () => {
+    const link = window.dash_clientside.callback_context.triggered_id.key;
+    try {
+      await navigator.clipboard.writeText(link);
+      notice("Copied the link.");
+      setTimeout(() => notice(""), 1500);
+    } catch {
+      window.prompt("Copy this link:", link); // browsers keep the clipboard from plain-HTTP pages
+    }
+  };
+})((window.OutlierLab ??= {}), ((window.dash_clientside ??= {}).outlierlab ??= {}));

@@ -1,44 +1,44 @@
-// Undo and redo. The tab keeps the earlier analyses, also across a reload.
-((lab) => {
+// Undo and redo. The history holds only what has been drawn, so a change that fails leaves it as it was.
+((lab, callbacks) => {
   const MOST = 100;
   const PAUSE = 1200; // milliseconds after which more typing or sliding is a new change
-  const work = (analysis) => JSON.stringify([analysis.recipe, analysis.frozen, analysis.test_file]);
-  let past = { upload: null, undo: [], redo: [], ...JSON.parse(sessionStorage.getItem("history")) };
-  let last = { gesture: null, at: 0 };
-  let enabled = {};
+  const work = ({ view, link, tried, ...rest }) => JSON.stringify(rest);
+  let past = { states: [], at: 0, ...JSON.parse(sessionStorage.getItem("analyses")) };
+  let [heading, clicks, typedAt] = [null, 0, 0];
 
-  lab.listeners.push(({ session: { analysis } }, before, entries) => {
-    const { action, gesture } = entries.at(-1);
-    if (analysis?.upload !== past.upload) {
-      past = { upload: analysis?.upload, undo: [], redo: [] };
-    } else if (before.analysis && analysis && action.do !== "restore" && work(before.analysis) !== work(analysis)) {
-      const continued = gesture && gesture === last.gesture && Date.now() - last.at < PAUSE;
-      if (action.do === "cancel") past.undo.pop();
-      else if (!continued) past.undo = [...past.undo.slice(-MOST), before.analysis];
-      past.redo = [];
-      last = { gesture, at: Date.now() };
+  addEventListener("painted", () => {
+    const { analysis, session: { entry: typed } } = lab.drawn;
+    const now = past.states[past.at];
+    if (!analysis || analysis.upload !== now?.upload) past = { states: analysis ? [analysis] : [], at: 0 };
+    else if (heading !== null && work(past.states[heading]) === work(analysis)) past.at = heading;
+    else if (work(now) !== work(analysis)) {
+      const goesOn = typed && Date.now() - typedAt < PAUSE;
+      const earlier = past.states.slice(0, past.at + (goesOn ? 0 : 1)).slice(-MOST);
+      const undone = goesOn && earlier.length && work(earlier.at(-1)) === work(analysis);
+      past.states = undone ? earlier : [...earlier, analysis];
+      past.at = past.states.length - 1;
+      typedAt = typed && !undone ? Date.now() : 0;
     }
-    for (const way of ["undo", "redo"]) {
-      if (enabled[way] !== past[way].length > 0) lab.setProps(way, { disabled: !(enabled[way] = past[way].length > 0) });
+    if (analysis) past.states[past.at] = analysis;
+    heading = null;
+    for (const [way, end] of [["undo", past.at === 0], ["redo", past.at >= past.states.length - 1]]) {
+      if (lab.read(way, "disabled") !== end) lab.set(way, { disabled: end });
     }
   });
 
-  function travel(from, to) {
-    if (!lab.idle()) return setTimeout(() => travel(from, to), 30); // the change in flight belongs in the history first
-    if (!past[from].length) return;
-    past[to].push(lab.session.analysis);
-    last = { gesture: null, at: 0 };
-    lab.send({ do: "restore", analysis: past[from].pop() });
+  function travel() {
+    // A change that is under way belongs in the history first. Clicks add up meanwhile.
+    if (document.querySelector("._dash-loading-callback")) return setTimeout(travel, 20);
+    const clicked = (lab.read("redo", "n_clicks") ?? 0) - (lab.read("undo", "n_clicks") ?? 0);
+    const to = Math.min(Math.max(past.at + clicked - clicks, 0), past.states.length - 1);
+    clicks = clicked;
+    if (to === past.at || !lab.drawn.analysis) return;
+    const [state, { link, view: { tab } }] = [past.states[to], lab.drawn.analysis];
+    [heading, typedAt] = [to, 0];
+    lab.alert("");
+    lab.set("analysis", { data: { ...state, link, view: { ...state.view, tab, selected: [], reason: "" } } });
   }
-  lab.local.undo = () => travel("undo", "redo");
-  lab.local.redo = () => travel("redo", "undo");
+  callbacks.travel = () => void setTimeout(travel);
 
-  document.addEventListener("keydown", (event) => {
-    const key = event.key?.toLowerCase();
-    const writing = event.target.matches("textarea, input:not([type=number], [type=range])");
-    if (!(event.ctrlKey || event.metaKey) || writing || !["z", "y"].includes(key)) return;
-    event.preventDefault();
-    lab.send({ do: key === "y" || event.shiftKey ? "redo" : "undo" });
-  });
-  addEventListener("pagehide", () => sessionStorage.setItem("history", JSON.stringify(past)));
-})(window.OutlierLab);
+  addEventListener("pagehide", () => sessionStorage.setItem("analyses", JSON.stringify(past)));
+})((window.OutlierLab ??= {}), ((window.dash_clientside ??= {}).outlierlab ??= {}));

@@ -1,42 +1,27 @@
-// Light and dark, and Present. Both belong to this browser and not to the analysis.
-((lab) => {
+// Light and dark, Present, and the size of the screen. They belong to this browser and not to the analysis.
+((lab, callbacks) => {
   const root = document.documentElement;
-  const systemDark = matchMedia("(prefers-color-scheme: dark)").matches;
-
-  function setTheme(theme) {
-    root.dataset.bsTheme = root.dataset.agThemeMode = theme;
-  }
-  setTheme(localStorage.getItem("theme") ?? (systemDark ? "dark" : "light"));
-
-  const large = matchMedia("(min-width: 1700px)");
-  large.onchange = () => lab.send({ do: "refresh" });
+  const media = { large_screen: "(min-width: 1700px)", phone: "(max-width: 820px)", touch: "(pointer: coarse)" };
+  const queries = Object.entries(media).map(([name, query]) => [name, matchMedia(query)]);
+  const setTheme = (theme) => (root.dataset.bsTheme = root.dataset.agThemeMode = theme);
+  setTheme(localStorage.getItem("theme") ?? (matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light"));
 
   lab.look = () => ({
     dark: root.dataset.bsTheme === "dark",
     presenting: root.classList.contains("presenting"),
-    large_screen: large.matches,
+    ...Object.fromEntries(queries.map(([name, query]) => [name, query.matches])),
   });
+  lab.redraw = () => lab.set("look", { data: lab.look() });
+  queries.forEach(([, query]) => (query.onchange = lab.redraw));
 
-  lab.local.theme = () => {
-    setTheme(lab.look().dark ? "light" : "dark");
-    localStorage.setItem("theme", root.dataset.bsTheme);
-    lab.send({ do: "refresh" });
+  callbacks.switchTheme = () => {
+    localStorage.setItem("theme", setTheme(lab.look().dark ? "light" : "dark"));
+    lab.redraw();
   };
-
-  lab.local.present = ({ value }) => {
-    root.classList.toggle("presenting", value);
-    document.getElementById(value ? "leave" : "present").focus();
-    lab.send({ do: "refresh" });
+  callbacks.present = () => {
+    const on = root.classList.toggle("presenting", window.dash_clientside.callback_context.triggered_id === "present");
+    document.getElementById(on ? "leave" : "present").focus();
+    lab.redraw();
   };
-
-  document.addEventListener("keydown", (event) => {
-    if (!lab.look().presenting) return;
-    if (event.key === "Escape") return lab.send({ do: "present", value: false });
-    const by = { ArrowLeft: -1, PageUp: -1, ArrowRight: 1, PageDown: 1 }[event.key];
-    if (!by || event.altKey || event.target.closest("input, select, textarea, #grid")) return;
-    event.preventDefault();
-    lab.send({ do: "walk", by });
-  });
-
-  lab.listeners.push((reply) => reply.session.analysis || root.classList.remove("presenting"));
-})(window.OutlierLab);
+  addEventListener("painted", () => lab.drawn.analysis || root.classList.remove("presenting"));
+})((window.OutlierLab ??= {}), ((window.dash_clientside ??= {}).outlierlab ??= {}));

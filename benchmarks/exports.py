@@ -79,10 +79,10 @@ def result_as(outcome: pipeline.Outcome, format: str, standard: bool) -> int:
 
 
 def memory() -> None:
-    """Arrow's peak while streaming, over what the table itself takes."""
-    for format in ("csv", "xlsx", "parquet"):
+    """Arrow's peak while streaming, over what the table itself takes. A workbook is not streamed."""
+    for format in ("csv", "parquet"):
         peaks = []
-        for rows in (250_000, 1_000_000) if format == "xlsx" else (2_000_000, 8_000_000):
+        for rows in (2_000_000, 8_000_000):
             table = Table.from_arrow(sales(rows))
             arrow_of(table)
             before = pa.total_allocated_bytes()

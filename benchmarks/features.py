@@ -111,11 +111,11 @@ def page(frame: pd.DataFrame, folder: Path) -> Timings:
         analyst.page.set_default_timeout(600_000)
         for label, path in _files(frame, folder):
             yield label, seconds(partial(analyst.upload, path), 1)
-        act(analyst, "show_column", value="v1")
+        act(analyst, "show-column:v1")
         for tab in ("columns", "rows", "compare", "impact", "distribution"):
-            yield f"tab: {tab}", act(analyst, "view", name="tab", value=tab)
-        yield from _downloads(analyst, frame)
-        yield "make a link", act(analyst, "share")
+            yield f"tab: {tab}", act(analyst, f"tab:{tab}")
+        yield from _downloads(analyst.click("Export"), frame)
+        yield "make a link", act(analyst.close_dialog().click("Share"), "create-link")
         with browser.new_context() as context:
             yield (
                 "open a link",
@@ -129,7 +129,7 @@ def page(frame: pd.DataFrame, folder: Path) -> Timings:
 def _downloads(analyst: Analyst, frame: pd.DataFrame) -> Timings:
     def download(what: str, kind: str) -> None:
         with analyst.page.expect_download() as started:
-            act(analyst, "download", what=what, format=kind)
+            act(analyst, f"export:{what}.{kind}")
         started.value.path().unlink()
 
     wanted = [("result", kind) for kind in ("csv", "parquet", "xlsx") if _applies(kind, frame)]
@@ -139,14 +139,14 @@ def _downloads(analyst: Analyst, frame: pd.DataFrame) -> Timings:
 
 def _choose(analyst: Analyst, options: dict[str, Any]) -> float:
     """The last of the clicks that lead to `options`."""
-    act(analyst, "handling", value="flag")
-    act(analyst, "group_by", value="")
-    took = act(analyst, "method", value=options.get("method", "auto"))
+    analyst.choose("handling", "flag").choose("method", "zscore" if options.get("method") == "range" else "range")
+    act(analyst, "group-by:0", "")
+    took = act(analyst.choose("method", "more"), f"use-method:{options.get('method', 'auto')}")
     clicks: dict[str, Callable[[Any], float]] = {
-        "handling": lambda value: act(analyst, "handling", value=value),
-        "fill": lambda value: act(analyst, "options", values={"fill": value}),
-        "group_by": lambda value: act(analyst, "group_by", value=value),
-        "test_size": lambda _: act(analyst, "split_kind", value="random"),
+        "handling": partial(act, analyst, "handling"),
+        "fill": partial(act, analyst, "option:fill"),
+        "group_by": partial(act, analyst, "group-by:0"),
+        "test_size": lambda _: act(analyst, "split", "random"),
     }
     return [took, *(click(options[name]) for name, click in clicks.items() if name in options)][-1]
 

@@ -77,7 +77,7 @@ def keep_fitting(tab: Tab, ended: threading.Event) -> list[str]:
     """A new seed whenever a fit ends, so that one is always running. Returns any errors."""
     seeds = itertools.count(1)
     while not ended.is_set() and not tab.alert:
-        tab.do("poll") if tab.reply["pending"] else tab.do("setting", name="seed", value=next(seeds))
+        tab.do("poll") if tab.pending else tab.do("setting", name="seed", value=next(seeds))
     return [tab.alert] if tab.alert else []
 
 
@@ -95,7 +95,7 @@ def run(server: Server, seconds: int) -> None:
     users = [User.arriving(server, seed) for seed in range(USERS)]
     fitter = Tab.at(server).upload(csv_of(**table(USERS, 2 * ROWS)))
     lone, ended = users[0].move_threshold(min(seconds, LONE_SECONDS)), threading.Event()
-    if not fitter.do("method", value="lof").reply["pending"]:
+    if not fitter.do("method", value="lof").pending:
         raise SystemExit(f"The fit that should be slow is not running. {fitter.alert}")
     with ThreadPoolExecutor(USERS + 2) as pool:
         fitting, watching = pool.submit(keep_fitting, fitter, ended), pool.submit(watch_memory, server, ended)

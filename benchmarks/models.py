@@ -96,7 +96,7 @@ def time_neighbours() -> None:
     def cpu_seconds(work: Callable[[], None]) -> float:
         return min(timeit.repeat(work, timer=time.process_time, repeat=2, number=1))
 
-    for columns, most in ((1, 100_000), (2, 200_000), (3, 100_000), (5, 100_000), (10, 20_000), (30, 8000)):
+    for columns, most in ((5, 100_000), (10, 20_000), (30, 8000)):
         for rows in (2000, most):
             frame = table(rows, columns)
             values = np.ascontiguousarray(frame)

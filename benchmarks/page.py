@@ -99,12 +99,12 @@ def recipes(browser: Browser, folder: Path) -> None:
             opened = []
             for column in ("v1", "v5", "v7"):
                 analyst.column(column)
-                opened.append(act(analyst, "view", name="tab", value=tab))
+                opened.append(act(analyst, f"tab:{tab}"))
                 analyst.tab("Distribution")
             against_one(f"opening {tab.capitalize()} on a new column at 1M x 10", statistics.median(opened), 3)
-        act(analyst.column("v1"), "group_by", value="shop")
+        act(analyst.column("v1"), "group-by:0", "shop")
         against_one("1,000 groups", repaint(analyst.tab("Distribution").page, steps_from(1.5))[0], 2)
-        act(analyst, "group_by", value="")
+        act(analyst, "group-by:0", "")
         for method, handling in (("auto", "trim"), ("mad", "impute"), ("quantile", "cap"), ("iqr", "cap")):
             analyst.click("+ Add step").click("Check all columns").choose("method", method).choose("handling", handling)
         against_one("the last of five steps", repaint(analyst.page, steps_from(1.5))[0], 2)

@@ -15,8 +15,8 @@ _WATCH = """
 const frame = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
 const redrawn = (plot) => new Promise((done) => plot.once("plotly_afterplot", done));
 const answered = () => new Promise((done) => {
-  const poll = () => (document.querySelector("body.busy, #app.waiting") ? setTimeout(poll, 1) : done());
-  poll();
+  const poll = () => (document.querySelector("._dash-loading-callback, #app.waiting") ? setTimeout(poll, 1) : done());
+  setTimeout(poll, 5); // Dash takes up a change in a task of its own
 });
 """
 _TYPE = f"""async (value) => {{ {_WATCH}
@@ -33,9 +33,13 @@ _TYPE = f"""async (value) => {{ {_WATCH}
   const took = performance.now() - start;
   return [took / 1000, performance.getEntriesByType("resource").reduce((sum, r) => sum + r.transferSize, 0)];
 }}"""
-_ACT = f"""async (action) => {{ {_WATCH}
+_ACT = f"""async (control, value) => {{ {_WATCH}
   const start = performance.now();
-  OutlierLab.send(action);
+  if (value === null) control.click();
+  else {{
+    control.value = value;
+    control.dispatchEvent(new Event("change", {{ bubbles: true }}));
+  }}
   await answered();
   const plotting = () => [...document.querySelectorAll(".picture")].some((p) => !p.querySelector(".main-svg"));
   const listing = () => document.querySelector("#panel .grid") && !document.querySelector(
@@ -59,9 +63,9 @@ def steps_from(start: float, step: float = 0.05, count: int = 21) -> list[float]
     return [round(start + step * (index + 1), 6) for index in range(count)]
 
 
-def act(analyst: Analyst, edit: str, **arguments: object) -> float:
-    """The seconds until an action, as a control would send it, is on screen."""
-    took = analyst.page.evaluate(_ACT, {"do": edit, **arguments})
+def act(analyst: Analyst, control: str, choice: str | None = None) -> float:
+    """The seconds until a click on a control, or a choice in it, is on screen. See `Analyst.control` for its name."""
+    took = analyst.control(control).evaluate(_ACT, choice, timeout=600_000)
     if analyst.alert:
         raise RuntimeError(analyst.alert)
     return took

@@ -1,4 +1,4 @@
-"""Labelled controls. Each carries the action it stands for, which `assets/controls.js` sends when it is used."""
+"""Labelled controls."""
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
@@ -9,107 +9,92 @@ from dash import html
 from dash.development.base_component import Component
 
 from ..services.base.parameters import Parameter
+from .ids import ComponentId
 
-Action: TypeAlias = Mapping[str, Any]
 Children: TypeAlias = list[Any]
+Props: TypeAlias = dict[str, Any]
 
 
-def do(edit: str, **arguments: Any) -> Action:
-    return {"do": edit, **arguments}
-
-
-def attributes(action: Action | None = None, **others: Any) -> dict[str, Any]:
+def attributes(**others: Any) -> Props:
     """Keywords such as `aria_label` become the attributes that Dash can only take from a dictionary."""
-    named = {name.replace("_", "-"): _attribute(value) for name, value in others.items() if value is not None}
-    return named if action is None else named | {"data-action": json.dumps(action)}
-
-
-def _attribute(value: Any) -> Any:
-    return str(value).lower() if isinstance(value, bool) else value
+    given = {name.replace("_", "-"): value for name, value in others.items() if value is not None}
+    return {name: str(value).lower() if isinstance(value, bool) else value for name, value in given.items()}
 
 
 def button(
-    label: Any, action: Action, kind: str = "btn-plain btn-sm", *, disabled: bool = False, **others: Any
+    label: Any, button_id: ComponentId, kind: str = "btn-plain btn-sm", *, disabled: bool = False, **others: Any
 ) -> Component:
-    return html.Button(
-        label, className=f"btn {kind}", disabled=disabled, disable_n_clicks=True, **attributes(action, **others)
-    )
+    """With the kind `repeats`, a double click counts twice."""
+    return html.Button(label, id=button_id, className=f"btn {kind}", disabled=disabled, **attributes(**others))
 
 
 def hint(text: Any, **others: Any) -> Component:
     return html.Div(text, className="hint", **others)
 
 
-def field(control_id: str, label: str, control: Any, help: Any, action: Action, key: str | None = None) -> Component:
-    """The control's value goes into the action as `value`, or with a `key`, into `values` under that key."""
-    parts = [html.Label(label, htmlFor=control_id, className="form-label"), control]
-    return html.Div([*parts, hint(help)] if help else parts, className="field", **attributes(action, data_key=key))
+def label_for(control_id: ComponentId, text: str, kind: str = "form-label") -> Component:
+    """Dash writes an id with a key into the page as JSON."""
+    plain = json.dumps(control_id, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
+    return html.Label(text, htmlFor=control_id if isinstance(control_id, str) else plain, className=kind)
+
+
+def field(label: str, control: Any, help: Any = "") -> Component:
+    return html.Div([label_for(control.id, label), control, *([hint(help)] if help else [])], className="field")
 
 
 def select(
-    control_id: str,
+    control_id: ComponentId,
     label: str,
     choices: Mapping[str, str] | Sequence[Mapping[str, Any]],
     value: str | None,
-    action: Action,
     help: Any = "",
-    key: str | None = None,
 ) -> Component:
     options = [{"value": v, "label": text} for v, text in choices.items()] if isinstance(choices, Mapping) else choices
     # dbc shows its placeholder, and not the option, for the empty value.
     nothing = next((option["label"] for option in options if option["value"] == ""), "")
-    control = dbc.Select(options, value or "", id=control_id, size="sm", placeholder=nothing)
-    return field(control_id, label, control, help, action, key)
+    return field(label, dbc.Select(options, value or "", id=control_id, size="sm", placeholder=nothing), help)
 
 
 def columns_as_choices(names: Iterable[str], none: str | None = None) -> dict[str, str]:
     return ({} if none is None else {"": none}) | {name: name for name in names}
 
 
-def number_box(control_id: str, value: Any, placeholder: str = "") -> Component:
+def text_box(control_id: ComponentId, value: str, placeholder: str = "", *, live: bool = False, **others: Any) -> Any:
+    """It reports on Enter or on leaving it, so that half an entry never takes effect.
+
+    A `live` one reports every key, and `assets/screen.js` leaves its area alone while it has the focus.
+    """
+    mode: Props = {"className": "live"} if live else {"debounce": True}
     return dbc.Input(
-        id=control_id,
-        type="number",
-        step="any",
-        value="" if value is None else value,
-        size="sm",
-        placeholder=placeholder,
+        id=control_id, value=value, size="sm", placeholder=placeholder, autocomplete="off", **mode, **others
     )
 
 
-def text_box(control_id: str, value: str, placeholder: str = "", **others: Any) -> Component:
-    return dbc.Input(id=control_id, value=value, size="sm", placeholder=placeholder, autocomplete="off", **others)
+def as_typed(value: float | Sequence[float] | None) -> str:
+    numbers = value if isinstance(value, Sequence) else [] if value is None else [value]
+    return ", ".join(f"{number:.15g}" for number in numbers)
 
 
-def slider(control_id: str, label: str, value: float, span: tuple[float, float, float]) -> Component:
-    """A slider beside a number box. The box takes any value; the slider only covers the usual ones."""
-    start, end, step = span
-    track = dbc.Input(id=f"{control_id}-slider", type="range", min=start, max=end, step=step, value=value)
-    named = html.Label(f"{label} slider", htmlFor=f"{control_id}-slider", className="visually-hidden")
-    return html.Div([named, track, number_box(control_id, value)], className="slider")
+def number_box(control_id: ComponentId, value: float | None, placeholder: str = "") -> Any:
+    """Of the text type, since a browser reports a mistyped number as an empty box, which often means "none"."""
+    return text_box(control_id, as_typed(value), placeholder, inputmode="decimal")
 
 
 def parameter_field(
-    control_id: str, parameter: Parameter, value: Any, action: Action, columns: Iterable[str] = ()
+    control_id: ComponentId, parameter: Parameter, value: Any, columns: Iterable[str] = ()
 ) -> Component:
     """The control that a declaration asks for."""
-    label, key = parameter.label, parameter.name
     if parameter.kind in ("choice", "column"):
         choices = {**parameter.choices, **columns_as_choices(columns if parameter.kind == "column" else ())}
-        return select(control_id, label, choices, value, action, parameter.help, key)
-    if parameter.kind == "numbers":
-        control = text_box(control_id, ", ".join(f"{item:.15g}" for item in value or ()))
-    elif parameter.slider:
-        control = slider(control_id, label, value, parameter.slider)
-    else:
-        control = number_box(control_id, value)
-    return field(control_id, label, control, parameter.help, action, key)
+        return select(control_id, parameter.label, choices, value, parameter.help)
+    box = text_box(control_id, as_typed(value)) if parameter.kind == "numbers" else number_box(control_id, value)
+    return field(parameter.label, box, parameter.help)
 
 
-def switch(label: str, on: bool, action: Action, help: str = "") -> Component:
-    return button(label, {**action, "value": not on}, "switch", role="switch", aria_checked=on, title=help or None)
+def switch(control_id: ComponentId, label: str, on: bool, help: str = "") -> Component:
+    return html.Div(dbc.Switch(id=control_id, label=label, value=on), className="switch", title=help or None)
 
 
-def segmented(label: str, choices: Iterable[tuple[str, bool, Action]]) -> Component:
-    buttons = [button(text, action, "segment", aria_pressed=chosen) for text, chosen, action in choices]
+def segmented(label: str, choices: Iterable[tuple[ComponentId, str, bool]]) -> Component:
+    buttons = [button(text, button_id, "segment", aria_pressed=chosen) for button_id, text, chosen in choices]
     return html.Div(buttons, className="segmented", role="group", **attributes(aria_label=label))

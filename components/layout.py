@@ -1,15 +1,19 @@
-"""The page's frame. Its areas start empty, and the screen callback fills them."""
+"""The page's frame and its stores. The areas start empty, and `callbacks/screen.py` fills them."""
 
 from pathlib import Path
 from typing import Any
 
-import dash_bootstrap_components as dbc
 from dash import dcc, html
 from dash.development.base_component import Component
 
 from ..services.hosting.settings import MB, Settings
-from .controls import attributes, button, do
+from .controls import attributes, button
 from .ids import Id
+from .messages import messages
+from .thresholds import threshold_fields
+
+_STORES = (Id.ANALYSIS, Id.ADDRESS, Id.LOOK, Id.DRAWN, Id.CHANGES, Id.DOWNLOAD)
+_PURPOSES = ("open", "next_file", "recipe", "test_file")
 
 
 def index(settings: Settings) -> str:
@@ -23,53 +27,41 @@ def _area(area: Id, tag: Any = html.Div, className: str = "", **others: Any) -> 
 
 
 def page(settings: Settings) -> Component:
-    modal = dbc.Modal(
-        [dbc.ModalHeader(_area(Id.DIALOG_TITLE, html.H2, "modal-title")), dbc.ModalBody(_area(Id.DIALOG))],
-        id=Id.MODAL,
-        size="lg",
-        scrollable=True,
-        fade=False,
-        labelledby=Id.DIALOG_TITLE,
-    )
-    problem = [_area(Id.ALERT, role="alert"), button("✕", do("dismiss"), "btn-quiet", aria_label="Dismiss")]
-    notices = [_area(Id.NOTICE, className="message", role="status"), _area(Id.PROGRESS)]
-    messages = html.Div([*notices, html.Div(problem, className="message problem")], className="messages")
     main = html.Main([_area(Id.START, className="start"), html.Div([_sidebar(), _main_area()], className="workspace")])
     limits = attributes(data_most_bytes=settings.max_upload_mb * MB, data_too_large=settings.too_large)
-    stores = [dcc.Store(id=Id.REQUEST), dcc.Store(id=Id.REPLY)]
-    return html.Div([_header(), main, messages, modal, *stores], id=Id.APP, disable_n_clicks=True, **limits)
+    stores = [dcc.Store(id=store) for store in _STORES] + [dcc.Store(id=Id.UPLOADED.of(use)) for use in _PURPOSES]
+    poll = dcc.Interval(id=Id.POLL, interval=50, max_intervals=0)
+    parts = [_header(), main, messages(), _area(Id.DIALOG_AREA), *stores, poll]
+    return html.Div(parts, id=Id.APP, disable_n_clicks=True, **limits)
 
 
 def _header() -> Component:
     tools = [
-        button("Undo", do("undo"), "btn-quiet set-up", title="Ctrl+Z", id=Id.UNDO, disabled=True),
-        button("Redo", do("redo"), "btn-quiet set-up", title="Ctrl+Shift+Z", id=Id.REDO, disabled=True),
-        button("Export", do("dialog", name="export"), "btn-primary btn-sm set-up"),
-        button("Share", do("share"), "btn-plain btn-sm set-up"),
-        button("Present", do("present", value=True), "btn-plain btn-sm set-up", id=Id.PRESENT),
-        button("Leave (Esc)", do("present", value=False), "btn-plain btn-sm presented", id=Id.LEAVE),
+        button("Undo", Id.UNDO, "btn-quiet set-up repeats", title="Ctrl+Z", disabled=True),
+        button("Redo", Id.REDO, "btn-quiet set-up repeats", title="Ctrl+Shift+Z", disabled=True),
+        button("Export", Id.OPEN_DIALOG.of("export"), "btn-primary btn-sm set-up"),
+        button("Share", Id.OPEN_DIALOG.of("share"), "btn-plain btn-sm set-up"),
+        button("Present", Id.PRESENT, "btn-plain btn-sm set-up"),
+        button("Leave (Esc)", Id.LEAVE, "btn-plain btn-sm presented"),
     ]
-    theme = button(
-        "◐", do("theme"), "btn-quiet theme", aria_label="Switch between light and dark theme", title="Light or dark"
-    )
-    brand = html.H1(button("OutlierLab", do("home"), "brand", title="New file, or earlier analyses"))
+    named = "Switch between light and dark theme"
+    theme = button("◐", Id.THEME, "btn-quiet theme repeats", aria_label=named, title="Light or dark")
+    brand = html.H1(button("OutlierLab", Id.HOME, "brand", title="New file, or earlier analyses"))
     return html.Header([brand, _area(Id.TITLE, className="title"), html.Div(tools, className="actions"), theme])
 
 
 def _sidebar() -> Component:
-    more = html.Details([html.Summary("More options"), _area(Id.MORE_AREA)], className="set-up")
-    split = html.Details([html.Summary("Training and test rows"), _area(Id.SPLIT_AREA)], className="set-up")
+    more = html.Details([html.Summary("More options"), _area(Id.MORE_AREA), _area(Id.NOTE_AREA)], className="set-up")
+    split = html.Details([html.Summary("Training and test rows"), _area(Id.SPLIT_AREA)], className="set-up split")
     controls = [
         _area(Id.METHOD_AREA, className="set-up"),
-        html.Div([_area(Id.PRESETS), _area(Id.THRESHOLD_AREA)], className="threshold"),
+        html.Div([_area(Id.PRESETS), threshold_fields(), _area(Id.THRESHOLD_NOTE)], className="threshold"),
         _area(Id.HANDLING_AREA, className="set-up"),
         more,
         split,
     ]
-    columns = html.Div(
-        [_area(Id.COLUMN_TOOLS), _area(Id.COLUMNS, className="column-list"), _area(Id.LEFT_OUT)],
-        className="columns set-up",
-    )
+    listed = html.Div([_area(Id.COLUMNS), _area(Id.COUNTS, title="Flagged values")], className="column-list")
+    columns = html.Div([_area(Id.COLUMN_TOOLS), listed, _area(Id.LEFT_OUT)], className="columns set-up")
     settings = html.Fieldset(controls, id=Id.SETTINGS, disable_n_clicks=True)
     return html.Aside([_area(Id.STEPS, className="set-up"), columns, settings], **attributes(aria_label="Settings"))
 
@@ -80,5 +72,8 @@ def _main_area() -> Component:
     )
     panel = _area(Id.PANEL, className="panel", role="tabpanel", aria_label="The chosen view")
     words = [_area(Id.SLIDE, className="presented"), _area(Id.SUMMARY, html.P, role="status"), _area(Id.REMARKS)]
-    body = html.Div([panel, _area(Id.SELECTION)], className="beside")
+    card = [_area(Id.SELECTION), _area(Id.VERDICT_AREA)]
+    body = html.Div(
+        [panel, html.Section(card, id=Id.CARD, **attributes(aria_label="Selected rows"))], className="beside"
+    )
     return html.Div([html.Div(words, className="words"), tabs, body], className="main-area")

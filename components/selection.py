@@ -1,22 +1,26 @@
 """The card beside the plots: why a row is flagged, and the buttons to overrule the steps."""
 
+from collections.abc import Sequence
+from itertools import groupby
+
 from dash import html
 from dash.development.base_component import Component
 
 from ..services.base.wording import counted, percent
 from ..services.detection.explanations import Driver
+from ..services.recipes.analysis import View
 from ..services.recipes.recipe import LONGEST_NOTE
-from ..services.summaries.selection import Selection
-from .controls import Children, attributes, button, do, hint, text_box
+from ..services.summaries.selection import RecordCell, Selection
+from .controls import Children, attributes, button, field, hint, text_box
 from .ids import Id
 
 
-def selection_card(selection: Selection | None) -> Children:
+def explanation(selection: Selection | None) -> Children:
     if selection is None:
         return []
-    rows, decisions = selection.rows, selection.decisions
+    rows, decisions, explanations = selection.rows, selection.decisions, selection.explanations
     heading = f"Why row {rows[0]:,}?" if len(rows) == 1 else counted(len(rows), "row")
-    close = button("✕", do("select", rows=[]), "btn-quiet", aria_label="Clear the selection")
+    close = button("✕", Id.CLEAR_SELECTION, "btn-quiet", aria_label="Clear the selection")
     decided = []
     if decisions:
         said = (
@@ -24,29 +28,36 @@ def selection_card(selection: Selection | None) -> Children:
             if len(rows) == 1
             else f"{len(decisions):,} decided by hand."
         )
-        decided = [html.P([said, " ", button("Clear", do("undecide", rows=rows), "btn-link")])]
+        decided = [html.P([said, " ", button("Clear", Id.UNDECIDE_SELECTED, "btn-link")])]
+    return [
+        html.Div([html.H2(heading), close], className="bar heading"),
+        hint(selection.label),
+        *(part for e in explanations for part in (hint(e.step), html.P(e.why), *map(_driver, e.drivers))),
+        *[hint("In brackets: the range of nine values in ten.")] * any(e.drivers for e in explanations),
+        *decided,
+        *([_record(selection.record)] if selection.record else []),
+    ]
+
+
+def _record(cells: Sequence[RecordCell]) -> Component:
+    """Unflagged cells run together as text, since a row can have thousands."""
+    parts: Children = []
+    for flagged, run in groupby(cells, lambda cell: cell.flagged):
+        lines = "".join(f"{cell.name}: {cell.text or '(blank)'}\n" for cell in run)
+        parts.append(html.Mark(lines) if flagged else lines)
+    return html.Div([html.H3("The whole row"), html.P(parts)], className="record")
+
+
+def verdict_controls(view: View) -> Children:
     verdicts = [
-        button(label, do("decide", verdict=verdict), data_reads=Id.REASON, title=help)
+        button(label, Id.DECIDE.of(verdict), title=help)
         for verdict, label, help in (
             ("keep", "Keep", "No step treats it as an outlier"),
             ("outlier", "Mark as outlier", "Treated as flagged, whatever the threshold"),
         )
     ]
-    content = [
-        html.Div([html.H2(heading), close], className="bar heading"),
-        hint(selection.label),
-        *(part for e in selection.explanations for part in (hint(e.step), html.P(e.why), *map(_driver, e.drivers))),
-        *(
-            [hint("In brackets: the range of nine values in ten.")]
-            if any(e.drivers for e in selection.explanations)
-            else []
-        ),
-        *decided,
-        html.Label("Reason", htmlFor=Id.REASON, className="form-label"),
-        text_box(Id.REASON, "", "For the record", maxlength=LONGEST_NOTE),
-        html.Div(verdicts, className="bar"),
-    ]
-    return [html.Section(content, className="selection", **attributes(aria_label="Selected rows"))]
+    reason = text_box(Id.REASON, view.reason, "For the record", live=True, maxlength=LONGEST_NOTE)
+    return [field("Reason", reason), html.Div(verdicts, className="bar")] if view.selected else []
 
 
 def _driver(driver: Driver) -> Component:

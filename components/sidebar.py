@@ -2,111 +2,99 @@
 
 from collections.abc import Sequence
 
+import dash_bootstrap_components as dbc
 from dash import html
 from dash.development.base_component import Component
 
-from ..services.summaries.focus import Focus
 from ..services.summaries.overview import ColumnEntry
 from ..services.summaries.sentences import step_title
-from .controls import Children, attributes, button, do, field, hint, switch, text_box
+from ..services.workspace.workspace import OpenAnalysis
+from .controls import Children, button, field, hint, switch, text_box
 from .figures.look import Look
 from .figures.thumbnails import histogram_image
+from .ids import Id
 
 _SEARCH_FROM = 13
 
 
-def step_bar(focus: Focus, frozen: bool) -> Children:
-    steps, chosen = focus.outcome.recipe.steps, focus.stage.index
-    whole = focus.view.whole and len(steps) > 1
-    chips = [
-        button(
+def step_bar(opened: OpenAnalysis) -> Children:
+    steps, chosen, frozen = opened.outcome.recipe.steps, opened.focus.stage.index, opened.frozen is not None
+    chips = []
+    for index, (step, stated) in enumerate(zip(steps, (opened.frozen or opened.analysis).recipe.steps, strict=True)):
+        state = "" if step.enabled else " (cannot run)" if stated.enabled else " (switched off)"
+        chip = button(
             str(index + 1),
-            do("show_step", index=index),
-            "segment" + " off" * (not step.enabled),
-            aria_pressed=index == chosen and not whole,
-            aria_label=f"Step {index + 1}: {step_title(step)}{'' if step.enabled else ' (switched off)'}",
-            title=step_title(step),
+            Id.SHOW_STEP.of(index),
+            "segment" + " off" * (not step.enabled) + " stranded" * (step.enabled != stated.enabled),
+            aria_pressed=index == chosen and not opened.shows_all_steps,
+            aria_label=f"Step {index + 1}: {step_title(step)}{state}",
+            title=step_title(step) + state,
         )
-        for index, step in enumerate(steps)
-    ]
+        chips.append(chip)
     if len(steps) > 1:
-        all_steps = do("show_step", index=len(steps))
-        chips.append(button("All", all_steps, "segment", aria_pressed=whole, aria_label="All steps together"))
+        whole = {"aria_pressed": opened.shows_all_steps, "aria_label": "All steps together"}
+        chips.append(button("All", Id.SHOW_STEP.of(len(steps)), "segment", disabled=False, **whole))
     add = button(
-        "+ Add step", do("add_step"), "btn-quiet", disabled=frozen, title="Works on what the steps before it leave"
+        "+ Add step", Id.ADD_STEP, "btn-quiet", disabled=frozen, title="Works on what the steps before it leave"
     )
     bar = html.Div([html.H2("Steps"), html.Div(chips, className="segmented"), add], className="bar heading")
-    if len(steps) == 1 or frozen:
+    if opened.shows_all_steps:
+        return [bar, hint("The file against the final result. Choose a step to change it.")]
+    if frozen or (len(steps) == 1 and opened.step.enabled):
         return [bar]
-    tools = [
-        switch(f"Step {chosen + 1} on", focus.step.enabled, do("enable_step")),
-        button(
-            "←",
-            do("move_step", by=-1),
-            "btn-quiet",
-            disabled=chosen == 0,
-            aria_label="Move step earlier",
-            title="Move earlier",
-        ),
-        button(
-            "→",
-            do("move_step", by=1),
-            "btn-quiet",
-            disabled=chosen == len(steps) - 1,
-            aria_label="Move step later",
-            title="Move later",
-        ),
-        button("Remove", do("remove_step"), "btn-quiet", aria_label="Remove step"),
+    moves = [
+        button(arrow, Id.MOVE_STEP.of(by), "btn-quiet repeats", disabled=chosen == end, aria_label=label, title=label)
+        for arrow, by, end, label in (("←", -1, 0, "Move step earlier"), ("→", 1, len(steps) - 1, "Move step later"))
     ]
-    return [bar, html.Div(tools, className="bar heading")]
+    on = switch(Id.SETTING.of("enabled"), f"Step {chosen + 1} on", opened.step.enabled)
+    remove = button("Remove", Id.REMOVE_STEP, "btn-quiet", aria_label="Remove step")
+    return [bar, html.Div([on, *moves, remove], className="bar heading")]
 
 
-def column_tools(count: int, search: str, frozen: bool) -> Children:
+def column_tools(count: int, search: str, locked: bool) -> Children:
     choices = [
-        button("All", do("check_columns", which="all"), "btn-quiet", disabled=frozen, aria_label="Check all columns"),
-        button(
-            "Only this",
-            do("check_columns", which="shown"),
-            "btn-quiet",
-            disabled=frozen,
-            aria_label="Check only the column in view",
-        ),
+        button(text, Id.CHECK_COLUMNS.of(which), "btn-quiet", disabled=locked, aria_label=label)
+        for text, which, label in (
+            ("All", "all", "Check all columns"),
+            ("Only this", "shown", "Check only the column in view"),
+        )
     ]
     parts = [html.Div([html.H2("Columns"), *choices], className="bar heading")]
-    if count >= _SEARCH_FROM:
-        box = text_box("column-search", search, f"Find among {count:,} columns")
-        parts.append(
-            html.Div(
-                field("column-search", "Find a column", box, "", do("view", name="search")), className="unlabelled"
-            )
-        )
+    if count >= _SEARCH_FROM or search:
+        box = text_box(Id.SEARCH, search, f"Find among {count:,} columns", live=True, maxlength=200)
+        parts.append(html.Div(field("Find a column", box), className="unlabelled"))
     return parts
 
 
-def column_list(entries: Sequence[ColumnEntry], more: int, shown: str, frozen: bool, look: Look) -> Children:
-    rest = [hint(f"Search to find the other {more:,}.")] if more else []
-    return [*(_entry(entry, entry.name == shown, frozen, look) for entry in entries), *rest] or [
-        hint("No column matches.")
-    ]
+def column_list(entries: Sequence[ColumnEntry], more: int, shown: str, locked: bool, look: Look) -> Children:
+    rows = [_entry(entry, entry.name == shown, locked, look) for entry in entries]
+    return [*rows, hint(f"Search to find the other {more:,}.")] if more else rows or [hint("No column matches.")]
+
+
+def column_counts(entries: Sequence[ColumnEntry]) -> str:
+    """A line beside each entry. Kept apart, so that a threshold change need not redraw the list's controls."""
+    return "\n".join("" if entry.flagged is None else f"{entry.flagged:,}" for entry in entries)
 
 
 def left_out_line(text: str) -> Children:
     return [hint(text, title=text)] if text else []
 
 
-def _entry(entry: ColumnEntry, shown: bool, frozen: bool, look: Look) -> Component:
-    name = entry.name
-    check = do("check_column", name=name, value=not entry.checked)
-    tick = button(
-        "", check, "tick", disabled=frozen, role="checkbox", aria_checked=entry.checked, aria_label=f"Check {name}"
+def _entry(entry: ColumnEntry, shown: bool, locked: bool, look: Look) -> Component:
+    name, suspect = entry.name, " ⚠ It seems to hold a missing-value code or a unit slip." * entry.suspect
+    tick = dbc.Checkbox(
+        id=Id.CHECK_COLUMN.of(name),
+        value=entry.checked,
+        disabled=locked,
+        label=f"Check {name}",
+        label_class_name="visually-hidden",
     )
-    suspect = " ⚠ It seems to hold a missing-value code or a unit slip." if entry.suspect else ""
-    show = html.Button(
+    show = button(
         name,
-        className="btn column" + " suspect" * entry.suspect,
+        Id.SHOW_COLUMN.of(name),
+        "column" + " suspect" * entry.suspect,
         style={"backgroundImage": f'url("{histogram_image(entry.histogram, look)}")'},
         title=name + suspect,
-        disable_n_clicks=True,
-        **attributes(do("show_column", value=name), aria_pressed=shown),
+        aria_pressed=shown,
     )
-    return html.Div([tick, show], **attributes(data_flagged=None if entry.flagged is None else f"{entry.flagged:,}"))
+    return html.Div([tick, show])

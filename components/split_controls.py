@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dash import html
 
 from ..services.recipes.recipe import Recipe
-from .controls import Children, button, columns_as_choices, do, field, hint, number_box, select, switch
+from .controls import Children, button, columns_as_choices, field, hint, number_box, select, switch
+from .ids import Id
 
 _KINDS = {
     "": "No split",
@@ -26,43 +27,25 @@ def split_controls(recipe: Recipe, choices: Sequence[str], values: Sequence[str]
     split = recipe.split
     kinds = _KINDS | ({"file": "From a second file"} if split and split.kind == "file" else {})
     help = "For modelling: learn from training rows only."
-    fields = [select("split", "Split", kinds, split.kind if split else "", do("split_kind"), help)]
+    fields, setting = [select(Id.SPLIT, "Split", kinds, split.kind if split else "", help)], Id.SPLIT_SETTING.of
     if split is None:
-        return [*fields, button("Use a second file as test rows…", do("choose_file", purpose="test_file"), "btn-link")]
+        return [*fields, button("Use a second file as test rows…", Id.CHOOSE_FILE.of("test_file"), "btn-link")]
     if split.kind in _COLUMN_HELP:
-        change = do("split_setting", name="column")
-        fields.append(
-            select(
-                "split-column", "Column", columns_as_choices(choices), split.column, change, _COLUMN_HELP[split.kind]
-            )
-        )
+        names = columns_as_choices(choices)
+        fields.append(select(setting("column"), "Column", names, split.column, _COLUMN_HELP[split.kind]))
     if split.kind == "column":
-        change = do("split_setting", name="test_value")
-        fields.append(select("test-value", "Test rows have", columns_as_choices(values), split.test_value, change))
+        fields.append(select(setting("test_value"), "Test rows have", columns_as_choices(values), split.test_value))
     elif split.kind != "file":
-        box = number_box("test-size", split.test_size)
-        fields.append(
-            field(
-                "test-size", "Test share", box, "0.3 holds back 30% of the rows.", do("split_setting", name="test_size")
-            )
-        )
+        box = number_box(setting("test_size"), split.test_size)
+        fields.append(field("Test share", box, "0.3 holds back 30% of the rows."))
     if split.kind in ("random", "stratified"):
-        box = number_box("split-seed", split.seed)
-        fields.append(
-            field("split-seed", "Seed", box, "The same rows as scikit-learn draws.", do("split_setting", name="seed"))
-        )
-    trim = switch("Trim test rows too", split.trim_test, do("split_setting", name="trim_test"))
-    leave = switch("Leave test values untouched", split.leave_test, do("split_setting", name="leave_test"))
+        fields.append(field("Seed", number_box(setting("seed"), split.seed), "The same rows as scikit-learn draws."))
+    targets = columns_as_choices(columns, "None")
+    trim = switch(setting("trim_test"), "Trim test rows too", split.trim_test)
+    leave = switch(setting("leave_test"), "Leave test values untouched", split.leave_test)
     return [
         *fields,
-        select(
-            "target",
-            "Target",
-            columns_as_choices(columns, "None"),
-            recipe.target,
-            do("target"),
-            "Its test values are never changed.",
-        ),
+        select(Id.TARGET, "Target", targets, recipe.target, "Its test values are never changed."),
         html.Div([trim, hint("Off keeps the test honest: real data has outliers too.")], className="field"),
         html.Div([leave, hint("Off caps, fills and bins them like the training rows.")], className="field"),
     ]

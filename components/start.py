@@ -7,9 +7,12 @@ from dash.development.base_component import Component
 
 from ..services.base.wording import ago, counted, number
 from ..services.hosting.settings import Settings
+from ..services.recipes.analysis import LONGEST_NAME
+from ..services.summaries.sentences import step_title
 from ..services.workspace.examples import EXAMPLES
 from ..services.workspace.workspace import EarlierAnalysis
-from .controls import Children, button, do, hint
+from .controls import Children, button, field, hint, text_box
+from .ids import Id
 
 _LISTED = 50
 
@@ -21,11 +24,11 @@ def start_page(earlier: Sequence[EarlierAnalysis], settings: Settings) -> Childr
     )
     zone = [
         html.P("Drop a table here", className="invitation"),
-        button("Choose a file", do("choose_file", purpose="open"), "btn-primary"),
+        button("Choose a file", Id.CHOOSE_FILE.of("open"), "btn-primary"),
         hint(f"{kinds} You can also paste cells from a spreadsheet.{kept}"),
     ]
     examples = [
-        button([html.Strong(example.label), example.about], do("example", name=name), "card-button")
+        button([html.Strong(example.label), example.about], Id.EXAMPLE.of(name), "card-button")
         for name, example in EXAMPLES.items()
     ]
     parts = [
@@ -38,7 +41,10 @@ def start_page(earlier: Sequence[EarlierAnalysis], settings: Settings) -> Childr
         html.Div(examples, className="cards"),
     ]
     if earlier:
-        parts += [html.H2("My analyses"), html.Ul([_entry(entry) for entry in earlier[:_LISTED]], className="entries")]
+        parts += [
+            html.H2("My analyses"),
+            html.Ul([_entry(entry) for entry in earlier[:_LISTED]], className="entries analyses"),
+        ]
     if len(earlier) > _LISTED:
         parts.append(
             hint(f"These are the latest {_LISTED} of {len(earlier):,}. Older ones appear as you delete these.")
@@ -46,25 +52,28 @@ def start_page(earlier: Sequence[EarlierAnalysis], settings: Settings) -> Childr
     return parts
 
 
-def without_numbers() -> Children:
+def without_numbers(steps: int) -> Children:
     cause = "No column of this table holds numbers, so there is nothing to check. If one should, change how it is read."
-    return [
-        html.P(cause, className="lead"),
-        button("Change how it is read", do("dialog", name="reading"), "btn-primary"),
-    ]
+    kept = f" Your {counted(steps, 'step')} will be back once it has numbers." * bool(steps)
+    change = button("Change how it is read", Id.CHANGE_READING, "btn-primary")
+    return [html.P(cause + kept, className="lead"), change]
 
 
 def _entry(entry: EarlierAnalysis) -> Component:
-    analysis, name = entry.draft.analysis, entry.file.name
+    analysis, name, draft = entry.draft.analysis, entry.file.name, entry.draft_id
+    recipe = analysis.recipe
     about = [
-        counted(len(analysis.recipe.steps), "step"),
+        *[f"sheet {recipe.reading.sheet}"] * bool(recipe.reading.sheet),
+        *map(step_title, recipe.steps[:2]),
+        *[counted(len(recipe.steps) - 2, "more step")] * (len(recipe.steps) > 2),
+        *[counted(len(recipe.decisions), "row decision")] * bool(recipe.decisions),
         ago(entry.draft.saved),
-        *([] if entry.owned else ["shared with you"]),
+        *["shared with you"] * (not entry.owned),
     ]
+    box = text_box(Id.RENAME.of(draft), analysis.name, "Add a name", maxlength=LONGEST_NAME)
     if entry.owned:
-        remove = button("Delete", do("ask_delete", upload=analysis.upload), "btn-quiet", aria_label=f"Delete {name}")
+        remove = button("Delete", Id.ASK_DELETE.of(draft), "btn-quiet", aria_label=f"Delete {name}")
     else:
-        remove = button(
-            "Remove", do("forget", upload=analysis.upload), "btn-quiet", aria_label=f"Remove {name} from this list"
-        )
-    return html.Li([button(name, do("resume", draft=entry.draft_id), "btn-link"), hint(" · ".join(about)), remove])
+        remove = button("Remove", Id.FORGET.of(draft), "btn-quiet", aria_label=f"Remove {name} from this list")
+    named = html.Div(field(f"Name of this analysis of {name}", box), className="unlabelled rename")
+    return html.Li([button(name, Id.RESUME.of(draft), "btn-link"), named, remove, hint(" · ".join(about))])

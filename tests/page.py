@@ -1,19 +1,21 @@
-"""The screen callback, driven without a browser or a server."""
+"""The page's callbacks, driven in this process, beside the values that they work on."""
 
-import json
+import hashlib
 
-from outlierlab.callbacks.screen import respond
-from outlierlab.callbacks.session import Reply, Request, Session
-from outlierlab.components.serialising import to_json
+from outlierlab.app import create_app
 from outlierlab.services.engine.result import result_table
 from outlierlab.services.frames.conversion import frame_of
 from outlierlab.services.hosting.settings import Settings
+from outlierlab.services.recipes.analysis import Analysis
 from outlierlab.services.workspace.workspace import Workspace
+from tests.hosting.visiting import Tab, text_of
 
 
-class Page:
+class Page(Tab):
     def __init__(self, folder):
-        self.workspace, self.session = Workspace(Settings(data_dir=folder / "data")).for_visitor("analyst"), Session()
+        settings = Settings(data_dir=folder / "data", user_header="X-User")
+        super().__init__(create_app(settings).server.test_client(), headers={"X-User": "analyst"})
+        self.workspace = Workspace(settings).for_visitor(hashlib.sha256(b"user:analyst").hexdigest()[:32])
 
     def store(self, table, beside=None):
         """A DataFrame goes up as Parquet, which keeps its types; text goes up as it is."""
@@ -23,38 +25,28 @@ class Page:
     def upload(self, table):
         return self.do("open_upload", upload=self.store(table))
 
-    def attempt(self, edit, **arguments):
-        """The message that the action leads to; empty if there is none."""
-        request = Request(number=1, session=self.session, actions=[{"do": edit, **arguments}])
-        reply = Reply(self.workspace, request.session, "http://localhost/", request.session.analysis)
-        self.drawing, self.session = respond(reply, request), reply.session
-        return self.attempt("poll") if self.drawing.pending and not reply.problem else reply.problem
+    def attempt(self, move, **arguments):
+        """The message that the move leads to; empty if there is none."""
+        super().do(move, **arguments)
+        while self.pending and not self.alert:
+            super().do("poll")
+        return self.alert
 
-    def do(self, edit, **arguments):
-        assert self.attempt(edit, **arguments) == ""
+    def do(self, move, /, **arguments):
+        assert self.attempt(move, **arguments) == ""
         return self
+
+    def text(self, area):
+        return self.alert if area == "alert" else text_of(self.areas.get(area), " ")
 
     @property
     def opened(self):
-        return self.workspace.open(self.session.analysis)
+        return self.workspace.open(Analysis.checked(self.analysis))
 
     @property
     def recipe(self):
-        return self.session.analysis.recipe
+        return self.opened.analysis.recipe
 
     @property
     def result(self):
         return frame_of(result_table(self.opened.outcome))
-
-    def text(self, area):
-        return " ".join(_words(json.loads(to_json(self.drawing.props[area]))))
-
-
-def _words(part):
-    if isinstance(part, str):
-        yield part
-    elif isinstance(part, list):
-        for item in part:
-            yield from _words(item)
-    elif isinstance(part, dict):
-        yield from _words(part.get("props", part).get("children"))

@@ -44,7 +44,7 @@ def test_in_the_page_for_a_next_file_and_for_a_test_file(tmp_path):
     page = Page(tmp_path).upload(JANUARY)
     assert_read_like_january(page.do("next_file", upload=page.store(FEBRUARY)).result)
     assert not any(note.doubt for note in page.opened.table.account.notes)
-    page.upload(JANUARY).do("test_file", upload=page.store(FEBRUARY, beside=page.session.analysis.upload))
+    page.upload(JANUARY).do("test_file", upload=page.store(FEBRUARY, beside=page.upload_id))
     assert_read_like_january(page.result[20:].reset_index())
 
 

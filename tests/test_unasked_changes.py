@@ -145,19 +145,19 @@ def test_a_refused_upload_is_removed_when_the_user_moves_on(tmp_path, moving_on)
     page = Page(tmp_path)
     assert "No column holds numbers" in page.attempt("open_upload", upload=page.store("a,b\nx,y\nz,w\n"))
     assert stored_files(page) == 1
-    page.session = type(page.session)() if moving_on == "start" else page.session
+    page.values = {} if moving_on == "start" else page.values
     assert stored_files(page.do(moving_on)) == 0
 
 
 def test_a_refused_upload_stays_if_the_offer_to_look_at_it_is_taken(tmp_path):
     page = Page(tmp_path)
     page.attempt("open_upload", upload=(upload := page.store("a,b\nx,y\nz,w\n")))
-    assert stored_files(page.do("open_upload", upload=upload, anyway=True).do("home").do("start")) == 1
+    assert stored_files(page.do("open_anyway", upload=upload).do("home").do("start")) == 1
 
 
 @pytest.mark.parametrize("use", ["test_file", "use_recipe"])
 def test_a_refused_test_file_or_recipe_is_removed(page, use):
-    assert page.attempt(use, upload=page.store("p,q\n1,2\n3,4\n", beside=page.session.analysis.upload))
+    assert page.attempt(use, upload=page.store("p,q\n1,2\n3,4\n", beside=page.upload_id))
     assert stored_files(page) == 1
 
 

@@ -7,8 +7,10 @@ from functools import partial
 from pathlib import PurePath
 from typing import Literal, TypeAlias
 
+from pydantic import Field
+
 from ...services.base.errors import InputError
-from ...services.base.values import Value
+from ...services.base.values import Editable
 from ...services.engine.result import Result
 from ...services.exports.data import FORMATS, stream
 from ...services.exports.download import Download
@@ -22,14 +24,17 @@ What: TypeAlias = Literal["result", "removed", "ledger", "report", "recipe", "sc
 _TABLES = {"removed": removed_rows, "ledger": ledger}
 
 
-class Export(Value):
-    what: What
-    format: str
+class ExportOptions(Editable):
     exact: bool = False
     standard: bool = False
     dialect: str = "duckdb"
-    table: str = ""
+    table: str = Field(default="", max_length=400)
     quoted: bool = False
+
+
+class Export(ExportOptions):
+    what: What
+    format: str
 
 
 @dataclass(frozen=True)

@@ -28,26 +28,26 @@ def _body() -> Any:
 
 
 def _calls_back(app: Dash, body: Any) -> bool:
-    """Whether the body names a callback of the server, with an object for each of its inputs."""
+    """Whether the body names a callback of the server, with an entry for each of its Inputs, States and Outputs."""
     match body:
-        case {"output": str(output), "outputs": outputs, "changedPropIds": [*changed]} if output in app.callback_map:
-            declared, (target, _, prop) = app.callback_map[output], output.rpartition(".")
+        case {"output": str(output), "changedPropIds": [*changed]} if "callback" in app.callback_map.get(output, {}):
+            declared, outputs = app.callback_map[output], body.get("outputs")
             return (
-                "callback" in declared
-                and not any(part.startswith("stream") for part in body)
-                and outputs == {"id": target, "property": prop}
+                not any(part.startswith("stream") for part in body)
                 and all(isinstance(name, str) for name in changed)
-                and all(_fills(declared[part], body.get(part, [])) for part in ("inputs", "state"))
+                and all(_fills(body.get(part, []), len(declared[part])) for part in ("inputs", "state"))
+                and (declared["no_output"] or _fills(*_listed(outputs, declared["output"])))
             )
     return False
 
 
-def _fills(declared: list[dict[str, str]], sent: Any) -> bool:
-    return (
-        isinstance(sent, list)
-        and len(sent) == len(declared)
-        and all(
-            isinstance(given, dict) and given.items() >= wanted.items() and isinstance(given.get("value"), dict)
-            for wanted, given in zip(declared, sent, strict=True)
-        )
-    )
+def _listed(sent: Any, declared: Any) -> tuple[Any, int]:
+    return (sent, len(declared)) if isinstance(declared, list) else ([sent], 1)
+
+
+def _fills(sent: Any, count: int) -> bool:
+    """A pattern's entry is a list."""
+    if not isinstance(sent, list) or len(sent) != count:
+        return False
+    entries = [entry for given in sent for entry in (given if isinstance(given, list) else [given])]
+    return all(isinstance(e, dict) and isinstance(e.get("id"), str | dict) and "property" in e for e in entries)

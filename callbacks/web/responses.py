@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import partial
 from wsgiref.types import WSGIEnvironment
 
-from dash.exceptions import DependencyException
+from dash.exceptions import CallbackException, DependencyException
 from flask import Flask, Response, request
 from werkzeug.exceptions import HTTPException
 
@@ -70,6 +70,8 @@ def _status_and_text(error: Exception) -> tuple[int, str]:
         return error.code or 500, error.description or error.name
     if isinstance(error, DependencyException):
         return 404, "This script is not available. Reload the page."
+    if type(error) is CallbackException:  # the request names other Outputs than the callback has
+        return 400, "This request is not one that OutlierLab's page sends. Reload the page."
     if isinstance(error, NoRoom) or is_disk_full(error):
         return 507, describe_fault(error)
     status = 404 if isinstance(error, NotAvailable) else 400 if isinstance(error, InputError) else 500

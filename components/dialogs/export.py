@@ -10,7 +10,8 @@ from ...services.base.wording import counted, listing
 from ...services.exports.data import FORMATS
 from ...services.exports.download import SHEET_COPY
 from ...services.exports.sql import CASED_DIALECTS, DIALECTS
-from ..controls import Children, button, do, field, hint, select, switch, text_box
+from ..controls import Children, button, field, hint, select, switch, text_box
+from ..ids import Id
 
 _AS_TYPED = "In the file's own format, every other cell is as you typed it."
 _STANDARD = "UTF-8 with commas, decimal points, ISO dates and bare numbers"
@@ -21,7 +22,7 @@ def _offer(title: str, help: Any, *controls: Any) -> Component:
 
 
 def _download(label: str, what: str, format: str, kind: str = "btn-plain btn-sm") -> Component:
-    return button(label, do("download", what=what, format=format), kind, aria_label=f"Download {what} as {label}")
+    return button(label, Id.EXPORT.of(f"{what}.{format}"), kind, aria_label=f"Download {what} as {label}")
 
 
 def _formats(what: str, primary: str | None = None) -> Children:
@@ -33,14 +34,11 @@ def _formats(what: str, primary: str | None = None) -> Children:
 
 
 def query_options(dialect: str, table: str, quoted: bool) -> Component:
-    box, help = (
-        text_box("sql-table", table, "Named like the file"),
-        "The table was created with quoted names, as pandas does",
-    )
+    option, help = Id.EXPORT_OPTION.of, "The table was created with quoted names, as pandas does"
     controls = [
-        select("dialect", "For", DIALECTS, dialect, do("export_option", name="dialect")),
-        field("sql-table", "Table", box, "", do("export_option", name="table")),
-        *[switch("Quoted names", quoted, do("export_option", name="quoted"), help)] * (dialect in CASED_DIALECTS),
+        select(option("dialect"), "For", DIALECTS, dialect),
+        field("Table", text_box(option("table"), table, "Named like the file", maxlength=400)),
+        *[switch(option("quoted"), "Quoted names", quoted, help)] * (dialect in CASED_DIALECTS),
     ]
     return html.Div(controls, className="bar inline mt-1")
 
@@ -64,13 +62,13 @@ def export_dialog(
     form = f"Your file with the changes in the ledger{gains}. {cells}"
     about: list[Any] = [
         f"{form} {SHEET_COPY}" if sheet_copy else form,
-        html.Div(switch("Standard form", standard, do("export_option", name="standard"), _STANDARD)),
+        html.Div(switch(Id.EXPORT_OPTION.of("standard"), "Standard form", standard, _STANDARD)),
     ]
     if guarded:
         what = f"{counted(guarded, 'text cell')} could run as a formula in a spreadsheet"
         about += [
             f"{what}. " if exact else f"{what}, so CSV puts an apostrophe before each. ",
-            switch("Exact copy", exact, do("export_option", name="exact")),
+            switch(Id.EXPORT_OPTION.of("exact"), "Exact copy", exact),
         ]
     gone = ["Those that the steps remove"] * removes
     gone += [f"{counted(set_aside, 'row')} set aside on reading"] * bool(set_aside)
@@ -93,12 +91,12 @@ def export_dialog(
         _offer(
             "Next file",
             "Applies these same fences and models.",
-            button("Apply to a new file…", do("choose_file", purpose="next_file")),
+            button("Apply to a new file…", Id.CHOOSE_FILE.of("next_file")),
         ),
         _offer(
             "Recipe",
             "The steps and what they learned, for the command line or Python.",
-            button("Load…", do("choose_file", purpose="use_recipe"), aria_label="Load a saved recipe"),
+            button("Load…", Id.CHOOSE_FILE.of("recipe"), aria_label="Load a saved recipe"),
             _download("JSON", "recipe", "json"),
         ),
         _offer("Script", f"Repeats the result in Python.{beside}", _download("Python", "script", "py")),

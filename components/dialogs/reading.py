@@ -9,7 +9,8 @@ from ...services.base.kinds import Kind
 from ...services.base.wording import counted
 from ...services.reading.account import Account, Note
 from ...services.reading.options import ReadOptions
-from ..controls import Children, button, columns_as_choices, do, field, hint, number_box, select
+from ..controls import Children, button, columns_as_choices, field, hint, number_box, select
+from ..ids import Id
 
 _TYPES = {"number": "Number", "text": "Text", "date": "Date", "boolean": "True or false"}
 _TYPES_LISTED = 200
@@ -48,23 +49,18 @@ _CHOICES = {
 def reading_dialog(account: Account, chosen: ReadOptions, rows: int, kinds: Mapping[str, Kind]) -> Children:
     found = f"Read as {account.format}: {counted(rows, 'row')} and {counted(len(kinds), 'column')}."
     clean = "" if account.notes else " Nothing was set aside, and every cell was understood."
-    types = [
-        select(f"type-{index}", name, _TYPES, kind, do("column_type", name=name))
-        for index, (name, kind) in enumerate(list(kinds.items())[:_TYPES_LISTED])
-    ]
+    types = [select(Id.COLUMN_TYPE.of(name), name, _TYPES, kinds[name]) for name in list(kinds)[:_TYPES_LISTED]]
     rest = [hint(f"These are the first {_TYPES_LISTED} columns.")] if len(kinds) > _TYPES_LISTED else []
     return [
         html.P(found + clean),
-        *(_note(index, note) for index, note in enumerate(account.notes)),
+        html.Div([_note(index, note) for index, note in enumerate(account.notes)], className="notes"),
         html.Div(_overrides(account, chosen), className="field-grid"),
         html.Details([html.Summary("Column types"), html.Div(types, className="field-grid"), *rest]),
     ]
 
 
 def _note(index: int, note: Note) -> Component:
-    switch: Children = (
-        [" ", button(note.switch_label, do("switch_reading", note=index), "btn-link")] if note.switch else []
-    )
+    switch: Children = [" ", button(note.switch_label, Id.OTHER_READING.of(index), "btn-link")] if note.switch else []
     listed = (
         [html.Ul([html.Li(detail) for detail in note.details], className="details", tabIndex=0)] if note.details else []
     )
@@ -72,26 +68,19 @@ def _note(index: int, note: Note) -> Component:
 
 
 def _overrides(account: Account, chosen: ReadOptions) -> Children:
-    used, fields = account.used, []
+    used, fields, option = account.used, [], Id.READ_OPTION.of
     if len(account.sheets) > 1:
-        fields.append(
-            select("read-sheet", "Sheet", columns_as_choices(account.sheets), used.sheet, do("reading", name="sheet"))
-        )
+        fields.append(select(option("sheet"), "Sheet", columns_as_choices(account.sheets), used.sheet))
     if used.header_row is not None:
-        box = number_box("read-header", chosen.header_row, f"Worked out: {used.header_row or 'none'}")
-        fields.append(
-            field("read-header", "Header row", box, "0 for none.", do("reading", name="header_row", when_done=True))
-        )
+        box = number_box(option("header_row"), chosen.header_row, f"Worked out: {used.header_row or 'none'}")
+        fields.append(field("Header row", box, "0 for none."))
     if used.header_row:
-        box = number_box("read-header-rows", chosen.header_rows, f"Worked out: {used.header_rows}")
-        action = do("reading", name="header_rows", when_done=True)
-        fields.append(field("read-header-rows", "Rows in the header", box, "Their names are joined.", action))
+        box = number_box(option("header_rows"), chosen.header_rows, f"Worked out: {used.header_rows}")
+        fields.append(field("Rows in the header", box, "Their names are joined."))
     for name, (label, choices) in _CHOICES.items():
         found, own = getattr(used, name), getattr(chosen, name)
         if found is not None or own is not None:
             automatic = "Work it out" if own is not None else f"Worked out: {choices.get(str(found), found)}"
             offered = {"": automatic} | choices | ({} if own is None or str(own) in choices else {str(own): str(own)})
-            fields.append(
-                select(f"read-{name}", label, offered, "" if own is None else str(own), do("reading", name=name))
-            )
+            fields.append(select(option(name), label, offered, "" if own is None else str(own)))
     return fields

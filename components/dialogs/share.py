@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from dash import html
 
 from ...services.base.wording import ago, counted
-from ..controls import Children, button, do, hint, text_box
+from ..controls import Children, button, hint, label_for, text_box
 from ..ids import Id
 
 
@@ -24,22 +24,19 @@ def share_dialog(
     made: str | None,
     *,
     name: str,
-    owned_upload: str | None,
+    owned: bool,
     sign_in: bool,
     local: bool,
     expires: float | None,
 ) -> Children:
-    """`made` is the link to the analysis as it stands, unless it has just been revoked."""
+    """`made` is the link to the analysis as it stands, if there is one."""
     who = "Anyone who has this link and can sign in here" if sign_in else "Anyone who has this link"
-    parts: Children = []
+    made_now = [button("Create link", Id.CREATE_LINK, "btn-primary btn-sm")]
     for link in links:
         if link.token == made:
-            box = text_box(Id.SHARE_URL, link.url, readonly=True)
-            copy = button("Copy", do("copy", text=link.url), "btn-primary btn-sm")
-            parts += [
-                html.Label("Link", htmlFor=Id.SHARE_URL, className="form-label"),
-                html.Div([box, copy], className="bar link"),
-            ]
+            copy = button("Copy", Id.COPY_MADE.of(link.url), "btn-primary btn-sm")
+            made_now = [label_for(Id.SHARE_URL, "Link"), text_box(Id.SHARE_URL, link.url, readonly=True), copy]
+    parts: Children = [html.Div(made_now, className="bar link")]
     parts.append(
         html.P(
             f"{who} can see and download all of {name}, with your steps, notes and row decisions as they are now. "
@@ -60,8 +57,8 @@ def share_dialog(
         html.H3("Your links to this data"),
         html.Ul([_entry(link) for link in links], className="entries") if links else hint("There are none."),
     ]
-    if owned_upload is not None:
-        parts.append(button("Delete this data…", do("ask_delete", upload=owned_upload), "btn-link danger"))
+    if owned:
+        parts.append(button("Delete this data…", Id.DELETE_SHOWN, "btn-link danger"))
     return parts
 
 
@@ -71,8 +68,8 @@ def _entry(link: LinkEntry) -> html.Li:
         [
             html.Code(short),
             hint(f"{counted(link.steps, 'step')} · made {ago(link.created)}"),
-            button("Copy", do("copy", text=link.url), "btn-quiet", aria_label=f"Copy the link {short}"),
-            button("Revoke", do("revoke", link=link.token), "btn-quiet", aria_label=f"Revoke the link {short}"),
+            button("Copy", Id.COPY.of(link.url), "btn-quiet", aria_label=f"Copy the link {short}"),
+            button("Revoke", Id.REVOKE.of(link.token), "btn-quiet", aria_label=f"Revoke the link {short}"),
         ]
     )
 
@@ -82,7 +79,7 @@ def delete_dialog(upload: str, name: str) -> Children:
         f"This removes {name} from the server, with every analysis of it and every link to it. It cannot be undone."
     )
     buttons = [
-        button("Keep it", do("dialog")),
-        button("Delete for good", do("delete", upload=upload), "btn-danger btn-sm"),
+        button("Keep it", Id.KEEP_DATA),
+        button("Delete for good", Id.DELETE.of(upload), "btn-danger btn-sm"),
     ]
     return [html.P(warning), html.Div(buttons, className="bar end")]

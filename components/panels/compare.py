@@ -7,9 +7,10 @@ from dash.development.base_component import Component
 
 from ...services.base.wording import Notation, number
 from ...services.summaries.compare import Alternatives, HandlingResult, RuleResult
-from ..controls import Action, Children, button, do, hint
+from ..controls import Children, button, hint
 from ..figures.compare import fences_figure, sensitivity_figure
 from ..figures.look import Look
+from ..ids import ComponentId, Id
 from ..statistics import accepted
 from ..tables import html_table
 from .plot import plot
@@ -41,11 +42,11 @@ def compare_panel(found: Alternatives, look: Look) -> Children:
     return [html.Div(parts, className="halves compare")]
 
 
-def _use(label: str, current: bool, action: Action) -> Any:
+def _use(label: str, current: bool, button_id: ComponentId) -> Any:
     return (
         html.Span("In use", className="in-use")
         if current
-        else button("Use", action, "btn-quiet", aria_label=f"Use {label}")
+        else button("Use", button_id, "btn-quiet", aria_label=f"Use {label}")
     )
 
 
@@ -58,7 +59,7 @@ def _rules(found: Alternatives) -> Component:
     rows = [
         [
             *(r.rule.label, fences(r), f"{r.flagged:,}", f"{r.shared:,}", notation(r.mean)),
-            _use(r.rule.label, r.current, do("method", value=r.rule.name)),
+            _use(r.rule.label, r.current, Id.USE_RULE.of(r.rule.name)),
         ]
         for r in found.rules
     ]
@@ -70,7 +71,7 @@ def _handlings(results: list[HandlingResult], notation: Notation) -> Component:
         [
             *(r.handling.label, f"{r.rows:,}"),
             *(notation(r.statistics.mean), notation(r.statistics.median), number(r.statistics.sd)),
-            _use(r.handling.label, r.current, do("handling", value=r.handling.name)),
+            _use(r.handling.label, r.current, Id.USE_HANDLING.of(r.handling.name)),
         ]
         for r in results
     ]

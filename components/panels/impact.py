@@ -9,7 +9,8 @@ from dash.development.base_component import Component
 from ...services.base.wording import number
 from ...services.baseline import Comparison
 from ...services.summaries.impact import Impact
-from ..controls import Children, button, columns_as_choices, do, hint, select
+from ..controls import Children, button, columns_as_choices, hint, select
+from ..ids import Id
 from ..impact import correlation_note, correlation_rows, groups_note, impact_table, rank_note, traits_note
 from ..statistics import both
 from ..tables import html_table
@@ -17,7 +18,7 @@ from .compare import section
 
 
 def impact_panel(impact: Impact, choices: Sequence[str], model_check: Component | None) -> Children:
-    by = select("impact-by", "By", columns_as_choices(choices, "No groups"), impact.by, do("view", name="impact_by"))
+    by = select(Id.VIEW.of("impact_by"), "By", columns_as_choices(choices, "No groups"), impact.by)
     ranks = [html.P(note, className="remark warns")] if (note := rank_note(impact)) else []
     totals = section(
         f"{impact.name}, {both(impact.sides, '→')}",
@@ -39,8 +40,8 @@ def impact_panel(impact: Impact, choices: Sequence[str], model_check: Component 
 
 def model_check(targets: Sequence[str], target: str | None, split: bool, result: Comparison | str | None) -> Component:
     """`result` is the comparison, a message in its place, or None before it is asked for."""
-    picker = select("check-target", "Column to predict", columns_as_choices(targets, "Choose…"), target, do("target"))
-    run = button("Compare" if split else "Split 70/30 and compare", do("check_model"), disabled=target is None)
+    picker = select(Id.CHECK_TARGET, "Column to predict", columns_as_choices(targets, "Choose…"), target)
+    run = button("Compare" if split else "Split 70/30 and compare", Id.CHECK_MODEL, disabled=target is None)
     content: list[Any] = [
         html.Div([picker, *([] if isinstance(result, Comparison) else [run])], className="bar inline")
     ]

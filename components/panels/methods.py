@@ -7,11 +7,12 @@ from dash import html
 from ...services.summaries.by_group import Grouped
 from ...services.summaries.scatter import Scatter, ScoreHistogram
 from ...services.summaries.series import Series
-from ..controls import Children, columns_as_choices, do, hint, select, switch
+from ..controls import Children, columns_as_choices, hint, select, switch
 from ..figures.groups import groups_figure, groups_height
 from ..figures.look import Look
 from ..figures.scores import scatter_figure, score_figure
 from ..figures.series import series_figure
+from ..ids import Id
 from ..statistics import both
 from .plot import plot
 
@@ -29,13 +30,13 @@ def scores_panel(
 ) -> Children:
     choices = columns_as_choices(columns)
     pickers = [
-        select(f"scatter-{axis}", label, choices, name, do("view", name=axis))
+        select(Id.VIEW.of(axis), label, choices, name)
         for axis, label, name in zip("xy", ("Across", "Up"), scatter.names, strict=True)
         if not components and len(columns) > 2
     ]
     if len(columns) > 2:
         pickers.append(
-            switch("All columns in two directions", components, do("view", name="components"), "Principal components")
+            switch(Id.VIEW.of("components"), "All columns in two directions", components, "Principal components")
         )
     draggable = draggable and not look.touch
     gestures = "Tap a point to see why." if look.touch else "Click a point to see why, or drag across several."
@@ -52,7 +53,7 @@ def scores_panel(
 
 def time_panel(series: Series, groups: Sequence[str], look: Look) -> Children:
     choices = columns_as_choices(groups[:_SERIES_OFFERED])
-    picker = [select("series", "Group", choices, series.group, do("view", name="series"))] if groups else []
+    picker = [select(Id.VIEW.of("series"), "Group", choices, series.group)] if groups else []
     gestures = "" if look.touch else "Drag across the plot to zoom."
     return [
         html.Div(picker, className="bar inline end"),

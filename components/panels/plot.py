@@ -5,8 +5,12 @@ from typing import Any
 from dash import dcc, html
 from dash.development.base_component import Component
 
-from ..controls import attributes, button, do
+from ..controls import attributes, button
 from ..figures.look import CONFIG, Figure
+from ..ids import Id
+
+_RESIZED = {"autosize": True}
+"""What Plotly reports each time it draws. A plot that starts with it calls nobody back for that."""
 
 
 def plot(
@@ -20,11 +24,11 @@ def plot(
 ) -> Component:
     """`name` is the figure's id and the stem of its saved file. A size is the least that it takes."""
     config: Any = CONFIG | {"edits": {"shapePosition": draggable}}
-    graph = dcc.Graph(id=f"plot-{name}", figure=figure, responsive=True, config=config)
+    graph = dcc.Graph(id=f"plot-{name}", figure=figure, responsive=True, config=config, relayoutData=_RESIZED)
     saves = [
         button(
             kind.upper(),
-            do("save_plot", name=name, format=kind),
+            Id.SAVE_PLOT.of(f"{name}.{kind}"),
             "btn-quiet",
             aria_label=f"Save the plot as {kind.upper()}",
         )

@@ -7,6 +7,7 @@ from pydantic import Field, PositiveFloat, PositiveInt, SecretStr, ValidationErr
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from ..base.errors import InputError
+from ..base.validation import plain_error
 from ..detection.registry import METHODS
 from ..handling.registry import HANDLINGS
 from ..reading.options import ReadLimits
@@ -60,8 +61,7 @@ class Settings(BaseSettings):
         try:
             return cls()
         except ValidationError as error:
-            first = error.errors()[0]
-            raise InputError(f"OUTLIERLAB_{str(first['loc'][0]).upper()}: {first['msg']}.") from None
+            raise InputError(f"OUTLIERLAB_{str(error.errors()[0]['loc'][0]).upper()}: {plain_error(error)}") from None
         except ValueError as error:
             raise InputError(f"An OUTLIERLAB_ setting cannot be read: {error}.") from None
 

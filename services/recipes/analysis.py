@@ -1,17 +1,18 @@
 """An analysis: which data, which recipe, and what is on screen. It is all that a browser holds or a link freezes."""
 
 import secrets
-from typing import Annotated, Literal, TypeAlias
+from typing import Annotated, TypeAlias
 
 from pydantic import Field, FiniteFloat
 
 from ..base.values import Editable
-from .recipe import Recipe
+from ..reading.options import ReadOptions
+from .recipe import Decision, Note, Recipe, Step
 
 MOST_SELECTED = 1000
+LONGEST_NAME = 80
 
 Token: TypeAlias = Annotated[str, Field(pattern=r"^[a-z2-7]{24}$")]
-Tab: TypeAlias = Literal["distribution", "scores", "time", "groups", "columns", "rows", "compare", "impact"]
 Span: TypeAlias = tuple[FiniteFloat, FiniteFloat]
 
 
@@ -23,7 +24,7 @@ def new_token() -> str:
 class View(Editable):
     """A choice that no longer fits the recipe or the table falls back on its default; see `Focus`."""
 
-    tab: Tab = "distribution"
+    tab: str = Field(default="distribution", max_length=40)
     step: int = Field(default=0, ge=0)
     whole: bool = False
     """Compare the file with the result of all steps, not one step's input with its output."""
@@ -48,6 +49,17 @@ class View(Editable):
     """The user has accepted the reader's guesses, so they no longer head the page."""
     selected: tuple[Annotated[int, Field(ge=1, lt=2**31)], ...] = Field(default=(), max_length=MOST_SELECTED)
     """Original row numbers."""
+    reason: Note = ""
+    """Typed for a decision on the selected rows."""
+
+
+class FileDecision(Editable):
+    """A decision whose row is counted in its file, and not in the table."""
+
+    decision: Decision
+    file: Token | None = None
+    """The test file, or None for the upload itself."""
+    sheet: str | None = None
 
 
 class Analysis(Editable):
@@ -59,6 +71,13 @@ class Analysis(Editable):
     """A saved recipe whose fences and models are used as they are."""
     link: Token | None = None
     """The link through which a viewer has the data."""
+    name: str = Field(default="", max_length=LONGEST_NAME)
+    tried: tuple[dict[str, Step], ...] = ()
+    """For each step, how it was set when the analyst last left each other method."""
+    other_sheets: dict[str, ReadOptions] = Field(default_factory=dict)
+    """How each sheet was read when the analyst left it."""
+    waiting: tuple[FileDecision, ...] = ()
+    """Decisions on rows that the table lacks as it is read now."""
 
     def viewing(self, **changes: object) -> "Analysis":
         return self.but(view=self.view.but(**changes))

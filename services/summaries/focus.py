@@ -11,7 +11,7 @@ from ..base.parallel import each
 from ..detection.triage import triage
 from ..engine.pipeline import Outcome, Part
 from ..engine.preview import Preview
-from ..recipes.analysis import Tab, View
+from ..recipes.analysis import View
 from ..recipes.recipe import Step
 from ..stats.distribution import Distribution
 from ..tables.column import Column
@@ -131,22 +131,3 @@ class Focus:
     def fences(self) -> tuple[float, float] | None:
         """The column's two fences, where the step has the same two for every row."""
         return None if self.whole or not self.step.detector.has_fences else self.stage.flags.fixed_fences(self.column)
-
-    @property
-    def tabs(self) -> list[Tab]:
-        step = self.step
-        numbers = step.enabled and step.detector.column_kinds == ("number",)
-        offered: dict[Tab, bool] = {
-            "distribution": True,
-            step.detector.view: step.enabled or step.detector.view == "distribution",
-            "groups": numbers and bool(step.group_by),
-            "columns": True,
-            "rows": step.enabled,
-            "compare": numbers,
-            "impact": True,
-        }
-        return [tab for tab, shown in offered.items() if shown]
-
-    @property
-    def tab(self) -> Tab:
-        return self.view.tab if self.view.tab in self.tabs else "distribution"

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from enum import StrEnum, auto
+from typing import NamedTuple
 
 from ..base.wording import counted, exact, listing, number, percent
 from ..detection.explanations import Advice
@@ -19,12 +20,32 @@ from ..tables.table import Table
 from .focus import Focus
 
 
+class Remedy(StrEnum):
+    """A way out of what a remark reports."""
+
+    OTHER_READING = auto()
+    ACCEPT_READING = auto()
+    SEE_DOUBTS = auto()
+    OTHER_METHOD = auto()
+    BLANK_CODE = auto()
+    REFIT = auto()
+    LEAVE_TEST_ROWS = auto()
+    SETTLE_DECISIONS = auto()
+    DROP_LACKING = auto()
+
+
+class Offer(NamedTuple):
+    label: str
+    remedy: Remedy
+    subject: str | float | None = None
+    """The note, method or value that it is about."""
+
+
 @dataclass(frozen=True)
 class Remark:
     text: str
     warns: bool = False
-    offers: tuple[tuple[str, dict[str, Any]], ...] = ()
-    """The label of each button, and the action that it stands for."""
+    offers: tuple[Offer, ...] = ()
 
 
 _ROLES: dict[Role, tuple[str, str]] = {
@@ -47,13 +68,14 @@ def left_out(table: Table, steps: Iterable[Step]) -> str:
 
 def doubts(account: Account, view: View) -> Iterator[Remark]:
     found = [(index, note) for index, note in enumerate(account.notes) if note.doubt and not view.doubts_seen]
-    accept = ("Leave it as it is", {"do": "view", "name": "doubts_seen", "value": True})
     for index, note in found[:1]:
-        switch = [(note.switch_label, {"do": "switch_reading", "note": index})] if note.switch else []
-        yield Remark(note.text, True, (*switch, *([accept] if len(found) == 1 else [])))
+        switch = [Offer(note.switch_label, Remedy.OTHER_READING, index)] if note.switch else []
+        yield Remark(
+            note.text, True, (*switch, *[Offer("Leave it as it is", Remedy.ACCEPT_READING)] * (len(found) == 1))
+        )
     if len(found) > 1:
         more = f"The file leaves {len(found)} doubts about how to read it."
-        yield Remark(more, True, (("See them all", {"do": "dialog", "name": "reading"}), ("Leave them", accept[1])))
+        yield Remark(more, True, (Offer("See them all", Remedy.SEE_DOUBTS), Offer("Leave them", Remedy.ACCEPT_READING)))
 
 
 def remarks(focus: Focus, frozen: FittedRecipe | None) -> Iterator[Remark]:
@@ -66,9 +88,9 @@ def remarks(focus: Focus, frozen: FittedRecipe | None) -> Iterator[Remark]:
         yield from suspects
         for text, method, minor in advice(focus.stage, focus.column):
             better = METHODS.get(method or "", focus.step.detector)
-            offers = [(f"Use {better.label}", {"do": "method", "value": method})] * (better is not focus.step.detector)
+            offers = [Offer(f"Use {better.label}", Remedy.OTHER_METHOD, method)] * (better is not focus.step.detector)
             if not (minor and suspects):
-                yield Remark(text, bool(method), tuple(offers))
+                yield Remark(text, bool(method), tuple(offers) if frozen is None else ())
         yield from _test_rows(focus, editable=frozen is None)
     yield from _decisions(focus)
 
@@ -78,7 +100,7 @@ def _then_and_now(focus: Focus, frozen: FittedRecipe) -> Remark:
     was, now = then.flagged / max(then.rows, 1), stage.flagged_count / max(stage.table.size, 1)
     rates = f"It flagged {percent(was)} of rows then, and flags {percent(now)} now."
     text = f"Step {stage.index + 1} is frozen as it was learned from {frozen.source or 'earlier data'}. {rates}"
-    return Remark(text, now > 2 * was + 0.01, (("Refit on this file", {"do": "refit"}),))
+    return Remark(text, now > 2 * was + 0.01, (Offer("Refit on this file", Remedy.REFIT),))
 
 
 def _suspects(focus: Focus, editable: bool) -> Iterator[Remark]:
@@ -87,7 +109,7 @@ def _suspects(focus: Focus, editable: bool) -> Iterator[Remark]:
     codes = {code.value: code.count for code in found.codes if code.value not in handled}
     unknown = "" if editable else " The frozen recipe takes it for a reading; a refit would not."
 
-    def offers(values: Iterable[float]) -> tuple[tuple[str, dict[str, Any]], ...]:
+    def offers(values: Iterable[float]) -> tuple[Offer, ...]:
         return tuple(_blanking(focus, value) for value in values if editable)
 
     if codes:
@@ -103,10 +125,10 @@ def _suspects(focus: Focus, editable: bool) -> Iterator[Remark]:
         yield Remark(f"{values} {slip.factor:,} times too large: perhaps another unit.", True)
 
 
-def _blanking(focus: Focus, value: float) -> tuple[str, dict[str, Any]]:
+def _blanking(focus: Focus, value: float) -> Offer:
     count = len({*columns_coded(focus.table, value), focus.column})
     where = f" in {count:,} columns" if count > 1 else ""
-    return f"Treat {exact(value)} as blank{where}", {"do": "blank_code", "value": value}
+    return Offer(f"Treat {exact(value)} as blank{where}", Remedy.BLANK_CODE, value)
 
 
 def columns_coded(table: Table, value: float) -> list[str]:
@@ -139,7 +161,7 @@ def _test_rows(focus: Focus, editable: bool) -> Iterator[Remark]:
     if focus.part.name == "all":
         return
     test = Preview.of(focus.outcome.parts[1].stages[focus.stage.index])
-    leave = ("Leave test rows untouched", {"do": "split_setting", "name": "leave_test", "value": True})
+    leave = Offer("Leave test rows untouched", Remedy.LEAVE_TEST_ROWS)
     offers = (leave,) * (editable and focus.step.effect == "changes" and not test.spares)
     found = f"{test.flagged_count:,} of the {counted(test.table.size, 'test row')} hold outliers"
     fate = f", and {fate_of_test_rows(test)}" * bool(test.flagged_count)
@@ -154,7 +176,8 @@ def _decisions(focus: Focus) -> Iterator[Remark]:
     verdicts, made = [decision.verdict for decision in focus.outcome.decisions], focus.outcome.recipe.decisions
     if made and not verdicts:
         text = f"Not applied: {counted(len(made), 'row decision')}, made when this file was read another way."
-        yield Remark(text, True, (("Apply to the same row numbers", {"do": "keep_decisions"}),))
+        ways = {"Apply to the same row numbers": True, "Discard": False}
+        yield Remark(text, True, tuple(Offer(label, Remedy.SETTLE_DECISIONS, way) for label, way in ways.items()))
     if verdicts:
         counts = {"kept": verdicts.count("keep"), "marked “outlier”": verdicts.count("outlier")}
         yield Remark("By hand: " + listing(f"{counted(n, 'row')} {what}" for what, n in counts.items() if n) + ".")

@@ -114,6 +114,7 @@ def _step(focus: Focus, origin: Origin) -> StepFacts:
         notes = [remark.text for remark in remarks(own, origin.frozen) if remark.text not in said]
         said.update(notes)
         plotted.append(PlottedColumn(f"{summary(own)} {caution(own)}".strip(), notes, before_after(own)))
-    views = {"scores": score_histogram, "time": series, "groups": grouped}
-    extra = next((view(focuses[0]) for tab, view in views.items() if tab in focus.tabs), None)
-    return StepFacts(stage.index + 1, stage.step, columns, plotted, extra)  # type: ignore[arg-type]
+    views = {"scores": score_histogram, "time": series, "distribution": grouped if stage.step.group_by else None}
+    view = views[stage.step.detector.view] if stage.step.detector.column_kinds == ("number",) else None
+    extra = view and view(focuses[0])
+    return StepFacts(stage.index + 1, stage.step, columns, plotted, extra)

@@ -6,9 +6,10 @@ from ..base.errors import InputError
 from ..base.files import explained
 from ..hosting.storage.uploads import checksum_of
 from ..reading.options import ReadOptions
-from ..recipes.analysis import Analysis
+from ..recipes.analysis import Analysis, View
 from ..recipes.recipe import Recipe, Split
 from ..recipes.upgrading import with_its_columns
+from .editing.decisions import carried_over
 from .editing.steps import opening_steps
 from .examples import EXAMPLES
 from .workspace import OpenAnalysis, Workspace
@@ -47,10 +48,16 @@ def with_recipe_of(workspace: Workspace, opened: OpenAnalysis, upload: str, shee
     fitted = fitted.but(recipe=fitted.recipe.but(decisions=(), decided_on=None))
     workspace.links.admit(upload, None)
     recipe_id = workspace.store(fitted.to_json().encode(), "recipe.json", beside=upload)
-    return with_saved_recipe(workspace, Analysis(upload=upload, recipe=Recipe(steps=())), recipe_id, sheet)
+    return _frozen(workspace, Analysis(upload=upload, recipe=Recipe(steps=())), recipe_id, sheet)
 
 
-def with_saved_recipe(workspace: Workspace, analysis: Analysis, recipe_id: str, sheet: str | None = None) -> Analysis:
+def with_saved_recipe(opened: OpenAnalysis, recipe_id: str, sheet: str | None = None) -> Analysis:
+    """The analyst's row decisions stay, beside any that the recipe has for this very table."""
+    frozen = _frozen(opened.workspace, opened.analysis, recipe_id, sheet)
+    return carried_over(opened, frozen, frozen.recipe.decisions)
+
+
+def _frozen(workspace: Workspace, analysis: Analysis, recipe_id: str, sheet: str | None) -> Analysis:
     """The recipe's way of reading holds, except where this file has been told otherwise."""
     recipe = workspace.saved_recipe(analysis, recipe_id).recipe
     if not recipe.steps:
@@ -58,16 +65,19 @@ def with_saved_recipe(workspace: Workspace, analysis: Analysis, recipe_id: str, 
     stated = analysis.recipe.reading.model_dump(exclude_defaults=True, exclude={"earlier"})
     recipe = recipe.but(reading=ReadOptions(**dict(recipe.reading) | stated | ({"sheet": sheet} if sheet else {})))
     recipe, _ = with_its_columns(recipe, lambda options: workspace.table(analysis, options, None))
-    frozen = Analysis(upload=analysis.upload, link=analysis.link, frozen=recipe_id, recipe=recipe)
+    frozen = analysis.but(frozen=recipe_id, recipe=recipe, view=View(), test_file=None, tried=())
     own = workspace.open(frozen).outcome.decisions
     return frozen if own else frozen.but(recipe=frozen.recipe.but(decisions=(), decided_on=None))
 
 
 def with_test_file(opened: OpenAnalysis, test_file: str) -> Analysis:
-    """The first file's rows keep their numbers, so decisions on them still hold."""
-    analysis = opened.analysis.but(test_file=test_file, frozen=None)
+    analysis = opened.analysis
     recipe = analysis.recipe.but(split=Split(kind="file"))
-    return analysis.but(recipe=opened.carrying_decisions(recipe, opened.reread(recipe.reading, test_file)))
+    return carried_over(opened, analysis.but(test_file=test_file, frozen=None, recipe=recipe))
+
+
+def refitted(opened: OpenAnalysis) -> Analysis:
+    return opened.analysis.but(frozen=None, recipe=opened.outcome.recipe)
 
 
 def without_slow_work(analysis: Analysis) -> Analysis:

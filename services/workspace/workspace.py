@@ -27,10 +27,11 @@ from ..hosting.storage.uploads import Uploads
 from ..reading.options import ReadOptions
 from ..recipes.analysis import Analysis
 from ..recipes.fitted import FittedRecipe
-from ..recipes.recipe import Recipe
+from ..recipes.recipe import Recipe, Step
 from ..recipes.upgrading import with_its_columns, with_its_decisions
 from ..summaries.focus import Focus
 from ..tables.table import Table
+from .runnable import runnable
 
 _SWEEP_SECONDS = 600
 _FORGET_SECONDS = 2
@@ -53,26 +54,35 @@ class OpenAnalysis:
     def reread(self, options: ReadOptions, test_file: str | None) -> Table:
         return self.workspace.table(self.analysis, options, test_file)
 
-    def carrying_decisions(self, recipe: Recipe, table: Table) -> Recipe:
-        """With the row decisions moved to `table`, which must be the same file with the same row numbers."""
-        own_rows = min(self.table.second_file_from or self.table.size, table.second_file_from or table.size)
-        rows = (
-            table.size
-            if table.size == self.table.size and table.second_file_from == self.table.second_file_from
-            else own_rows
-        )
-        decisions = [decision for decision in self.outcome.decisions if decision.row <= rows]
-        return recipe.but(decisions=decisions, decided_on=table.fingerprint if decisions else None)
+    @property
+    def editable(self) -> Analysis:
+        """The analysis, for an edit to what it learns."""
+        if self.frozen is not None:
+            raise InputError("This recipe is frozen as it was learned. Choose “Refit on this file” to change it.")
+        return self.analysis
+
+    @property
+    def step(self) -> Step:
+        """The step in focus as the analyst set it, which may name columns that `focus.step` has to do without."""
+        return (self.frozen or self.analysis).recipe.steps[self.focus.stage.index]
+
+    @property
+    def shows_all_steps(self) -> bool:
+        return self.analysis.view.whole and len(self.outcome.recipe.steps) > 1
+
+    @property
+    def has_steps(self) -> bool:
+        return bool(self.analysis.recipe.steps and self.table.names("number"))
 
     @lazy
     def outcome(self) -> pipeline.Outcome:
         if self.frozen is None:
-            return pipeline.fit(self.analysis.recipe, self.table, self.runner)
+            return pipeline.fit(runnable(self.analysis.recipe, self.table), self.table, self.runner)
         return pipeline.apply(self.frozen, self.table, self.runner, self.analysis.recipe)
 
     @lazy
     def focus(self) -> Focus:
-        if not self.outcome.recipe.steps:
+        if not self.has_steps:
             raise InputError("There are no steps yet. Give a column the number type first.")
         return Focus(self.outcome, self.analysis.view)
 

@@ -1,5 +1,6 @@
 """A real server, a real Chromium, and the moves of an analyst. The benchmarks drive the page with these too."""
 
+import json
 import os
 import re
 import shutil
@@ -111,13 +112,39 @@ class Analyst:
     def tab(self, name):
         return self.click(name, "tab")
 
-    def choose(self, control, value):
-        self.page.select_option(f"#{control}", value)
-        return self.settle()
+    def control(self, name):
+        """By its id, or by "type:key"."""
+        kind, keyed, key = name.partition(":")
+        parts = {"key": int(key) if re.fullmatch(r"-?\d+", key) else key, "type": kind}
+        written = json.dumps(parts, separators=(",", ":"), ensure_ascii=False) if keyed else name
+        return self.page.locator(f"[id={json.dumps(written, ensure_ascii=False)}]")
+
+    def choose(self, control, value, slow_work=True):
+        box = self.control(control)
+        if control == "method" and not box.locator(f"option[value='{value}']").count():
+            box.select_option("more")
+            self.control(f"use-method:{value}").click()
+        else:
+            box.select_option(value)
+        return self.settle(slow_work)
 
     def type(self, control, value):
-        self.page.fill(f"#{control}", str(value))
+        """The boxes with a key wait for Enter."""
+        self.control(control).fill(str(value))
+        if ":" in control:
+            self.control(control).press("Enter")
         return self.settle()
+
+    def switch(self, label):
+        return self.click(label, "checkbox")
+
+    def share(self):
+        self.click("Share")
+        if self.button("Create link").count():
+            self.click("Create link")
+        link = self.page.input_value("#share-url")
+        self.close_dialog()
+        return link
 
     def unfold(self, summary):
         self.page.locator("summary", has_text=summary).click()
@@ -167,6 +194,13 @@ class Analyst:
         mouse.up()
         return self.settle()
 
+    def click_plot(self, x, y):
+        """Plotly reports a click only on what it has seen the pointer hover over."""
+        self.page.mouse.move(x, y)
+        self.page.wait_for_timeout(200)
+        self.page.mouse.click(x, y)
+        return self.settle()
+
     def statistics(self):
         """The table under the plot, as {"Before": {"Mean": "33.3", ...}, "After": ...}."""
         head, *rows = self.page.eval_on_selector_all(
@@ -178,7 +212,7 @@ class Analyst:
 _SETTLE = """async (slowWork) => {
   const frame = () => new Promise(requestAnimationFrame);
   const drawn = () => [...document.querySelectorAll(".picture")].every((p) => p.querySelector(".main-svg"));
-  const busy = () => document.querySelector("body.busy, #notice progress");
+  const busy = () => document.querySelector("._dash-loading-callback, #upload-progress progress");
   const waiting = () => document.querySelector("#app.waiting");
   const quiet = () => (waiting() ? !slowWork : !busy() && drawn());
   const deadline = performance.now() + 120000;

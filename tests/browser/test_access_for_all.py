@@ -12,10 +12,10 @@ def screens(analyst, file):
         for tab in tabs:
             analyst.tab(tab)
             yield tab
-    analyst.click("+ Add step").choose("method", "hampel").choose("group-by", "region").tab("Over time")
+    analyst.click("+ Add step").choose("method", "hampel").choose("group-by:0", "region").tab("Over time")
     yield "Over time"
-    analyst.tab("Groups").page.evaluate("OutlierLab.send({do: 'select', rows: [11]})")
-    analyst.type("threshold", "")
+    analyst.tab("Rows").page.click(".ag-row[row-index='0'] [col-id='row']:not(:empty)")
+    analyst.settle().tab("Groups").type("threshold", "")
     yield "Groups, a selected row and a message"
     analyst.click("Dismiss")
     for dialog in ("Export", "Share", "How this file was read"):
@@ -23,7 +23,9 @@ def screens(analyst, file):
         analyst.settle()
         yield dialog
         analyst.close_dialog()
-    analyst.click("Present")
+    analyst.choose("method", "more")
+    yield "All methods"
+    analyst.close_dialog().click("Present")
     yield "Present"
 
 
@@ -63,7 +65,7 @@ def test_the_main_job_needs_no_mouse(working):
     assert reach("[role=tab]")
     keyboard.press("ArrowRight")
     keyboard.press("Enter")
-    assert working.settle().page.locator("#panel .card-button").count() == 2
+    assert working.settle().page.locator("#plot-columns").count() == 1
     assert reach("header .btn-primary")
     keyboard.press("Enter")
     working.settle()

@@ -1,5 +1,7 @@
 """Upload, detect, handle, and see before and after."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -51,7 +53,7 @@ def test_slider_box_preset_and_fence_all_set_the_threshold(working, sales):
     assert fences(working)["upper"] == pytest.approx(q3 + 0.77 * (q3 - q1))
     working.drag(working.pixel(fences(working)["upper"]), working.pixel(q3 + 1.25 * (q3 - q1)))
     assert float(working.page.input_value("#threshold")) == pytest.approx(1.25, abs=0.02)
-    assert working.click("Extreme").page.input_value("#threshold") == "3"
+    assert working.click("Fewer").page.input_value("#threshold") == "3"
 
 
 def test_a_fence_follows_the_pointer_before_it_is_let_go(working):
@@ -73,8 +75,9 @@ def test_a_burst_of_changes_keeps_one_request_in_flight_and_ends_on_the_last(wor
              Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, "value").set.call(slider, tenths / 10);
              slider.dispatchEvent(new Event("input", {bubbles: true})); } }""",
     )
-    assert working.settle().visit(working.page.url).page.input_value("#threshold") == "5"
-    assert sum("_dash-update" in request.url for request in sent) <= 3
+    working.settle()
+    assert sum("_dash-update" in request.url for request in sent) <= 2
+    assert working.visit(working.page.url).page.input_value("#threshold") == "5"
 
 
 def test_zoom_rebins_and_survives_a_threshold_change_and_a_reload(working):
@@ -92,8 +95,8 @@ def test_zoom_rebins_and_survives_a_threshold_change_and_a_reload(working):
 
 def test_far_values_are_counted_in_the_margin_until_the_full_range_is_asked_for(working):
     assert working.plot()["data"][0]["y"][-1] == 3
-    assert working.click("Full range", "switch").plot()["data"][0]["y"][-1] == 0
-    assert "log scale" in working.click("Log scale", "switch").text("#plot-distribution")
+    assert working.switch("Full range").plot()["data"][0]["y"][-1] == 0
+    assert "log scale" in working.switch("Log scale").text("#plot-distribution")
 
 
 def test_flagged_rows_come_worst_first_and_sort_on_the_server(working, sales):
@@ -110,14 +113,18 @@ def test_flagged_rows_come_worst_first_and_sort_on_the_server(working, sales):
     assert first_row(sales.index[~sales["price"].between(*sales["price"].quantile([0.05, 0.95]))][0] + 1)
 
 
-def test_eighty_columns_each_get_a_pair_of_boxes(analyst, tmp_path):
+def test_eighty_columns_are_a_paged_grid_of_boxes_that_leads_to_each(analyst, tmp_path):
     pd.DataFrame(np.random.default_rng(1).normal(size=(200, 80))).add_prefix("m").to_csv(
         tmp_path / "wide.csv", index=False
     )
     analyst.upload(tmp_path / "wide.csv").tab("All columns")
-    assert analyst.page.locator("#panel .card-button img").count() == 80
-    analyst.page.click("#panel .card-button[title=m77]")
-    assert " in m77" in analyst.settle().summary
+    first = analyst.page.get_attribute("#panel .picture", "aria-label")
+    second = analyst.click("Next").page.get_attribute("#panel .picture", "aria-label")
+    assert first != second and "Page 2 of 7" in analyst.text("#panel")
+    box = analyst.page.locator("#plot-columns .nsewdrag").first.bounding_box()
+    analyst.click_plot(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+    assert re.search(r" in (m\d+)", analyst.summary)[1] in re.findall(r"m\d+", second)
+    assert analyst.page.is_visible("#plot-distribution")
 
 
 @pytest.mark.parametrize(
@@ -136,7 +143,7 @@ def test_bad_settings_are_explained_and_the_last_view_stays(working):
     summary = working.summary
     assert ("half typed" in working.type("threshold", "").alert, working.summary) == (True, summary)
     summary = working.choose("method", "range").type("threshold", 80).summary
-    assert working.type("threshold-upper", 2).alert == "Lower bound 80 is above upper bound 2 for price."
+    assert working.type("second-threshold", 2).alert == "Lower bound 80 is above upper bound 2 for price."
     assert working.summary == summary
     assert working.type("threshold", 1).alert == ""
     assert "above 2 " in working.summary
@@ -155,7 +162,7 @@ def test_a_users_text_stays_text(analyst, tmp_path):
     analyst.upload(tmp_path / "<i>.csv")
     assert name in analyst.summary
     assert name in analyst.page.text_content("#plot-distribution .xtitle")
-    analyst.unfold("More options").choose("group-by", "g")
+    analyst.unfold("More options").choose("group-by:0", "g")
     for tab in ("Groups", "All columns", "Rows", "Compare", "Impact"):
         assert analyst.tab(tab).page.locator("#app :is(a, b, i, img[src=x])").count() == 0
     assert label in analyst.text("#panel")

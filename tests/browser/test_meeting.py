@@ -9,12 +9,6 @@ import pytest
 from tests.browser.driving import Server
 
 
-def link_from(owner):
-    link = owner.click("Share").page.input_value("#share-url")
-    owner.close_dialog()
-    return link
-
-
 def assert_not_available(tab, url):
     assert tab.page.goto(url).status == 404
     assert "not available" in tab.text("main").lower()
@@ -27,7 +21,7 @@ def test_a_link_opens_identically_after_a_restart_and_the_original_stays(arrive,
             arrive(server.url).visit().upload(sales_file).column("units").choose("method", "iqr").type("threshold", 1)
         )
         owner.drag(owner.pixel(40), owner.pixel(62))
-        seen, link = (owner.summary, owner.plot()["layout"]["xaxis"]["range"]), link_from(owner)
+        seen, link = (owner.summary, owner.plot()["layout"]["xaxis"]["range"]), owner.share()
         server.stop()
         server.start()
         viewer = arrive(server.url).visit(link)
@@ -38,7 +32,7 @@ def test_a_link_opens_identically_after_a_restart_and_the_original_stays(arrive,
 
 
 def test_a_revoked_or_mistyped_link_is_not_available(working, arrive):
-    link = link_from(working)
+    link = working.share()
     viewer = arrive().visit(link)
     assert_not_available(arrive(), link[:-1] + ("a" if link[-1] != "a" else "b"))
     assert "Only this computer can open" in working.click("Share").text("#dialog")
@@ -66,7 +60,7 @@ def test_two_tabs_never_overwrite_each_other(working, arrive):
 
 
 def test_deleting_removes_the_data_and_its_links(working, arrive, server):
-    link, upload = link_from(working), working.page.evaluate("OutlierLab.session.analysis.upload")
+    link, upload = working.share(), working.page.evaluate("OutlierLab.drawn.analysis.upload")
     working.click("Share").click("Delete this data…").click("Delete for good")
     assert "sales.csv" not in working.text("#app")
     assert not list(server.data_dir.rglob(f"*{upload}*"))
@@ -76,15 +70,14 @@ def test_deleting_removes_the_data_and_its_links(working, arrive, server):
 def test_present_walks_the_steps_and_keeps_the_threshold_at_hand(working):
     working.unfold("More options").type("note", "Typed in pence").click("+ Add step").choose("method", "iqr")
     size = working.plot()["layout"]["font"]["size"]
-    working.click("Present").page.keyboard.press("ArrowLeft")
-    assert "Typed in pence" in working.settle().text("#slide")
+    assert "Typed in pence" in working.click("Present").text("#slide")
     assert (working.page.is_visible("#method"), working.page.is_visible("#threshold")) == (False, True)
     assert working.plot()["layout"]["font"]["size"] > size
     for heading in ("Step 2 of 2", "All steps together"):
         working.page.keyboard.press("ArrowRight")
         assert heading in working.settle().text("#slide")
     working.page.keyboard.press("Escape")
-    assert working.settle().page.is_visible("#method")
+    assert working.settle().page.is_visible("#steps")
 
 
 def test_a_row_decision_overrides_the_steps_reaches_the_ledger_and_can_be_undone(working, sales):

@@ -22,15 +22,15 @@ def test_a_click_explains_a_row_that_is_odd_only_in_combination(analyst, tmp_pat
     )
     frame.loc[99] = [158, 182, 40]
     frame.round(1).to_csv(tmp_path / "people.csv", index=False)
-    analyst.upload(tmp_path / "people.csv").choose("method", "mcd").choose("scatter-x", "height").choose(
-        "scatter-y", "arm span"
+    analyst.upload(tmp_path / "people.csv").choose("method", "mcd").choose("view:x", "height").choose(
+        "view:y", "arm span"
     )
     index = analyst.plot("scatter")["data"][-1]["customdata"].index(100)
     box = analyst.page.locator("#plot-scatter .scatterlayer .trace:last-child .point").nth(index).bounding_box()
     analyst.page.mouse.move(box["x"] + 4, box["y"] + 4)
     analyst.page.wait_for_selector("#plot-scatter .hovertext")
     analyst.page.mouse.click(box["x"] + 4, box["y"] + 4)
-    card = analyst.page.wait_for_selector(".selection").inner_text()
+    card = analyst.page.wait_for_selector("#card:has(h2)").inner_text()
     assert "Why row 100?" in card
     assert "ordinary alone" in card
     assert analyst.page.locator(".driver strong").first.inner_text() in ("height", "arm span")
@@ -42,12 +42,10 @@ def test_a_slow_fit_shows_progress_can_be_cancelled_and_never_lands_late(arrive,
     )
     analyst = arrive().visit().upload(tmp_path / "big.parquet")
     summary = analyst.summary
-    analyst.page.select_option("#method", "lof")
-    analyst.page.wait_for_selector("#progress progress")
+    analyst.choose("method", "lof", slow_work=False).page.wait_for_selector("#progress progress")
     assert arrive().visit().example("Restaurant tips").summary
     analyst.click("Cancel")
     assert (analyst.page.input_value("#method"), analyst.summary, analyst.text("#progress")) == ("auto", summary, "")
-    analyst.page.select_option("#method", "lof")
-    analyst.page.wait_for_selector("#progress progress")
+    analyst.choose("method", "lof", slow_work=False).page.wait_for_selector("#progress progress")
     assert " values in m" in analyst.choose("method", "zscore").summary
     assert analyst.text("#progress") == ""

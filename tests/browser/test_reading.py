@@ -23,15 +23,19 @@ def test_the_panel_lists_what_was_set_aside_and_nothing_is_lost(analyst, tmp_pat
 def test_the_download_is_as_typed_until_the_standard_form_is_switched_on(analyst, tmp_path):
     (tmp_path / "t.csv").write_bytes(typed := b"day;price\r\n25/03/47;1,10\r\n26/03/47;1,20\r\n27/03/47;1,15\r\n")
     assert analyst.upload(tmp_path / "t.csv").choose("handling", "cap").download().read_bytes() == typed
-    analyst.click("Export").click("Standard form", "switch").close_dialog()
+    analyst.click("Export").switch("Standard form").close_dialog()
     assert analyst.download().read_text().splitlines()[:2] == ["day,price", "2047-03-25,1.1"]
 
 
 def test_a_header_of_two_rows_can_be_stated_and_typing_the_row_shown_changes_nothing(analyst, tmp_path):
     (tmp_path / "t.csv").write_text("Plan\n\nk,Sales,\n,1,2\na,10.5,20.5\nb,11.5,21.5\nc,12.5,22.5\n")
     analyst.upload(tmp_path / "t.csv").page.get_by_role("button", name="How this file was read").click()
-    for control, value, rows in (("read-header", 3, 3), ("read-header-rows", 1, 4), ("read-header-rows", 2, 3)):
-        analyst.settle().type(control, value).page.press(f"#{control}", "Enter")
+    for control, value, rows in (
+        ("read-option:header_row", 3, 3),
+        ("read-option:header_rows", 1, 4),
+        ("read-option:header_rows", 2, 3),
+    ):
+        analyst.settle().type(control, value)
         assert f"{rows} rows and 3 columns" in analyst.settle().text("#dialog")
 
 
@@ -47,7 +51,9 @@ def test_another_sheet_and_another_type_can_be_chosen(analyst, tmp_path):
         pd.DataFrame({"height": [1.5, 1.7, 1.6] * 9}).to_excel(book, sheet_name="People", index=False)
         pd.DataFrame({"mass": [3.5, 4.5, 9.1], "zip": [9, 7, 8]}).to_excel(book, sheet_name="Cats", index=False)
     analyst.upload(tmp_path / "book.xlsx").page.get_by_role("button", name="How this file was read").click()
-    analyst.settle().choose("read-sheet", "Cats").unfold("Column types").choose("type-1", "text").close_dialog()
+    analyst.settle().choose("read-option:sheet", "Cats").unfold("Column types").choose(
+        "column-type:zip", "text"
+    ).close_dialog()
     assert analyst.page.locator("#columns .column").all_inner_texts() == ["mass"]
 
 

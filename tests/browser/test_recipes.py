@@ -10,7 +10,7 @@ def test_the_titanic_example(analyst, shared_data, tmp_path):
     table.to_csv(tmp_path / "titanic.csv", index=False)
     analyst.upload(tmp_path / "titanic.csv").unfold("Training and test rows").choose("split", "random").column("fare")
     assert "82 of 731 training values in fare above 79.8" in analyst.choose("method", "iqr").summary
-    assert "45 of 731 training values in fare above 122.8" in analyst.click("Extreme").summary
+    assert "45 of 731 training values in fare above 122.8" in analyst.click("Fewer").summary
     assert "29 of 731 training values in fare above 210.6" in analyst.choose("method", "zscore").summary
     assert (
         "72 of 731 training values in age below 6 or above 55.5"
@@ -29,7 +29,7 @@ def test_steps_are_added_moved_switched_off_removed_and_undone(working, sales):
     assert "2 steps removed 3 of 400 rows" in working.click("All steps together").summary
     working.page.get_by_role("button", name="Step 2:").click()
     assert " of 400 values in price" in working.settle().click("Move step earlier").summary
-    assert "switched off" in working.click("Step 1 on", "switch").summary
+    assert "switched off" in working.switch("Step 1 on").summary
     working.click("Remove step")
     assert working.summary.startswith("Removed 3 of 400")
     for _ in range(3):
@@ -40,12 +40,12 @@ def test_steps_are_added_moved_switched_off_removed_and_undone(working, sales):
 
 
 def test_groups_have_their_own_fences_and_rates(working, sales):
-    working.choose("method", "iqr").unfold("More options").choose("group-by", "region")
-    labels = working.plot("groups")["layout"]["yaxis"]["ticktext"]
+    working.choose("method", "iqr").unfold("More options").choose("group-by:0", "region")
+    labels = [heading["text"] for heading in working.plot("groups")["layout"]["annotations"]]
     for label, (region, prices) in zip(labels, sales.groupby("region")["price"], strict=True):
         q1, q3 = prices.quantile([0.25, 0.75])
         flagged = (~prices.between(q1 - 1.5 * (q3 - q1), q3 + 1.5 * (q3 - q1))).sum()
-        assert f"{region}</b><br>{flagged} of {len(prices)} flagged" in label
+        assert f"{region}</b>" in label and f">{flagged} of {len(prices)} flagged" in label
 
 
 def test_a_rolling_rule_gets_a_time_plot_that_zooms(working):
@@ -103,7 +103,9 @@ def test_the_faults_in_diamonds_come_up_unasked(analyst, shared_data):
 
 
 def test_the_query_reads_the_table_that_is_typed(analyst):
-    analyst.example("Restaurant tips").click("Export").choose("dialect", "snowflake").type("sql-table", "shop.tips")
+    analyst.example("Restaurant tips").click("Export").choose("export-option:dialect", "snowflake").type(
+        "export-option:table", "shop.tips"
+    )
     assert 'FROM "SHOP"."TIPS"' in analyst.close_dialog().download("query", "SQL").read_text()
-    analyst.click("Export").click("Quoted names", "switch")
+    analyst.click("Export").switch("Quoted names")
     assert 'FROM "shop"."tips"' in analyst.close_dialog().download("query", "SQL").read_text()

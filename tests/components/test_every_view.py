@@ -8,7 +8,7 @@ import pandas as pd
 import plotly.graph_objects as go
 import pytest
 
-from outlierlab.callbacks.areas import panels
+from outlierlab.callbacks import tabs
 from outlierlab.components.figures.look import Look
 from outlierlab.components.report import report_html
 from outlierlab.components.serialising import to_json
@@ -47,9 +47,9 @@ def figures_in(component):
 
 
 def draw_every_tab(page):
-    for tab in page.opened.focus.tabs:
-        page.do("view", name="tab", value=tab)
-        sent = to_json(panels.PANELS[tab](page.opened, Look()))
+    for tab in tabs.offered(page.opened):
+        page.do("view", name="tab", value=tab.name)
+        sent = to_json(tab.draw(page.opened, Look()))
         assert len(sent) < 100_000
         yield from figures_in(json.loads(sent))
 

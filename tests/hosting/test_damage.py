@@ -29,7 +29,7 @@ def restart(request, host, store):
             assert paths, pattern
             for path in paths:
                 HARMS[request.param](path)
-        again = Tab.of(host()).holding(tab.session)
+        again = Tab.of(host()).holding(tab)
         again.http.set_cookie("outlierlab_browser", tab.http.get_cookie("outlierlab_browser").value)
         return again
 
@@ -61,7 +61,7 @@ def test_what_cannot_be_computed_is_named_and_other_work_opens(app, restart, pat
     again = restart(tab, *patterns).reloaded()
     assert f"The stored {what} is damaged" in again.alert and again.analysis is None
     assert "other.csv" in again.text("start")
-    assert again.holding(other.session).reloaded().summary == other.summary
+    assert again.holding(other).reloaded().summary == other.summary
 
 
 def test_the_data_of_a_damaged_analysis_can_still_be_found_and_deleted(app, restart, store):

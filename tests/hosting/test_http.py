@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import mimetypes
 import re
 import time
 from urllib.parse import unquote
@@ -10,20 +11,22 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from outlierlab.callbacks import commands
 from outlierlab.callbacks.web import downloads
-from outlierlab.services.workspace.editing.catalogue import EDITS
+from outlierlab.services.workspace.editing import steps
 from tests.hosting.cases import PAY, SECRET, files_in, working
-from tests.hosting.visiting import CALLBACK, Tab, envelope
+from tests.hosting.visiting import CALLBACK, Tab
 
 PASSWORD = "pässword 1"
-START = {"number": 1, "actions": [{"do": "start"}]}
 
 
 def every_route(app):
     for rule in app.server.url_map.iter_rules():
         for method in rule.methods:
             yield method.lower(), re.sub(r"<.*?>", "x", rule.rule)[1:]
+
+
+def arrival(tab):
+    return tab.request("address.data", {"address.data": {"origin": "/"}})
 
 
 def sign_in(tab, password=PASSWORD, path="", **options):
@@ -33,7 +36,7 @@ def sign_in(tab, password=PASSWORD, path="", **options):
 @pytest.mark.parametrize("setting", [{"password": PASSWORD}, {"user_header": "X-User"}])
 def test_sign_in_covers_every_route_but_the_health_check(host, store, setting):
     app = host(**setting)
-    tab, routes = Tab.of(app), [*every_route(app), ("get", "assets/app.js"), ("get", "healthz/../_dash-layout")]
+    tab, routes = Tab.of(app), [*every_route(app), ("get", "assets/screen.js"), ("get", "healthz/../_dash-layout")]
     assert len(routes) > 30
     assert {tab.send(method, path, data=PAY).status_code for method, path in routes} == {401}
     assert tab.get("healthz").text == "OK"
@@ -124,7 +127,7 @@ def test_writes_from_another_origin_are_refused(app, store):
     foreign = [{"Sec-Fetch-Site": site} for site in ("cross-site", "same-site")]
     foreign += [{"Origin": origin} for origin in ("http://localhost:9", "http://elsewhere.invalid", "null", "http://[")]
     for headers in foreign:
-        assert tab.put(PAY, headers=headers).status_code == tab.post(START, headers=headers).status_code == 403
+        assert tab.put(PAY, headers=headers).status_code == tab.post(arrival(tab), headers=headers).status_code == 403
     assert files_in(store) == []
     for headers in ({"Sec-Fetch-Site": "same-origin"}, {"Origin": "http://localhost"}):
         assert tab.put(PAY, headers=headers).status_code == 200
@@ -132,7 +135,7 @@ def test_writes_from_another_origin_are_refused(app, store):
 
 def test_every_response_has_the_protective_headers(app):
     tab = working(app)
-    for response in (tab.get(""), tab.get("nowhere"), tab.post(START), tab.download("report", "html")):
+    for response in (tab.get(""), tab.get("nowhere"), tab.post(arrival(tab)), tab.download("report", "html")):
         policy = dict(part.split(" ", 1) for part in response.headers["Content-Security-Policy"].split("; "))
         assert policy["default-src"] == "'self'" and policy["frame-ancestors"] == "'none'"
         assert re.fullmatch(r"'self'( 'sha256-[\w+/=]+')*", policy["script-src"])
@@ -179,13 +182,13 @@ def test_a_fault_shows_a_reference_and_logs_neither_cells_nor_links(app, caplog,
         yield b"pay\n"
         broken()
 
-    address = tab.do("download", what="result", format="csv").reply["download"]
+    address = tab.address_of()
     monkeypatch.setattr(downloads.Download, "pieces", breaks_later)
     with pytest.raises(RuntimeError, match="cut short") as raised:
         tab.get(address, buffered=True)
     assert raised.value.__suppress_context__
     monkeypatch.setattr(downloads.Download, "pieces", lambda *_, **__: map(broken, [1]))
-    monkeypatch.setattr(commands, "edited", broken)
+    monkeypatch.setattr(steps, "params", broken)
     for shown in (tab.get(address).text, tab.threshold(2).alert):
         assert f"Fault {re.search(r'reference (.{8})', shown)[1]}: KeyError" in caplog.text
         assert not re.search(f"Traceback|KeyError|{SECRET}", shown)
@@ -193,13 +196,15 @@ def test_a_fault_shows_a_reference_and_logs_neither_cells_nor_links(app, caplog,
 
 
 def test_malformed_requests_are_refused_and_are_no_fault(app, caplog):
-    tab, good = Tab.of(app), envelope("reply.data", inputs=("request", "data", START))
+    tab = Tab.of(app)
+    good = arrival(tab)
     bodies = [b"", b"{", b"[]", b"null", b"\xff", b"[" * 100_000, {}, good | {"streamCancel": {}}]
-    bodies += [good | {part: value} for part in (*good, "state") for value in (None, 1, "x", [1], [{}], {})]
-    bodies += [good | {"output": name} for name in app.callback_map if name != "reply.data"]
-    inner = [None, [], {}, START | {"actions": [1]}, START | {"actions": [{}] * 201}, START | {"\ud800": 1}]
-    inner += [START | {"session": {"analysis": {"upload": "../x", "recipe": {"steps": []}}}}]
-    for body in bodies + [envelope("reply.data", inputs=("request", "data", value)) for value in inner]:
+    bodies += [good | {part: value} for part in good for value in (None, 1, "x", [1], [{}], {})]
+    bodies += [good | {"outputs": good["outputs"][::-1]}]
+    stores = [1, {"\ud800": 1}, {"upload": "../x", "recipe": {"steps": []}}]
+    for store in ("analysis.data", "drawn.data"):
+        bodies += [tab.request("home.n_clicks", {"home.n_clicks": 1, store: held}) for held in stores]
+    for body in bodies:
         data = body if isinstance(body, bytes) else json.dumps(body)
         response = tab.send("post", CALLBACK, data=data, content_type="application/json")
         assert (response.status_code, response.mimetype) == (400, "text/plain"), data[:300]
@@ -212,22 +217,32 @@ def test_malformed_requests_for_rows_are_no_fault(app, caplog):
     tab = working(app)
     for wanted in ({"startRow": None}, {"endRow": "x"}, {"endRow": 10**9}, {"sortModel": [1]}, {"sortModel": 5}):
         assert tab.rows(**wanted).status_code in (200, 400), wanted
-    nothing = envelope("grid.getRowsResponse", inputs=("grid", "getRowsRequest", {}), state=("reply", "data", {}))
-    assert tab.send("post", CALLBACK, json=nothing).status_code in (200, 400)
+    assert tab.post(tab.request("grid.getRowsRequest", {})).status_code == 200
     assert caplog.text == ""
 
 
-def test_any_action_with_any_arguments_gets_an_answer_and_no_fault(app, caplog):
+def test_any_control_with_any_value_gets_an_answer_and_no_fault(app, caplog):
     tab = working(app)
-    atoms = st.sampled_from([None, True, -1, 0, 2.5, 10**30, "", "pay", "who", "lower", "tab", "a" * 24, "../x", "\0"])
-    values = atoms | st.lists(atoms, max_size=2) | st.dictionaries(st.sampled_from(["threshold", "fill"]), atoms)
-    actions = {**commands.COMMANDS, **EDITS}
+    words = ["", "pay", "who", "lower", "tab", "sheet", "iqr", "open", "a" * 24, "../x", "\0", "result.csv"]
+    atoms = st.sampled_from([None, True, -1, 0, 2.5, 10**30, *words])
+    names = st.sampled_from(["threshold", "shapes[1].x0", "xaxis.range[0]", "points", "range", "row", "customdata"])
+    values = st.recursive(
+        atoms, lambda inner: st.lists(inner, max_size=2) | st.dictionaries(names, inner), max_leaves=4
+    )
 
-    @settings(max_examples=250)
-    @given(st.sampled_from(sorted(actions)), st.data())
-    def answered(action, data):
-        code = actions[action].__code__
-        arguments = {name: data.draw(values) for name in code.co_varnames[1 : code.co_argcount]}
-        assert "reference" not in tab.another().holding(tab.session).do(action, **arguments).alert, caplog.text
+    @settings(max_examples=400)
+    @given(st.sampled_from(tab.controls()), values, atoms)
+    def answered(control, value, key):
+        other = tab.another().holding(tab).use(control, value, key)
+        assert "reference" not in other.alert + other.draw().alert + other.text("panel"), caplog.text
 
     answered()
+
+
+def test_scripts_and_styles_keep_their_types_whatever_the_system_says(host, monkeypatch):
+    mimetypes.init()
+    for suffix in (".js", ".css"):
+        monkeypatch.setitem(mimetypes.types_map, suffix, "text/plain")
+    tab = Tab.of(host())
+    served = {tab.get(path, buffered=True).mimetype for path in re.findall(r'="/([^"]+\.(?:js|css))', tab.get("").text)}
+    assert served <= {"text/javascript", "application/javascript", "text/css"} and len(served) > 1

@@ -105,7 +105,7 @@ def test_the_disk_limit_counts_tables_and_deleting_makes_room(server, tab):
 
 
 def test_a_request_past_the_limit_is_refused_whether_or_not_it_states_its_size(tab):
-    sent = tab.post({"number": 1, "actions": []}).request.body
+    sent = tab.post(tab.request("home.n_clicks", {"home.n_clicks": 1})).request.body
     options = {"headers": {"Content-Type": "application/json"}}
     assert tab.send("post", CALLBACK, data=sent.ljust(MB), **options).status_code == 200
     for body in (sent.ljust(MB + 1), iter([sent.ljust(MB + 1)])):
@@ -124,7 +124,7 @@ def test_parameters_of_methods_and_handlings(tab):
     assert working(tab).do("handling", value="discretise").do("options", values={"bins": 20}).alert == ""
     assert "bins is 21, above this server's limit of 20" in tab.do("options", values={"bins": 21}).alert
     step = {"columns": ["pay"], "method": "iforest", "params": {"n_estimators": 121}}
-    assert "limit of 120" in tab.do("restore", analysis=tab.analysis | {"recipe": {"steps": [step]}}).alert
+    assert "limit of 120" in tab.holding(tab, analysis=tab.analysis | {"recipe": {"steps": [step]}}).draw().alert
 
 
 def test_a_saved_recipe_is_held_to_the_limits(tab):
@@ -132,7 +132,7 @@ def test_a_saved_recipe_is_held_to_the_limits(tab):
     recipe["steps"] *= 4
     recipe["recipe"]["steps"] *= 4
     extra = tab.put(json.dumps(recipe).encode(), headers={"X-Beside": tab.upload_id}).json()
-    assert "limit of 3 steps" in tab.do("restore", analysis=tab.analysis | {"frozen": extra["upload"]}).alert
+    assert "limit of 3 steps" in tab.holding(tab, analysis=tab.analysis | {"frozen": extra["upload"]}).draw().alert
     assert "limit of 3 steps" in tab.do("use_recipe", **extra).alert
 
 

@@ -5,9 +5,7 @@ import time
 
 import pytest
 
-from outlierlab.callbacks.commands import COMMANDS
 from outlierlab.services.detection import scoring
-from outlierlab.services.workspace.editing.catalogue import EDITS
 from tests.hosting.cases import NOT_AVAILABLE, OTHER, PAY, SECRET, SECRET_NAME, files_in, until, working
 from tests.hosting.rigged import held_while
 from tests.hosting.visiting import Tab, csv_of
@@ -31,29 +29,33 @@ def test_the_owner_is_shown_what_the_other_tests_look_for(app):
     assert owner.result()["pay"].max() == 30
 
 
-@pytest.mark.parametrize("place", ["own", "analysis", "settled", "subject"])
+@pytest.mark.parametrize("place", ["own", "analysis", "settled", "drawn", "subject"])
 def test_no_action_gives_or_changes_anything_for_a_stranger_who_knows_every_id(app, store, place):
     owner = working(app).upload(PAY, "pay.csv", "test_file")
     owner.share()
     before, stranger = contents(store, owner.upload_id), working(app, OTHER, "other.csv")
     theirs, own = owner.analysis, stranger.session
-    session = {
-        "own": own,
-        "analysis": owner.session | {"analysis": theirs | {"link": stranger.share()}},
-        "settled": own | {"settled": theirs},
-        "subject": own | {"dialog": "delete", "subject": owner.upload_id},
+    stores = {
+        "own": {},
+        "analysis": {"session": owner.session, "analysis": theirs | {"link": stranger.share()}},
+        "settled": {"session": own | {"settled": theirs}},
+        "drawn": {"drawn": owner.values["drawn.data"], "analysis": theirs},
+        "subject": {"session": own | {"dialog": "delete", "subject": owner.upload_id}},
     }[place]
-    named = [{}, {"upload": theirs["upload"]}, {"upload": theirs["test_file"]}, {"draft": owner.session["draft"]}]
-    named += [{"analysis": theirs}, {"job": "a"}, {"what": "result", "format": "csv"}, {"name": "export"}]
-    for action in [*COMMANDS, *EDITS]:
-        for arguments in named if action in COMMANDS else [{}]:
-            assert not shows_the_secret(stranger.another().holding(session).do(action, **arguments).received), action
+    ids = [theirs["upload"], theirs["test_file"], owner.session["draft"]]
+    uses = [(control, 1, key) for control in stranger.controls() for key in (*ids, "result.csv", "export")]
+    uses += [
+        ("uploaded.data", given, purpose) for given in ids for purpose in ("open", "next_file", "recipe", "test_file")
+    ]
+    uses += [("address.data", {"origin": "", "draft": ids[2]}, None), ("rename.value", "mine", ids[2])]
+    for use in uses:
+        assert not shows_the_secret(stranger.another().holding(stranger, **stores).use(*use).draw().received), use
     assert contents(store, owner.upload_id) == before
 
 
 def test_no_route_serves_a_stranger(app, store):
     owner, stranger = working(app), Tab.of(app)
-    address = owner.do("download", what="result", format="csv").reply["download"]
+    address = owner.address_of()
     assert stranger.get(address).status_code == 404
     assert json.loads(stranger.rows(owner.analysis).text)["response"]["grid"]["getRowsResponse"]["rowData"] == []
     assert stranger.put(OTHER, headers={"X-Beside": owner.upload_id}).status_code == 404
@@ -85,7 +87,8 @@ def test_a_viewer_cannot_change_revoke_or_delete_the_original(app, store):
     assert viewer.threshold(2).result()["pay"].max() == 15.75 + 2 * 9.5
     for action, arguments in [("revoke", {"link": link}), ("delete", {"upload": upload})]:
         assert NOT_AVAILABLE in viewer.do(action, **arguments).alert
-    viewer.do("open_upload", upload=upload).do("next_file", upload=upload).do("forget", upload=upload)
+    viewer.do("open_upload", upload=upload).do("next_file", upload=upload)
+    viewer.do("home").do("forget", draft=owner.session["draft"])
     assert contents(store, upload) == before
     assert viewer_of(app, link).summary == owner.reloaded().summary == owner.summary
 
@@ -94,7 +97,7 @@ def test_revoking_ends_the_link_the_copies_made_from_it_and_the_links_made_from_
     owner = working(app)
     link, kept = owner.share(), owner.threshold(2).share()
     viewer = viewer_of(app, link).threshold(4)
-    passed_on, address = viewer.share(), viewer.do("download", what="result", format="csv").reply["download"]
+    passed_on, address = viewer.share(), viewer.address_of()
     assert viewer_of(app, passed_on).summary == viewer.summary
     owner.do("revoke", link=link)
     assert not shows_the_secret(viewer.rows().text)
@@ -130,7 +133,7 @@ def test_a_test_file_is_lost_with_the_link_that_showed_it(app):
 def test_the_owner_is_not_handed_a_viewers_own_file_but_can_open_a_link_to_it(app):
     owner = working(app, OTHER, "other.csv")
     link = viewer_of(app, owner.share()).upload(PAY, "pay.csv", "test_file").share()
-    assert link not in owner.do("share").received
+    assert link not in owner.do("dialog", name="share").received
     assert len(owner.another().do("start", link=link).result()) == 40
 
 
@@ -161,7 +164,7 @@ def test_deleting_during_a_fit_stops_it_and_leaves_nothing(app, store, tmp_path,
 
     monkeypatch.setattr(scoring, "_fit", fit)
     owner = working(app).do("method", value="mcd")
-    assert owner.reply["pending"]
+    assert owner.pending
     owner.another().do("delete", upload=owner.upload_id)
     until(lambda: ended)
     assert NOT_AVAILABLE in owner.do("poll").alert
@@ -185,7 +188,7 @@ def test_the_file_on_the_command_line_is_stored_once_per_browser_and_version(hos
     tab = Tab.of(app := host(path)).do("start")
     assert tab.another().do("start").upload_id == tab.upload_id
     assert len(list((store / "uploads").iterdir())) == 1
-    assert tab.another().do("home").text("start").count("pay.csv") == 1
+    assert tab.another().do("home").text("start").count("Delete") == 1
     assert Tab.of(app).do("start").upload_id != tab.upload_id
     path.write_bytes(PAY.replace(b"1.5,a", b"2.5,a"))
     assert tab.another().do("start").result()["pay"][0] == 2.5

@@ -22,14 +22,14 @@ def hold_fits(tmp_path, monkeypatch):
 def test_cancel_goes_back_to_the_last_result_which_a_late_fit_does_not_replace(app, store, hold_fits):
     tab = working(app)
     before = tab.analysis, tab.summary
-    assert tab.do("method", value="mcd").reply["pending"]
-    assert tab.do("download", what="result", format="csv").reply["download"] is None
+    assert tab.do("method", value="mcd").pending
+    assert tab.address_of() is None
     assert "still being fitted" in tab.alert
     tab.do("cancel", job=next(store.rglob("*.wanted")).stem)
     hold_fits.unlink()
     until(lambda: not list(store.rglob("*.status")))
     for shown in (tab.do("refresh"), tab.reloaded()):
-        assert (shown.analysis, shown.summary) == before and not shown.reply["pending"]
+        assert (shown.analysis, shown.summary) == before and not shown.pending
 
 
 def test_a_request_that_waits_for_a_fit_holds_up_nobody_else(app, monkeypatch):
@@ -49,3 +49,19 @@ def test_a_request_that_waits_for_a_fit_holds_up_nobody_else(app, monkeypatch):
             assert pool.submit(lambda: other.threshold(3).result()).result(30)["pay"].max() == 15.5 + 3 * 9.5
         finally:
             go_on.set()
+
+
+@pytest.mark.parametrize("arrival", ["reload", "next file"])
+def test_cancel_works_where_there_is_no_result_to_go_back_to(app, store, hold_fits, monkeypatch, arrival):
+    tab = working(app).do("method", value="mcd")
+    if arrival == "reload":
+        tab = tab.reloaded()
+    else:
+        hold_fits.unlink()
+        tab.settle()
+        monkeypatch.setattr(scoring, "_score", held_while(hold_fits, scoring._score))
+        hold_fits.touch()
+        tab.upload(OTHER, "other.csv", "next_file")
+    assert tab.do("poll").pending
+    job = next(store.glob(f"uploads/{tab.upload_id}/**/*.wanted")).stem
+    assert not tab.do("cancel", job=job).pending and "switched off" in tab.summary

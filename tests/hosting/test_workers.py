@@ -121,7 +121,7 @@ def test_a_fit_that_takes_down_two_workers_is_given_up(server, earlier, hold_fit
     kill_the_fit(server, tab.do("method", value="mcd"))
     kill_the_fit(server, tab.do("poll"))
     assert "The server stopped twice during this fit" in tab.do("poll").alert
-    assert not tab.reply["pending"] and tab.summary == tab.reloaded().summary == before
+    assert not tab.pending and tab.summary == tab.reloaded().summary == before
 
 
 @pytest.mark.parametrize("save", [lambda tab: tab.threshold(3), Tab.share], ids=["draft", "link"])
@@ -162,7 +162,7 @@ def test_on_a_full_disk_work_opens_and_goes_on_and_is_saved_once_there_is_room(s
     tab = working(earlier.another())
     disk_holds(0)
     assert tab.reloaded().summary == tab.summary
-    assert "The server's disk is full" in tab.do("share").alert
+    assert "The server's disk is full" in tab.do("create_link").alert
     assert "Your last change is not saved. The server's disk is full" in tab.threshold(3).alert
     assert "44.2" in tab.summary or "44.3" in tab.summary
     assert tab.reloaded().analysis != tab.analysis

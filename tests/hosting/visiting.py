@@ -12,6 +12,8 @@ import pandas as pd
 import requests
 
 from tests.browser.driving import ROOT
+from tests.hosting.moves import MOVES
+from tests.hosting.renderer import Renderer
 
 CALLBACK = "_dash-update-component"
 
@@ -35,26 +37,20 @@ def csv_of(**columns):
     return pd.DataFrame(columns).to_csv(index=False).encode()
 
 
-def envelope(output, **values):
-    """What Dash's renderer sends. `values` maps `inputs` and `state` to (id, property, value)."""
-    target, prop = output.split(".")
-    parts = {part: [dict(zip(("id", "property", "value"), given, strict=True))] for part, given in values.items()}
-    changed = [".".join(values["inputs"][:2])]
-    return {"output": output, "outputs": {"id": target, "property": prop}, "changedPropIds": changed, **parts}
-
-
-def text_of(node):
+def text_of(node, between=""):
     if isinstance(node, dict):
-        return text_of(node.get("props", node).get("children"))
-    return "".join(map(text_of, node)) if isinstance(node, list) else "" if node is None else str(node)
+        return text_of(node.get("props", node).get("children"), between)
+    if isinstance(node, list):
+        return between.join(filter(None, (text_of(part, between) for part in node)))
+    return "" if node is None else str(node)
 
 
-class Tab:
+class Tab(Renderer):
     """`http` holds the cookies: a Flask test client, or a requests session."""
 
     def __init__(self, http, url="/", headers=None, **options):
+        super().__init__()
         self.http, self.url, self.headers, self.options = http, url, headers or {}, options
-        self.session, self.areas, self.reply = {}, {}, {"shown": {}}
 
     @classmethod
     def of(cls, app, url="/", **headers):
@@ -73,7 +69,9 @@ class Tab:
 
     def another(self):
         """A new tab of the same browser."""
-        return Tab(self.http, self.url, self.headers, **self.options)
+        other = Tab(self.http, self.url, self.headers, **self.options)
+        other._callbacks = self._callbacks
+        return other
 
     def reloaded(self):
         return self.another().do("start", draft=self.session["address"].removeprefix("?analysis="))
@@ -86,22 +84,21 @@ class Tab:
     def get(self, path, **options):
         return self.send("get", path, **options)
 
-    def post(self, request, **options):
-        return self.send("post", CALLBACK, json=envelope("reply.data", inputs=("request", "data", request)), **options)
+    def post(self, body, **options):
+        return self.send("post", CALLBACK, json=body, **options)
 
     def do(self, action, /, **arguments):
-        sent = {"number": 1, "session": self.session, "shown": self.reply["shown"], "origin": self.url}
-        response = self.post(sent | {"actions": [{"do": action, **arguments}]})
-        assert response.status_code == 200, response.text
-        self.received, answer = response.text, json.loads(response.text)
-        self.reply = answer["response"]["reply"]["data"]
-        self.session = self.reply["session"]
-        self.areas |= answer.get("sideUpdate", {})
-        return self
+        """One of the analyst's `MOVES`."""
+        if action == "start":
+            arguments["origin"] = self.url
+        self.received = ""
+        if action == "poll":
+            return self.draw("poll.n_intervals")
+        return self.draw() if action == "refresh" else self.use(*MOVES[action](**arguments))
 
     def settle(self):
         deadline = time.monotonic() + 120
-        while self.reply["pending"]:
+        while self.pending:
             assert time.monotonic() < deadline, self.text("progress")
             self.do("poll")
         return self
@@ -135,29 +132,36 @@ class Tab:
         return self.do(then, **json.loads(response.text))
 
     def threshold(self, value):
-        return self.do("params", values={"threshold": value})
+        self.received, self.values["threshold.value"] = "", value
+        return self.draw("threshold.value")
 
     def share(self):
-        link = self.do("share").session["subject"]
-        self.do("dialog")
-        return link
+        self.do("dialog", name="share").do("create_link")
+        found = re.search(r'"id": ?"share-url".*?"value": ?"[^"]*?(\w+)"', json.dumps(self.areas, sort_keys=True))
+        assert found, self.alert
+        self.do("close")
+        return found[1]
 
     def rows(self, analysis=None, **wanted):
-        asked = ("grid", "getRowsRequest", {"startRow": 0, "endRow": 100} | wanted)
-        reply = ("reply", "data", {"session": {"analysis": analysis or self.analysis}})
-        return self.send("post", CALLBACK, json=envelope("grid.getRowsResponse", inputs=asked, state=reply))
+        values = {"grid.getRowsRequest": {"startRow": 0, "endRow": 100} | wanted}
+        return self.post(self.request("grid.getRowsRequest", values | {"analysis.data": analysis or self.analysis}))
+
+    def address_of(self, what="result", format="csv"):
+        self.values["download.data"] = None
+        return self.do("download", what=what, format=format).values["download.data"]
 
     def download(self, what="result", format="csv"):
-        address = self.do("download", what=what, format=format).reply["download"]
+        address = self.address_of(what, format)
         assert address, self.alert
         return self.get(address)
 
     def result(self):
         return pd.read_csv(io.StringIO(self.download().text))
 
-    def holding(self, session):
-        """Takes on a session that this tab was never given."""
-        self.session = copy.deepcopy(session)
+    def holding(self, other, session=None, **changes):
+        """Takes on the stores of a tab that it never was. A change names a store."""
+        self.values = copy.deepcopy(other.values | {f"{store}.data": held for store, held in changes.items()})
+        self.values["drawn.data"] = self.values["drawn.data"] | {"digests": {}, "session": session or self.session}
         return self
 
     def text(self, area):
@@ -165,7 +169,15 @@ class Tab:
 
     @property
     def analysis(self):
-        return self.session["analysis"]
+        return self.values.get("analysis.data")
+
+    @property
+    def session(self):
+        return self.values["drawn.data"]["session"]
+
+    @property
+    def pending(self):
+        return self.values["drawn.data"]["pending"]
 
     @property
     def upload_id(self):
@@ -177,4 +189,4 @@ class Tab:
 
     @property
     def alert(self):
-        return self.text("alert")
+        return text_of(self.values.get("alert.children"))

@@ -37,7 +37,7 @@ def test_uploads_analyses_and_links_open_from_a_backup_without_caches(folder, tm
     app, kept = create_app(Settings(data_dir=tmp_path)), json.loads((folder / "analyses.json").read_text())
     owner = Tab.of(app)
     owner.http.set_cookie("outlierlab_browser", kept["browser"])
-    assert owner.do("start").text("start").count("table.csv") == len(kept["analyses"])
+    assert owner.do("start").text("start").count("Delete") == len(kept["analyses"])
     for analysis in kept["analyses"]:
         for tab in (
             owner.another().do("start", draft=analysis["draft"]),

@@ -1,5 +1,6 @@
 """Edits to the steps of a recipe."""
 
+from collections.abc import Sequence
 from typing import Any, Literal
 
 from ...base.errors import InputError
@@ -22,25 +23,34 @@ def opening_steps(table: Table) -> tuple[Step, ...]:
     return (Step(columns=tuple(table.measures)),) if table.names("number") else ()
 
 
-def method(opened: OpenAnalysis, value: str) -> Analysis:
-    """Whatever in the step does not suit the new method goes back to its default."""
-    step, chosen = opened.focus.step, method_named(value)
+def method(opened: OpenAnalysis, value: str, afresh: bool = False) -> Analysis:
+    """A method that the step had before comes back as it was set, unless `afresh`. What does not suit it gives way."""
+    step, chosen, tried = opened.step, method_named(value), _tried(opened.analysis)
+    if chosen is step.detector:
+        return opened.analysis
+    own = tried[opened.focus.stage.index]
+    earlier, own[step.method] = own.pop(value, None), step
     changes: dict[str, Any] = {"method": value, "params": chosen.default_params(opened.table, {}), "bounds": {}}
     changes |= {name: Step.model_fields[name].default for name in ("tail", "group_by") if name not in chosen.settings}
+    if earlier and not afresh:
+        changes |= {"params": earlier.params, "bounds": earlier.bounds}
+        changes |= {"tail": earlier.tail} if "tail" not in step.detector.settings else {}
+        if "group_by" not in step.detector.settings:
+            changes["group_by"] = [name for name in earlier.group_by if name not in step.columns]
     if chosen.column_kinds != step.detector.column_kinds:
-        changes["columns"] = chosen.default_columns(opened.table)
+        changes["columns"] = earlier.columns if earlier else chosen.default_columns(opened.table)
     if step.treatment.unsuited_to(chosen, step.options):
         changes |= {
             "handling": DEFAULT_HANDLING if step.treatment.unsuited_to(chosen) else step.handling,
             "options": {},
         }
-    analysis = _changed(opened, **changes)
-    follows = opened.focus.tab in ("distribution", step.detector.view)
+    analysis = _changed(opened, **changes).but(tried=tried)
+    follows = analysis.view.tab in ("distribution", step.detector.view)
     return analysis.viewing(tab=chosen.view, period=None) if follows else analysis
 
 
 def params(opened: OpenAnalysis, values: dict[str, Any]) -> Analysis:
-    step = opened.focus.step
+    step = opened.step
     return _changed(opened, **step.detector.edited(step, values, opened.focus.column, opened.table))
 
 
@@ -77,23 +87,30 @@ def options(opened: OpenAnalysis, values: dict[str, Any]) -> Analysis:
     )
 
 
-def setting(opened: OpenAnalysis, name: Literal["tail", "scale", "seed", "note"], value: Any) -> Analysis:
+def setting(opened: OpenAnalysis, name: Literal["tail", "scale", "seed", "note", "enabled"], value: Any) -> Analysis:
     return _changed(opened, **{name: value})
 
 
-def group_by(opened: OpenAnalysis, value: str, place: int = 0) -> Analysis:
+def group_by(opened: OpenAnalysis, place: int, value: str) -> Analysis:
     """`place` is that of the grouping column to change; an empty value takes it out."""
-    step, place = opened.focus.step, max(place, 0)
-    groups = [*step.group_by[:place], *filter(None, [value]), *step.group_by[place + 1 :]]
+    step, place = opened.step, max(place, 0)
+    groups = [*step.group_by[:place], *([opened.table[value].name] if value else []), *step.group_by[place + 1 :]]
     analysis = _changed(opened, group_by=groups, columns=[name for name in step.columns if name != value])
-    return analysis.viewing(tab="groups") if value and opened.focus.tab == "distribution" else analysis
+    return analysis.viewing(tab="groups") if value and analysis.view.tab == "distribution" else analysis
 
 
 def check_column(opened: OpenAnalysis, name: str, value: bool) -> Analysis:
-    chosen = {*opened.focus.step.columns, name} if value else {*opened.focus.step.columns} - {name}
-    analysis = _changed(opened, columns=[column for column in opened.table.columns if column in chosen])
+    if value:
+        opened.table.of_kind(name, *opened.step.detector.column_kinds)
+    chosen = {*opened.step.columns, name} if value else {*opened.step.columns} - {name}
+    names = dict.fromkeys([*opened.table.columns, *opened.step.columns])
+    analysis = _changed(opened, columns=[column for column in names if column in chosen])
     hidden = not value and name == opened.focus.column
     return analysis.viewing(column=name if value else None, zoom=None) if value or hidden else analysis
+
+
+def drop_lacking_columns(opened: OpenAnalysis) -> Analysis:
+    return _changed(opened, columns=opened.focus.step.columns)
 
 
 def check_columns(opened: OpenAnalysis, which: Literal["all", "shown"]) -> Analysis:
@@ -104,27 +121,22 @@ def check_columns(opened: OpenAnalysis, which: Literal["all", "shown"]) -> Analy
 
 def add_step(opened: OpenAnalysis) -> Analysis:
     """It starts on the column in view, with nothing changed yet."""
-    steps = opened.analysis.recipe.steps
-    return _with_steps(opened, [*steps, Step(columns=(opened.focus.column,))], len(steps))
+    count = len(opened.analysis.recipe.steps)
+    return _with_steps(opened, [*range(count), Step(columns=(opened.focus.column,))], count)
 
 
 def remove_step(opened: OpenAnalysis) -> Analysis:
-    index, steps = opened.focus.stage.index, list(opened.analysis.recipe.steps)
-    if len(steps) == 1:
+    index, count = opened.focus.stage.index, len(opened.analysis.recipe.steps)
+    if count == 1:
         raise InputError("A recipe needs at least one step.")
-    del steps[index]
-    return _with_steps(opened, steps, max(index - 1, 0))
+    return _with_steps(opened, [other for other in range(count) if other != index], max(index - 1, 0))
 
 
 def move_step(opened: OpenAnalysis, by: Literal[-1, 1]) -> Analysis:
-    index, steps = opened.focus.stage.index, list(opened.analysis.recipe.steps)
-    place = min(max(index + by, 0), len(steps) - 1)
-    steps.insert(place, steps.pop(index))
-    return _with_steps(opened, steps, place)
-
-
-def enable_step(opened: OpenAnalysis, value: bool) -> Analysis:
-    return _changed(opened, enabled=value)
+    index, order = opened.focus.stage.index, list(range(len(opened.editable.recipe.steps)))
+    place = min(max(index + by, 0), len(order) - 1)
+    order.insert(place, order.pop(index))
+    return _with_steps(opened, order, place)
 
 
 def blank_code(opened: OpenAnalysis, value: float) -> Analysis:
@@ -139,26 +151,29 @@ def blank_code(opened: OpenAnalysis, value: float) -> Analysis:
             "handling": Missing.name,
         }
     )
-    return _with_steps(opened, [step, *opened.analysis.recipe.steps], focus.stage.index + 1).viewing(
-        column=focus.column
-    )
+    order: list[int | Step] = [step, *range(len(opened.analysis.recipe.steps))]
+    return _with_steps(opened, order, focus.stage.index + 1).viewing(column=focus.column)
 
 
 def _changed(opened: OpenAnalysis, **changes: Any) -> Analysis:
-    focus, analysis = opened.focus, opened.analysis
-    step = focus.step.but(**changes)
-    if len(step.columns) > len(focus.step.columns) and (tie := step.treatment.single_column(step.options)):
-        raise InputError(f"{tie}, {listing(focus.step.columns)}. Add a step for another column.")
-    return analysis.but(recipe=analysis.recipe.with_step(focus.stage.index, step))
+    analysis, step = opened.editable, opened.step.but(**changes)
+    if len(step.columns) > len(opened.step.columns) and (tie := step.treatment.single_column(step.options)):
+        raise InputError(f"{tie}, {listing(opened.step.columns)}. Add a step for another column.")
+    return analysis.but(recipe=analysis.recipe.with_step(opened.focus.stage.index, step))
 
 
-def _with_steps(opened: OpenAnalysis, steps: list[Step], shown: int) -> Analysis:
-    analysis = opened.analysis.but(recipe=opened.analysis.recipe.but(steps=steps))
+def _with_steps(opened: OpenAnalysis, order: Sequence[int | Step], shown: int) -> Analysis:
+    """`order` holds the present steps, by their places, and any new ones."""
+    analysis, tried = opened.editable, _tried(opened.analysis)
+    steps = [analysis.recipe.steps[entry] if isinstance(entry, int) else entry for entry in order]
+    analysis = analysis.but(
+        recipe=analysis.recipe.but(steps=steps), tried=[tried[e] if isinstance(e, int) else {} for e in order]
+    )
     same = opened.focus.column in steps[shown].columns
     return analysis.viewing(step=shown, whole=False, column=opened.focus.column if same else None, zoom=None)
 
 
-EDITS = (
-    *(method, params, preset, drag, handling, options, setting, group_by, check_column, check_columns),
-    *(add_step, remove_step, move_step, enable_step, blank_code),
-)
+def _tried(analysis: Analysis) -> list[dict[str, Step]]:
+    """A copy, with an entry for every step."""
+    count = len(analysis.recipe.steps)
+    return [{**tried} for tried in (*analysis.tried, *[{}] * count)][:count]

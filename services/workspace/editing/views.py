@@ -9,30 +9,22 @@ from ...recipes.analysis import MOST_SELECTED, Analysis
 from ...summaries.axis import Scale
 from ..workspace import OpenAnalysis
 
-_Field = Literal[
-    "tab",
-    "test_rows",
-    "search",
-    "page",
-    "log",
-    "full_range",
-    "series",
-    "x",
-    "y",
-    "components",
-    "impact_by",
-    "doubts_seen",
-]
+_UNDONE: dict[str, dict[str, Any]] = {
+    "full_range": {"zoom": None},
+    "series": {"period": None},
+    "test_rows": {"selected": ()},
+}
+"""What a change of each setting makes pointless."""
 
 
-def view(opened: OpenAnalysis, name: _Field, value: Any) -> Analysis:
-    undone: dict[str, Any] = {"full_range": {"zoom": None}, "series": {"period": None}, "test_rows": {"selected": ()}}
-    return opened.analysis.viewing(**{name: value}, **undone.get(name, {}))
+def view(opened: OpenAnalysis, name: str, value: Any) -> Analysis:
+    return opened.analysis.viewing(**{name: value} | _UNDONE.get(name, {}))
 
 
 def show_column(opened: OpenAnalysis, value: str) -> Analysis:
-    tab = "distribution" if opened.focus.tab in ("columns", "scores") else opened.focus.tab
-    return opened.analysis.viewing(column=value, tab=tab, zoom=None)
+    """Two tabs are about no one column, and make way."""
+    tab = opened.analysis.view.tab
+    return opened.analysis.viewing(column=value, tab="distribution" if tab in ("columns", "scores") else tab, zoom=None)
 
 
 def show_step(opened: OpenAnalysis, index: int) -> Analysis:
@@ -54,25 +46,29 @@ def walk(opened: OpenAnalysis, by: Literal[-1, 1]) -> Analysis:
     return show_step(opened, ahead[0]) if ahead else opened.analysis
 
 
-def zoom(opened: OpenAnalysis, span: tuple[float, float] | None = None) -> Analysis:
+def first_step(opened: OpenAnalysis) -> Analysis:
+    return show_step(opened, next((stage.index for stage in opened.focus.part.active), 0))
+
+
+def zoom(opened: OpenAnalysis, span: tuple[float, float] | None) -> Analysis:
     """`span` is in positions on the plot's axis; none zooms out."""
     focus = opened.focus
-    if focus.tab == "time":
-        return opened.analysis.viewing(period=span and sorted(span))
     return opened.analysis.viewing(zoom=span and sorted(Scale.of(focus.before, focus.view.log).value(span).tolist()))
 
 
 def select(opened: OpenAnalysis, rows: list[int]) -> Analysis:
-    chosen = sorted(set(rows))
+    """A decided row brings its reason. One that is being typed stays while the selection only grows or shrinks."""
+    chosen, view = set(rows), opened.analysis.view
     if len(chosen) > MOST_SELECTED:
         raise InputError(f"That is {len(chosen):,} rows, more than the limit of {MOST_SELECTED:,} selected at a time.")
-    return opened.analysis.viewing(selected=chosen)
+    reasons = {decision.reason for decision in opened.outcome.decisions if decision.row in chosen}
+    typed = view.reason if chosen.intersection(view.selected) else ""
+    return opened.analysis.viewing(
+        selected=sorted(chosen), reason=typed or (reasons.pop() if len(reasons) == 1 else "")
+    )
 
 
 def select_value(opened: OpenAnalysis, value: float) -> Analysis:
     """A point of the boxplot stands for every row with its value."""
     table = opened.focus.table
     return select(opened, (table.rows[np.flatnonzero(table[opened.focus.column].values == value)] + 1).tolist())
-
-
-EDITS = (view, show_column, show_step, walk, zoom, select, select_value)

@@ -129,7 +129,10 @@ def test_any_text_reads_back_the_same(cells, name, alone):
     for format, separator in (("csv", ","), ("tsv", "\t")):
         content = file_of(columns, format, exact=True)
         assert pd.read_csv(io.BytesIO(content), sep=separator).to_dict("list") == columns
-    assert calamine_cells(file_of(columns, "xlsx")) == columns
+    try:
+        assert calamine_cells(file_of(columns, "xlsx")) == columns
+    except InputError as refusal:
+        assert "has both a control character and text like" in str(refusal)
 
 
 def test_csv_guards_formulas_in_cells_and_headers_and_counts_them():

@@ -1,0 +1,72 @@
+// The browser's half of callbacks/answer.py: paints what was drawn, and goes back to it when the server is out of reach.
+((lab, callbacks) => {
+  const BOXES = ["threshold", "second-threshold"];
+  const painted = new Map();
+  let outage = null; // while requests fail: whether a change was lost, and the timer of the next try
+  const set = (lab.set = (id, props) => window.dash_clientside.set_props(id, props));
+  lab.read = (id, property) => window.dash_component_api.getLayout(id).props[property];
+  lab.alert = (text) => set("alert", { children: text });
+  lab.base = () => new URL(JSON.parse(document.getElementById("_dash-config").textContent).requests_pathname_prefix, location).href;
+
+  function paintArea([id, props]) {
+    const typedIn = document.activeElement.matches(".live") && document.activeElement.closest(".area").id === id;
+    if (!typedIn || !props.children.length) set(id, props);
+  }
+
+  Object.assign(callbacks, {
+    arrive() {
+      const [, link] = location.href.slice(lab.base().length).match(/^s\/([^/?#]+)/) ?? [];
+      return [{ origin: lab.base(), link, draft: new URLSearchParams(location.search).get("analysis") }, lab.look()];
+    },
+    paint(changes, drawn) {
+      changes.forEach((change) => painted.set(JSON.stringify(change[0]), change));
+      changes.forEach(paintArea);
+      if (changes.some(([id]) => id === "selection") && lab.look().phone) showCard(drawn.analysis);
+      const moved = lab.drawn && lab.drawn.analysis?.upload !== drawn.analysis?.upload;
+      const address = lab.base() + drawn.session.address;
+      if (address !== location.href) history[moved ? "pushState" : "replaceState"](null, "", address);
+      if (outage && !outage.lostChange) lab.alert("");
+      clearTimeout(outage?.timer);
+      [lab.drawn, outage] = [drawn, null];
+      dispatchEvent(new Event("painted"));
+    },
+    mirror(box, slider) {
+      const { callback_context: context, no_update: same } = window.dash_clientside;
+      const slid = context.triggered.some(({ prop_id: id }) => id.endsWith("-slider.value"));
+      if (Number(slider) === box) return [same, same];
+      return slid ? [Number(slider), same] : [same, typeof box === "number" ? box : same];
+    },
+    nothing: () => "",
+  });
+
+  function showCard(analysis) {
+    const selected = String(analysis?.view.selected ?? "");
+    if (selected && selected !== String(lab.drawn?.analysis?.view.selected)) {
+      requestAnimationFrame(() => document.getElementById("card").scrollIntoView({ block: "nearest" }));
+    }
+  }
+
+  lab.isOnScreen = () =>
+    JSON.stringify([lab.read("analysis", "data") ?? null, BOXES.map((box) => lab.read(box, "value") ?? null)]) ===
+    JSON.stringify([lab.drawn?.analysis, lab.drawn?.session.boxes]);
+
+  lab.failed = (refusal, edit) => {
+    const { analysis, session } = lab.drawn ?? {};
+    const lostChange = session && (edit || !lab.isOnScreen());
+    if (lostChange) {
+      // The change may have been saved although its answer was lost, so the next drawing saves again.
+      set("drawn", { data: { ...lab.drawn, session: { ...session, stored: "" } } });
+      set("analysis", { data: analysis });
+      BOXES.forEach((box, place) => set(box, { value: session.boxes[place] }));
+      painted.forEach(([id, props]) => paintArea([id, structuredClone(props)]));
+    }
+    clearTimeout(outage?.timer);
+    const again = () => (lab.drawn ? lab.redraw() : set("address", { data: callbacks.arrive()[0] }));
+    outage = { lostChange: lostChange || outage?.lostChange, timer: refusal ? null : setTimeout(again, 2000) };
+    const lost = "The server did not answer, so that change was not made. Your earlier work is safe. Try again.";
+    lab.alert(refusal ?? (outage.lostChange ? lost : "The server is not answering. Trying again…"));
+    dispatchEvent(new Event("failed"));
+  };
+
+  addEventListener("popstate", () => location.reload());
+})((window.OutlierLab ??= {}), ((window.dash_clientside ??= {}).outlierlab ??= {}));
