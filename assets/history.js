@@ -7,7 +7,8 @@
   let [heading, clicks, typedAt] = [null, 0, 0];
 
   addEventListener("painted", () => {
-    const { analysis, session: { entry: typed } } = lab.drawn;
+    const { analysis, session } = lab.drawn;
+    const typed = session.entry || document.activeElement.matches(".live");
     const now = past.states[past.at];
     if (!analysis || analysis.upload !== now?.upload) past = { states: analysis ? [analysis] : [], at: 0 };
     else if (heading !== null && work(past.states[heading]) === work(analysis)) past.at = heading;

@@ -8,9 +8,12 @@
   lab.alert = (text) => set("alert", { children: text });
   lab.base = () => new URL(JSON.parse(document.getElementById("_dash-config").textContent).requests_pathname_prefix, location).href;
 
-  function paintArea([id, props]) {
-    const typedIn = document.activeElement.matches(".live") && document.activeElement.closest(".area").id === id;
-    if (!typedIn || !props.children.length) set(id, props);
+  // A box that reports every key keeps what has been typed in it since the request left.
+  let keyAt = 0;
+  document.addEventListener("input", () => (keyAt = performance.now()), true);
+  function paintAreas(changes, keepTyped) {
+    const typedIn = keepTyped && document.activeElement.matches(".live") && document.activeElement.closest(".area").id;
+    changes.filter(([id]) => id !== typedIn).forEach(([id, props]) => set(id, props));
   }
 
   Object.assign(callbacks, {
@@ -20,7 +23,7 @@
     },
     paint(changes, drawn) {
       changes.forEach((change) => painted.set(JSON.stringify(change[0]), change));
-      changes.forEach(paintArea);
+      paintAreas(changes, keyAt > lab.askedAt);
       if (changes.some(([id]) => id === "selection") && lab.look().phone) showCard(drawn.analysis);
       const moved = lab.drawn && lab.drawn.analysis?.upload !== drawn.analysis?.upload;
       const address = lab.base() + drawn.session.address;
@@ -58,7 +61,7 @@
       set("drawn", { data: { ...lab.drawn, session: { ...session, stored: "" } } });
       set("analysis", { data: analysis });
       BOXES.forEach((box, place) => set(box, { value: session.boxes[place] }));
-      painted.forEach(([id, props]) => paintArea([id, structuredClone(props)]));
+      paintAreas(structuredClone([...painted.values()]), true);
     }
     clearTimeout(outage?.timer);
     const again = () => (lab.drawn ? lab.redraw() : set("address", { data: callbacks.arrive()[0] }));

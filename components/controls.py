@@ -62,7 +62,7 @@ def columns_as_choices(names: Iterable[str], none: str | None = None) -> dict[st
 def text_box(control_id: ComponentId, value: str, placeholder: str = "", *, live: bool = False, **others: Any) -> Any:
     """It reports on Enter or on leaving it, so that half an entry never takes effect.
 
-    A `live` one reports every key, and `assets/screen.js` leaves its area alone while it has the focus.
+    A `live` one reports every key, and `assets/screen.js` keeps an older answer from overwriting it.
     """
     mode: Props = {"className": "live"} if live else {"debounce": True}
     return dbc.Input(

@@ -56,6 +56,19 @@ def test_on_a_slow_line_edits_that_follow_closely_all_hold(working):
     assert first["params"]["threshold"] == 2
 
 
+def test_a_threshold_that_is_typed_and_taken_back_at_once_is_not_what_a_reload_shows(working):
+    page = slowed(working.choose("method", "iqr")).page
+    with page.expect_request("**/_dash-update-component*"):
+        page.fill("#threshold", "4")
+    assert slowed(working.type("threshold", 1.5), 0).visit(page.url).page.input_value("#threshold") == "1.5"
+
+
+def test_a_note_is_one_change_and_stays_with_its_analysis(working, sales_file):
+    working.unfold("More options").page.locator("#note").press_sequentially("pence", delay=150)
+    assert working.settle().click("Undo").page.input_value("#note") == ""
+    assert working.type("note", "again").upload(sales_file).page.input_value("#note") == ""
+
+
 def test_focus_open_sections_and_half_typed_text_survive_a_redraw(working):
     working.choose("method", "hampel").unfold("More options").control("parameter:window").fill("1")
     working.page.evaluate("OutlierLab.set('threshold', {value: 2})")
