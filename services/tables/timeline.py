@@ -1,5 +1,6 @@
 """The order of a table's rows in time."""
 
+import math
 import re
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ from .table import Table
 
 _DAY = 86_400_000
 _CLOCK = re.compile(
-    r"(\d\d?)(?:[:.h]?(\d\d))?(?:[:.](\d\d(?:\.\d+)?))? ?(?:([ap])\.?m\.?|Z|[+-]\d\d:?\d\d)?", re.IGNORECASE
+    r"(\d\d?)(?:[:.h]?(\d\d))?(?:[:.]?(\d\d(?:\.\d+)?))? ?(?:([ap])\.?m\.?|Z|[+-]\d\d:?\d\d)?", re.IGNORECASE
 )
 _CLOCK_NAME = re.compile(r"(time|hour|hr|clock|uhrzeit|zeit|stunde|heure|hora|ora|tijd|uur)(?![a-z])", re.IGNORECASE)
 _GLANCE = 2000
@@ -74,7 +75,7 @@ def time_of_day_for(table: Table, order_by: str | None) -> str | None:
     following = [n for n in names[names.index(order_by) + 1 :][:1] if table[n].kind == "text" or table[n].is_duration]
     for name in [*following, *filter(_CLOCK_NAME.match, names)]:
         cells = table[name].cells(slice(_GLANCE)).drop_null().to_pylist()
-        clocks = np.array([_milliseconds(str(cell).removesuffix(".0")) for cell in cells])
+        clocks = _clocks([str(cell).removesuffix(".0") for cell in cells])
         if len(cells) and np.mean(clocks <= _DAY) > 0.9 and (_CLOCK_NAME.match(name) or not str(cells[0]).isdigit()):
             return name
     return None
@@ -82,14 +83,21 @@ def time_of_day_for(table: Table, order_by: str | None) -> str | None:
 
 def _clock_times(column: Column) -> Floats:
     groups = groups_of(column)
-    clocks = np.array([*map(_milliseconds, groups.names), 0])[groups.codes]
+    clocks = np.append(_clocks(groups.names), 0)[groups.codes]
     if np.isnan(clocks).sum() > len(clocks) / 2:
         raise InputError(f"{column.name} does not hold times of day, such as 13:05. Choose another column, or none.")
     return clocks
 
 
+def _clocks(cells: list[str]) -> Floats:
+    """Bare digits lose their leading zeros, so the longer ones say how all are read: beside 2350, 10 is 00:10."""
+    lengths = sorted(len(cell) for cell in cells if cell.isdigit()) or [0]
+    width = 2 * math.ceil(lengths[3 * len(lengths) // 4] / 2)
+    return np.array([_milliseconds(cell.zfill(width) if cell.isdigit() else cell) for cell in cells])
+
+
 def _milliseconds(clock: str) -> float:
-    """Since midnight, of 13:05, 13.05.00, 1:05 pm, 1305, or the bare hour 13."""
+    """Since midnight, of 13:05, 13.05.00, 1:05 pm, 1305, 130500, or the bare hour 13."""
     if not (found := _CLOCK.fullmatch(clock.strip())):
         return np.nan
     hours, minutes, seconds = (float(part or 0) for part in found.groups()[:3])

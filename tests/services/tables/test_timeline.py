@@ -23,6 +23,8 @@ CLOCKS = {
     "times": TIMES.dt.time,
     "durations": TIMES - TIMES.dt.normalize(),
     "hours": TIMES.dt.hour,
+    "hours and minutes": 100 * TIMES.dt.hour + 10,
+    "with seconds": 10_000 * TIMES.dt.hour + 1000,
 }
 
 
@@ -34,6 +36,10 @@ def repaired(data):
 def test_date_and_time_are_joined_whatever_the_order_of_the_rows(clock):
     shuffled = METER.assign(Time=CLOCKS[clock]).sample(frac=1, random_state=0)
     np.testing.assert_allclose(repaired(shuffled).sort_index(), 10 * HOURS)
+
+
+def test_a_stray_code_does_not_turn_hours_into_minutes():
+    np.testing.assert_allclose(repaired(METER.assign(Time=TIMES.dt.hour.mask(HOURS == 0, 9999))), 10 * HOURS)
 
 
 def test_equal_times_are_spaced_in_file_order():
