@@ -1,21 +1,24 @@
 """The default rule: fences that follow the column's own shape."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from ...base.parameters import Params
-from ...base.wording import exact, listing, number, percent
+from ...base.wording import counted, exact, listing, number, percent
 from ...stats.distribution import Distribution
 from ...stats.sorted_values import SortedValues
 from ...tables.notation import notation_for
 from ..explanations import Advice
-from .clusters import cluster_boundary
+from .clusters import clearest_trough, empty_gaps
 from .holdable import holdable
 from .likely_codes import codes_in, without_codes
-from .rule import Fences, Rule, multiplier
+from .rule import Fences, Rule, multiplier, unflagged
 from .shape import DEFAULT_THRESHOLD, Shape, shape_of
 from .tails import OUTWARDS
 
 _FEW_VALUES = 12
+_MOST_GAPS = 4
 _TOO_FEW_TO_TELL = 20
 _LONGER_SIDE, _LONGER_BY_CHANCE = 1.3, 4
 """A long tail is this many times as long as the other, plus this over √n."""
@@ -60,27 +63,39 @@ class Auto(Rule):
         if not len(values) or values[0] == values[-1]:
             return super().advice(name, ordered, params, fences)
         shape, clusters = shape_of(ordered), _on_clusters(name, ordered, fences)
-        lines = filter(None, [clusters, _on_codes(name, ordered, fences) or _on_masses(name, ordered, shape)])
-        return Advice(" ".join(lines) or _on_tails(name, ordered, shape), minor=not clusters)
+        masses = _on_masses(name, ordered, shape, fences)
+        lines = filter(None, [clusters, _on_codes(name, ordered, fences), masses])
+        return Advice(" ".join(lines) or _on_tails(name, ordered, shape), minor=not (clusters or masses))
+
+
+def _gaps(ordered: SortedValues, fences: Fences) -> list[int]:
+    """Where in `ordered.values` a cluster begins, with unflagged values on both sides. The clearest comes first."""
+    real = without_codes(ordered)
+    kept = real.between(*fences)
+    first, start, stop = int(real.starts[0]), int(kept.starts[0]), int(kept.stops[0])
+    empty = ordered.remember("empty gaps", lambda: empty_gaps(real.group(0)))
+    gaps = [first + below for below in empty if start < first + below < stop]
+    start, stop = max(pairwise(sorted([start, *gaps, stop])), key=lambda part: part[1] - part[0])
+    below = ordered.remember(("trough", start, stop), lambda: clearest_trough(ordered.values[start:stop]))
+    return gaps if below is None else [*gaps, start + below]
 
 
 def _on_clusters(name: str, ordered: SortedValues, fences: Fences) -> str | None:
-    real = without_codes(ordered)
-    kept = real.between(*fences)
-    below = ordered.remember(("clusters", kept.starts[0], kept.stops[0]), lambda: cluster_boundary(kept.group(0)))
-    if below is None:
+    if not (gaps := _gaps(ordered, fences)[:_MOST_GAPS]):
         return None
-    low, high = np.split(real.group(0), kept.starts - real.starts + below)
-    write = notation_for(name, ordered.values)
-    digits = next((digits for digits in range(4, 17) if write(low[-1], digits) != write(high[0], digits)), 17)
-    sides = sorted((low, high), key=len)
+    real, values = without_codes(ordered), ordered.values
+    write = notation_for(name, values)
+    digits = next((n for n in range(4, 17) if all(write(values[at - 1], n) != write(values[at], n) for at in gaps)), 17)
+    sides = sorted(np.split(real.group(0), gaps[0] - real.starts), key=len)
     ends = ((write(side[0], digits), write(side[-1], digits)) for side in sides)
     fewer, more = (f"at {first}" if first == last else f"from {first} to {last}" for first, last in ends)
-    share = percent(len(sides[0]), len(ordered.values))
-    rest = "the rest" if real.counts[0] == len(ordered.values) else "the rest, codes aside,"
+    share = percent(len(sides[0]), len(values))
+    rest = "the rest" if real.counts[0] == len(values) else "the rest, codes aside,"
+    others = [f"between {write(values[at - 1], digits)} and {write(values[at], digits)}" for at in sorted(gaps[1:])]
     return (
         f"{name} falls into two separate clusters: {share} of its values lie {fewer}, and {rest} {more}. "
-        "If they are real, group by the column that sets them apart; if one is an error, flag it with a range."
+        + (f"It divides again {', and '.join(others)}. " if others else "")
+        + "If they are real, group by the column that sets them apart; if one is an error, flag it with a range."
     )
 
 
@@ -96,16 +111,23 @@ def _on_codes(name: str, ordered: SortedValues, fences: Fences) -> str | None:
     return f"{cause}, so the fences come from the other values{verdict}."
 
 
-def _on_masses(name: str, ordered: SortedValues, shape: Shape) -> str | None:
+def _on_masses(name: str, ordered: SortedValues, shape: Shape, fences: Fences) -> str | None:
     if not (masses := shape.values.masses):
         return None
     share = percent(sum(int(mass.repeats[0]) + 1 for mass in masses), len(ordered.values))
     write = notation_for(name, ordered.values)
     cause = f"{share} of {name} is {' or '.join(write.exact(mass.value[0]) for mass in masses)}"
+    verdict = "that counts as normal and the fences come from the other values"
     if shape.tails.counts[0] <= len(masses) + 1 or _few_different(ordered) == 2:
         few = "four at most" if masses[0].value[0] == 0 else "few"
-        return f"{cause}, so Auto finds no spread and flags other values only if they are far off and {few}."
-    return f"{cause}, so that counts as normal and the fences come from the other values."
+        verdict = f"Auto finds no spread and flags other values only if they are far off and {few}"
+    first, last = shape.values.ranks(*fences)
+    if (spared := int(last[0] - first[0]) + 1 - len(masses)) < 1:
+        return f"{cause}, so {verdict}."
+    resting = [float(mass.value[0]) for mass in masses]
+    ends = shape.values.at(np.array([first, first + 1, last - 1, last])).ravel().tolist()
+    furthest = max(ends, key=lambda end: (end not in resting, abs(end - resting[0])))
+    return f"{cause}, so {verdict}. {unflagged(counted(spared, 'other value'), write.exact(furthest))}"
 
 
 @np.errstate(all="ignore")

@@ -1,4 +1,4 @@
-"""Finds the clearest gap between separate clusters of a column, on a linear or a log scale."""
+"""Finds the gaps between separate clusters of a column, by ratio and by difference."""
 
 import numpy as np
 
@@ -25,17 +25,64 @@ _EMPTY = np.log(3)
 """A gap of this factor is a trough, whatever is heaped beside it."""
 _CERTAIN = 3.5
 """Standard errors between the trough and the lower peak. The wider an empty gap, the fewer it takes."""
+_LEAST_GAP = np.log(1.5)
+"""The least ratio across an empty gap, beyond one step of the scale."""
+_NEIGHBOURS = 20
+"""The steps between different values that an empty gap is compared with, on either side."""
+_SURPRISE, _FOR_WIDTH = 10, 3
+"""Minus the log of the chance that an unbroken tail leaves such a gap, plus this many times the log of its ratio."""
 
 
 @np.errstate(all="ignore")
-def cluster_boundary(ascending: Floats) -> int | None:
-    """How many values lie below the clearest gap, if there is one."""
+def empty_gaps(ascending: Floats) -> list[int]:
+    """How many values lie below each gap whose ratio is too large for the values beside it, widest first.
+
+    The rest of the column has no say, so it may be wide or have humps.
+    """
+    negative, first = ascending.searchsorted(0), ascending.searchsorted(0, "right")
+    positive = len(ascending) - first
+    if negative > positive:
+        return [len(ascending) - below for below in empty_gaps(-ascending[::-1])]
+    if positive < max(2 * _LEAST_COUNT, _ONE_SIGN * (negative + positive)):
+        return []
+    values, times = _read(ascending[first:])
+    below, steps = times.cumsum()[:-1], np.diff(values)
+    beyond = np.minimum(below, positive - below)
+    # From 1 to 2 among counts is no gap: the repeats of a value are spread over one step of the scale around it.
+    unit = np.minimum.reduce([np.append(np.inf, steps)[:-1], steps, np.append(steps, np.inf)[1:], values[:-1]])
+    filled = np.log1p(unit / values[:-1])
+    empty = np.diff(np.log(values)) - filled
+    # Rényi: in a power-law tail, each log spacing times the count beyond it is exponential, with the same mean.
+    spacings = beyond * (empty + filled / np.minimum(times[1:], times[:-1]))
+
+    def surprise(at: int) -> float:
+        near = np.append(spacings[:at][-_NEIGHBOURS:], spacings[at + 1 :][:_NEIGHBOURS])
+        return len(near) * np.log1p(spacings[at] / near.sum()) + _FOR_WIDTH * empty[at]
+
+    wide = sorted(np.flatnonzero((empty > _LEAST_GAP) & (beyond >= _LEAST_COUNT)).tolist(), key=lambda at: -empty[at])
+    return [_widest(ascending, values[at], values[at + 1]) for at in wide if surprise(at) >= _SURPRISE]
+
+
+def _read(ascending: Floats) -> tuple[Floats, Ints]:
+    """Different values from all over the column, and how many rows each stands for."""
     count = len(ascending)
-    if count < 2 * _LEAST_COUNT or ascending[0] == ascending[-1]:
-        return None
     ends = np.geomspace(1, count, _MOST_READ // 2).astype(int)
     values = np.unique(ascending[np.r_[0 : count : count // _MOST_READ + 1, ends - 1, -ends]])
-    times = np.diff(ascending.searchsorted(values), append=count)
+    return values, np.diff(ascending.searchsorted(values), append=count)
+
+
+def _widest(ascending: Floats, below: float, above: float) -> int:
+    """How many values lie below the widest step between two that were read."""
+    first, last = ascending.searchsorted(below, "right"), ascending.searchsorted(above)
+    return int(first + np.diff(ascending[first - 1 : last + 1]).argmax())
+
+
+@np.errstate(all="ignore")
+def clearest_trough(ascending: Floats) -> int | None:
+    """How many values lie below the clearest trough between two peaks, on a linear or a log scale."""
+    if len(ascending) < 2 * _LEAST_COUNT or ascending[0] == ascending[-1]:
+        return None
+    values, times = _read(ascending)
     common = values[times * _HEAPED >= times.max()]
     gaps, amount = np.diff(common if len(common) > 2 else values), values != 0
     # Ratings and counts have nothing between their steps. Of two values, the smaller one's size stands for the step.
@@ -54,10 +101,7 @@ def cluster_boundary(ascending: Floats) -> int | None:
     # Repeats that no even step explains, as in a ratio of two coded answers, are not independent evidence.
     if len(gaps) > _FEW_VALUES and np.median(gaps) > 1.5 * step:
         evidence /= np.sqrt(np.median(ascending.searchsorted(values, "right") - ascending.searchsorted(values)))
-    if evidence < _CERTAIN:
-        return None
-    first, last = ascending.searchsorted(below, "right"), ascending.searchsorted(above)
-    return int(first + np.diff(ascending[first - 1 : last + 1]).argmax())
+    return _widest(ascending, below, above) if evidence >= _CERTAIN else None
 
 
 def _cut(

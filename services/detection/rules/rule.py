@@ -68,6 +68,11 @@ def presets(more: float, usual: float, fewer: float) -> dict[str, float]:
     return {"Find more": more, "Usual": usual, "Fewer": fewer}
 
 
+def unflagged(values: str, furthest: str) -> str:
+    """The line on departures from a resting value that a rule spares."""
+    return f"Not flagged: {values}, reaching {furthest}. To flag such values, use a range."
+
+
 def multiplier(default: float, help: str, most: float, more: float, fewer: float) -> Parameter:
     """The usual threshold: how many units of spread a value may lie out. `most` ends the slider, not the setting."""
     return Parameter(

@@ -127,22 +127,26 @@ class RuleFlags(FencedFlags):
             yield Advice(f"In {where}, {self.rule.label} finds no spread in {name} and flags nothing.")
 
     def _within_groups(self, name: str) -> Iterator[Advice]:
-        """The rule's own advice for one group. It is asked about the smallest, and those with the widest gap."""
+        """The rule's advice for one group of each kind. It is asked of the smallest, and those with the widest gap."""
         grouped, inliers = self.groups.sorted(self.table[name]), self.grouped_inliers(name)
         params, has_fence = self.step.params_for(name), np.isfinite(self._group_fences[name]).any(axis=0)
         fenced = np.flatnonzero(((grouped.counts >= SMALLEST_GROUP) & has_fence)[:-1])
         probes = value_at(inliers, _PROBES * (inliers.counts - 1) // _PROBES[-1])
         with np.errstate(all="ignore"):
-            widest = np.argsort(-(np.diff(probes, axis=0).max(axis=0) / np.ptp(probes, axis=0))[fenced])[:_GROUPS_ASKED]
+            steps = np.abs(np.diff([probes, np.log(np.abs(probes))], axis=1))
+            steps[~np.isfinite(steps)] = 0
+            widest = np.argsort(-np.fmax(*steps.max(axis=1) / steps.sum(axis=1))[fenced])[:_GROUPS_ASKED]
         codes = dict.fromkeys(fenced[[*widest, *np.argsort(grouped.counts[fenced], kind="stable")[:1]]].tolist())
-        found = []
+        found: dict[str, list[Advice]] = {}
         for code in codes:
             own = grouped.remember(("group", code), partial(SortedValues.of_ascending, grouped.group(code)))
             called = f"{name} ({self.step.grouping} {self.groups.name(code)})"
             advice = self.rule.advice(called, own, params, self.rule.fences(own, params))
-            found += [advice] if advice and not advice.minor else []
-        for first in found[:1]:
-            more = f" The same holds in at least {counted(len(found) - 1, 'other group')}." * (len(found) > 1)
+            if advice and not advice.minor:
+                kind = advice.text.partition(called)[2].lstrip().partition(" ")[0]  # the word after the name
+                found.setdefault(kind, []).append(advice)
+        for first, *others in found.values():
+            more = f" The same holds in at least {counted(len(others), 'other group')}." * bool(others)
             yield first._replace(text=first.text + more)
 
 

@@ -4,6 +4,7 @@ import pytest
 from scipy import stats
 
 from benchmarks.rule_quality import HARDER_SHAPES, SHAPES, draw_columns, flags, slips_found
+from outlierlab.services.base.wording import number
 from outlierlab.services.detection.rules import Auto
 from tests.services.detection.rules.cases import ONE_TO_NINE, advice, fences, flagged, grouped, settings
 
@@ -177,11 +178,51 @@ def test_clusters_are_named_with_their_shares_and_the_way_on():
     assert "group by" in text
 
 
-def test_only_the_clearest_gap_is_named_and_a_few_negative_values_do_not_hide_it():
+def test_the_clearest_gap_is_named_first_and_a_few_negative_values_do_not_hide_it():
     degrees = np.append(stats.norm.ppf(EVEN_SHARES[10::20], 16, 5).clip(1, 30).round(1), -1.5)
     assert "50% of its values lie from -1,500 to 30, and the rest from 1,000 to 30,000." in (
         advice(AUTO, [*degrees, *1000 * degrees, 30_000, 30_000, 30_000]).text
     )
+
+
+WIDE = {
+    "two humps": lambda random: np.append(40 + 300 * random.beta(0.7, 2, 550), 680 - 280 * random.beta(2, 3, 450)),
+    "even in logs": lambda random: 30 ** random.random(1000),
+    "months": lambda random: random.integers(1, 13, 1000),
+    "mostly ones": lambda random: random.choice(10, 1000, p=[0.55, *[0.05] * 9]) + 1,
+}
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+@pytest.mark.parametrize("factor", [100, 0.01])
+@pytest.mark.parametrize("name", WIDE)
+def test_no_share_of_errors_in_a_wide_column_goes_unreported(name, factor, sign):
+    random = np.random.default_rng(0)
+    for count in (*range(20, 500, 10), *range(121, 135)):
+        values = sign * random.permutation(WIDE[name](random)).astype(float).round()
+        values[:count] *= factor
+        errors, rest = (f"from {number(part.min())} to {number(part.max())}" for part in np.split(values, [count]))
+        named = f"lie {errors}, and the rest {rest}." in advice(AUTO, values).text
+        assert named or set(values[:count]) <= set(flagged(AUTO, values)), count
+
+
+def test_further_gaps_are_named_too():
+    usual = np.linspace(90, 110, 100)
+    text = advice(AUTO, [*usual, *10 * usual, *1000 * usual]).text
+    assert "from 90,000 to 110,000, and the rest from 90 to 1,100. It divides again between 110 and 900." in text
+
+
+@pytest.mark.parametrize("rows", [50, 300, 5000])
+@pytest.mark.parametrize("name", ["lognormal", "exponential", "lognormal, σ 2", "Pareto, α 1.5"])
+def test_a_clean_long_tail_has_no_gaps(name, rows):
+    columns = draw_columns((SHAPES | HARDER_SHAPES)[name], rows, 50)
+    assert sum("clusters" in advice(AUTO, column).text for column in [*columns, *columns.round()]) <= 4
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_says_what_it_spares_beside_a_point_mass(sign):
+    text = advice(AUTO, sign * np.array([0] * 194 + [9e5, 1e6, 1e6, 1.5e6, 2e6, 3e6, 1e12])).text
+    assert f"Not flagged: 6 other values, reaching {sign * 3_000_000:,}. To flag such values, use a range." in text
 
 
 def test_a_flagged_cluster_does_not_hide_one_that_is_spared():
