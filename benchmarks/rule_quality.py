@@ -113,7 +113,7 @@ def _cluster_table() -> None:
 
 def hampel_flags(values: Floats, **given: float) -> Mask:
     params = resolve(Hampel.parameters, given, Hampel.label)
-    centre, spread = Hampel().band(values, np.array([0]), params)
+    centre, spread, _ = Hampel().band(values, np.array([0]), params)
     return (spread > 0) & (np.abs(values - centre) > params["threshold"] * spread)
 
 

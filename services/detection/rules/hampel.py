@@ -9,7 +9,7 @@ from ...base.values import Floats, Ints
 from ...base.wording import exact
 from .mad import MAD_TO_SD, Mad
 from .mad_floor import mad_floor
-from .rolling import RollingRule
+from .rolling import Band, RollingRule
 
 _BATCH = 2**17
 
@@ -39,7 +39,7 @@ class Hampel(RollingRule):
         if window % 2 == 0:
             raise InputError(f"Window must be odd so that it has a middle: use {window - 1} or {window + 1}.")
 
-    def band(self, values: Floats, starts: Ints, params: Params) -> tuple[Floats, Floats]:
+    def band(self, values: Floats, starts: Ints, params: Params) -> Band:
         from .kernels.rolling import roll
 
         count = len(values)
@@ -51,10 +51,12 @@ class Hampel(RollingRule):
         half = params["window"] // 2
         each(lambda at: roll(series, bounds, half, at, at + _BATCH, medians, mads, tied), range(0, count, _BATCH))
         if tied.any():
-            np.maximum(mads, mad_floor(series, medians, tied, bounds), out=mads)
+            floor = mad_floor(series, medians, tied, bounds)
+            tied &= floor > mads
+            np.maximum(mads, floor, out=mads)
         with np.errstate(over="ignore"):
             mads *= MAD_TO_SD
-        return medians, mads
+        return Band(medians, mads, tied)
 
     def describe(self, params: Params) -> str:
         order = f"in order of {params['order_by']}" if params["order_by"] else "in file order"

@@ -14,6 +14,9 @@ _HANDFUL = 1 / 3
 """Times √n: 4 in 200, or 33 in 10,000. So few departures may all be spikes."""
 _MOST_SPIKES = 0.1
 """Large departures may be spikes up to this share, except from 0: those are the thing measured, as rain is."""
+_MOST_SPIKES_FROM_ZERO, _CLEAR_OF_ZERO = 1 / 25, 1 / 3
+"""Even those may be spikes up to this share, if their lowest decile is this part of their upper quartile. Rain and
+bills come down near to zero."""
 
 
 @np.errstate(all="ignore")
@@ -39,8 +42,9 @@ def mad_floor(values: Floats, medians: Floats, tied: Mask, bounds: Ints) -> Floa
     np.maximum.at(longest, series, np.bincount(events)[events])
     handful = counts - longest + 1 <= _HANDFUL * np.sqrt(np.diff(bounds))
     from_zero = 2 * np.bincount(series, medians[rows] == 0, len(starts)) > counts
-    rare = handful | (~from_zero & (counts <= _MOST_SPIKES * np.add.reduceat(tied, starts)))
-    low, middle, high = map(distances.quantile, (0.25, 0.5, 0.75))
+    least, low, middle, high = map(distances.quantile, (0.1, 0.25, 0.5, 0.75))
+    most = np.where(from_zero, _MOST_SPIKES_FROM_ZERO * (least >= _CLEAR_OF_ZERO * high), _MOST_SPIKES)
+    rare = handful | (counts <= most * np.add.reduceat(tied, starts))
     # Rounding undoes the noise of subtracting, which grows with the level and would hide the readings' decimals.
     parts = parts_of_a_unit(SortedValues(distances.values.round(7), distances.starts, distances.stops))
     resolution = np.fmin(low, 1 / np.fmax(parts * handful, 1))

@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,9 +20,17 @@ from ..explanations import Advice
 from ..flags import Detection, Flags
 from ..settings import DetectorSettings
 from .fenced import FencedFlags, outside
+from .rule import unflagged
 
 _SUSPECT_FROM = 1.9
 """Thresholds from 2 up can flag only the few rows that lie further out than this."""
+
+
+class Band(NamedTuple):
+    centre: Floats
+    spread: Floats
+    resting: Mask
+    """Where the neighbours are largely one value, so that the spread is not their own."""
 
 
 class RollingRule(Detector):
@@ -45,7 +53,7 @@ class RollingRule(Detector):
     )
 
     @abstractmethod
-    def band(self, values: Floats, starts: Ints, params: Params) -> tuple[Floats, Floats]:
+    def band(self, values: Floats, starts: Ints, params: Params) -> Band:
         """Centre and spread at each of the finite `values`, in time order; a new series begins at each of `starts`.
 
         The result is kept across threshold changes. Where the spread is 0, nothing is flagged.
@@ -68,7 +76,7 @@ class _RollingFlags(FencedFlags):
     rule: RollingRule
 
     def fences(self, name: str, rows: Rows) -> tuple[Any, Any]:
-        centre, spread = self._band(name)
+        centre, spread, _ = self._band(name)
         return self._around(centre[rows], spread[rows])
 
     def indexed(self) -> Flags:
@@ -84,32 +92,53 @@ class _RollingFlags(FencedFlags):
 
     def advice(self, name: str) -> Iterator[Advice]:
         def unjudged() -> tuple[Ints, int]:
-            unfenced, line = np.isinf(self._band(name)[1]) & np.isfinite(self.values[name]), self.timeline
+            unfenced, line = np.isinf(self._band(name).spread) & np.isfinite(self.values[name]), self.timeline
             return np.bincount(line.groups[unfenced[line.rows]]), int(np.sum(unfenced & (line.places < 0)))
 
         flat, untimed = self._cache(name).keep("unjudged", unjudged)
         if flat.any():
             groups = f" ({listing(map(self.groups.name, np.flatnonzero(flat).tolist()))})" if self.step.group_by else ""
             yield Advice(f"{name} has no spread beside {flat.sum():,} of its values{groups}, so those are not flagged.")
+        reach, furthest = self._cache(name).keep(("departures", self.step.tail), lambda: self._departures(name))
+        if spared := int(reach.searchsorted(self.step.params["threshold"], "right")):
+            row = furthest[spared - 1]
+            value = self.table[name].notation.exact(self.values[name][row])
+            if self.step.group_by:
+                value += f" ({self.step.grouping} {self.groups.name(int(self.groups.codes[row]))})"
+            line = unflagged(f"{counted(spared, 'departure')} from it", value)
+            yield Advice(f"{name} has no spread where it rests at one value. {line}")
         if untimed:
             yield Advice(f"Not judged, for want of a time: {counted(untimed, 'value')} of {name}.")
+
+    @np.errstate(all="ignore")
+    def _departures(self, name: str) -> tuple[Floats, Ints]:
+        """The ascending thresholds that spare each departure from a resting value, and the furthest row up to each."""
+        values, (centre, spread, resting) = self.values[name], self._band(name)
+        departs = {"upper": np.greater, "lower": np.less}.get(self.step.tail, np.not_equal)
+        rows = np.flatnonzero(resting & departs(values, centre))
+        distances = np.abs(values[rows] - centre[rows])
+        reach = distances / spread[rows]
+        order = reach.argsort()
+        record = distances[order] == np.maximum.accumulate(distances[order])
+        return reach[order], rows[order][np.maximum.accumulate(record * np.arange(len(rows)))]
 
     def _around(self, centre: Floats, spread: Floats) -> tuple[Any, Any]:
         reach, tail = self.step.params["threshold"] * spread, self.step.tail
         return -np.inf if tail == "upper" else centre - reach, np.inf if tail == "lower" else centre + reach
 
-    def _band(self, name: str) -> tuple[Floats, Floats]:
+    def _band(self, name: str) -> Band:
         """Centre and spread by row. The spread is infinite where the rule has nothing to judge by."""
 
-        def compute() -> tuple[Floats, Floats]:
+        def compute() -> Band:
             values, timeline = self.values[name], self.timeline
             usable = np.isfinite(values[timeline.rows])
             rows, starts = timeline.rows[usable], np.flatnonzero(np.diff(timeline.groups[usable], prepend=-1))
             centre, spread = np.zeros(self.table.size), np.full(self.table.size, np.inf)
+            resting = np.zeros(self.table.size, dtype=bool)
             if len(rows):
-                centre[rows], found = self.rule.band(values[rows], starts, self.step.params)
+                centre[rows], found, resting[rows] = self.rule.band(values[rows], starts, self.step.params)
                 spread[rows] = np.where(found > 0, found, np.inf)
-            return centre, spread
+            return Band(centre, spread, resting)
 
         return self._cache(name).keep("band", compute)
 
@@ -135,7 +164,7 @@ class _Indexed(_RollingFlags):
 
     def _among_suspects(self, name: str) -> Ints:
         def find() -> tuple[Ints, Floats, Floats, Floats]:
-            values, (centre, spread) = self.values[name], self._band(name)
+            values, (centre, spread, _) = self.values[name], self._band(name)
             rows = np.flatnonzero(outside(values, centre - _SUSPECT_FROM * spread, centre + _SUSPECT_FROM * spread))
             return rows, values[rows], centre[rows], spread[rows]
 

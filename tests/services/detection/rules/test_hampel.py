@@ -5,13 +5,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.rule_quality import hampel_flags
+from outlierlab.components.ids import Id
 from outlierlab.services.base.errors import InputError
 from outlierlab.services.detection.rules import Hampel
+from tests.page import Page
 from tests.services.detection.rules.cases import ordinary_values, settings
 
 
 def band(values, starts=(0,), **given):
-    return Hampel().band(np.array(values, dtype=float), np.array(starts, dtype=int), settings(Hampel(), **given))
+    return Hampel().band(np.array(values, dtype=float), np.array(starts, dtype=int), settings(Hampel(), **given))[:2]
 
 
 def by_pandas(values, window):
@@ -112,6 +114,47 @@ def test_one_long_wet_spell_does_not_turn_showers_into_spikes():
     wet = random.random(8760) < 0.04
     wet[4000:4020] = True
     assert hampel_flags(np.ceil(random.gamma(0.7, 20, 8760)) * wet).sum() <= 0.01 * wet.sum()
+
+
+@pytest.mark.parametrize("sizes", [[1e6], [1e6, 2e6, 9e5, 1e6, 3e6, 1.5e6], [-40, 50]])
+@pytest.mark.parametrize(("rows", "spikes"), [(200, 4), (200, 5), (200, 6), (200, 8), (5000, 150)])
+def test_rare_spikes_that_stand_clear_of_zero_are_flagged(rows, spikes, sizes):
+    values = np.zeros(rows)
+    values[10 :: rows // spikes] = np.resize(sizes, len(values[10 :: rows // spikes]))
+    np.testing.assert_array_equal(hampel_flags(values), values != 0)
+
+
+@pytest.mark.parametrize("share", [0.02, 0.035, 0.1])
+def test_sparse_bills_are_no_spikes(share):
+    random = np.random.default_rng(0)
+    bills = random.lognormal(5, 1, 3000).round(2) * (random.random(3000) < share)
+    assert hampel_flags(bills).sum() <= 0.02 * np.count_nonzero(bills)
+
+
+@pytest.mark.parametrize("level", [0, 20])
+@pytest.mark.parametrize("every", [50, 40, 26, 24, 11, 9, 5, 3])
+def test_departures_from_a_resting_value_are_flagged_or_counted(tmp_path, level, every):
+    values = np.where(np.arange(200) % every == 2, 1e6, level)
+    values[2] = 2e6
+    page = Page(tmp_path).upload(pd.DataFrame({"v": values})).do("method", value="hampel")
+    said, spared = page.text(Id.REMARKS), values[(values != level) & ~hampel_flags(values)]
+    if len(spared):
+        assert f"{len(spared)} departures from it, reaching {spared.max():,.0f}. To flag such values" in said
+    else:
+        assert "departure" not in said
+
+
+@pytest.mark.parametrize(
+    ("method", "words"),
+    [("hampel", "20 departures from it, reaching 500 (g b)."), ("auto", "20 other values, reaching 500.")],
+)
+def test_what_is_spared_in_a_group_is_counted(tmp_path, method, words):
+    clusters = np.random.default_rng(0).normal(100, 5, 200) * np.repeat([1, 100], 100)
+    bills = np.kron(np.arange(25, 501, 25), np.arange(10) == 5)
+    data = pd.DataFrame({"g": np.repeat(["a", "b"], 200), "v": [*clusters, *bills]})
+    said = Page(tmp_path).upload(data).do("method", value=method).do("group_by", value="g").text(Id.REMARKS)
+    assert words in said
+    assert ("separate clusters" in said) == (method == "auto")
 
 
 def test_a_constant_series_has_nothing_to_judge_by():
