@@ -79,7 +79,23 @@ def skew_adjusted(limit: float, scores: Floats) -> float:
         edge = fence
 
 
-def wild_limits(standard: Floats) -> Floats:
-    """How far below and above its median a column may go, in robust SDs: half as far again as its tail, at least 6."""
-    sides = [np.append(side[side >= 0], 0) for side in (-standard, standard)]
-    return 1.5 * np.sqrt([skew_adjusted(4.0**2, side**2) for side in sides])
+def wild_limits(standard: Floats, zero: float) -> list[float]:
+    """How far below and above its median a column may go, in robust SDs, in which the value 0 lies at `zero`."""
+    return [_wild_limit(side[side > 0], end) for side, end in ((-standard, -zero), (standard, zero))]
+
+
+def _wild_limit(side: Floats, zero: float) -> float:
+    """About half as far again as the values on one side reach without a gap, or as a fence on them if that is nearer.
+
+    Towards a zero that no value crosses, that is on a log scale: there is little room, however wrong a value is.
+    """
+    fence = 1.5 * math.sqrt(skew_adjusted(4.0**2, np.append(side, 0) ** 2))
+    if not len(side):
+        return fence
+    # The fewer the values, the wider their chance gaps. The next step of a count or a rating is no gap at all.
+    values = np.unique(side)
+    further, step = 1.35 + 2 / math.sqrt(len(values)), np.median(np.diff(values, prepend=0))
+    reach = zero * (1 - (1 - values / zero) ** further) if values[-1] <= zero else further * values
+    reach = np.maximum(reach, values + 1.5 * step)
+    ends = (np.append(values[1:], np.inf) > reach) & (values >= np.quantile(side, 0.9, method="lower"))
+    return min(fence, float(reach[ends][0]))

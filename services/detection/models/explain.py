@@ -1,8 +1,8 @@
 """Why a row scores as it does, found by blanking its cells and asking the same model again.
 
-Cells that are wild for their own column go first, or they would make their sound neighbours look wrong. A blank
-takes the values that suit the rest of its row, which finds a cell that is odd only in combination. Related cells
-that are extreme together cover for each other, so each is also tried with the other suspects blank.
+Wild cells, which the rest of their column does not come near, go first: two that agree would outvote a sound
+neighbour. A blank takes the values that suit the rest of its row, which finds a cell that is odd only in combination.
+Related cells that are extreme together cover for each other, so each is also tried with the other suspects blank.
 """
 
 from collections.abc import Callable, Mapping
@@ -22,8 +22,7 @@ _SCORES_PER_ROW = 60
 _LEAST_GAIN = 0.3
 """The share of the way to the cut-off that a further repair must cover."""
 _ALIKE = 0.65
-"""A cell with this share of the last repaired one's effect and deviation is repaired too, even under the cut-off.
-So is one this near to being wild, beside one that is."""
+"""A cell with this share of the last repaired one's effect and deviation is repaired too, even under the cut-off."""
 _UNUSUAL, _GLARING = 2.5, 6.0
 """In robust standard deviations."""
 
@@ -88,9 +87,8 @@ def _effects(fitted: FittedModel, points: Floats) -> Floats:
 def _repair(fitted: FittedModel, points: Floats, cutoff: float, steps: Ints) -> Floats:
     """Blanks each point's wild cells, then the most telling one left, for up to its `steps` while worthwhile."""
     assert fitted.bulk is not None
-    wildness, spreads = fitted.wildness(points), fitted.scaling.spreads
-    tame = np.asarray(~(wildness > 1).any(axis=0))
-    points = np.where(wildness > np.where(tame, 1, _ALIKE), np.nan, points)
+    wild, spreads = fitted.wild(points), fitted.scaling.spreads
+    points, tame = np.where(wild, np.nan, points), np.asarray(~wild.any(axis=0))
     rows, previous = np.arange(len(steps)), np.full((2, len(steps)), np.inf)
     for step in range(_MOST_REPAIRS):
         rows = rows[(steps[rows] > step) & ~np.isnan(points[:, rows]).all(axis=0)]

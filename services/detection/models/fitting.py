@@ -26,6 +26,9 @@ MOST_COLUMNS = 500
 _FEWEST_ROWS = 3
 _FEW_ROWS = 20
 _LIMIT_ROWS = 5000
+_WILD = 6
+"""In robust SDs. Under a nearer limit, ordinary values come most of the way to it."""
+_NEARLY_WILD = 0.65
 
 
 class FittedModel(Value):
@@ -67,7 +70,7 @@ class FittedModel(Value):
             require_array("donors", self.donors, np.float64, range(1, MOST_DONORS + 1), len(axes))
         if self.limits is not None:
             require_array("limits", self.limits, np.float64, len(axes), 2)
-            require(self.limits.min() >= 1, "a limit is too narrow")
+            require(self.limits.min() > 0, "a limit is too narrow")
         return self
 
     def score(self, columns: Mapping[str, Floats], progress: Progress = no_progress) -> Floats:
@@ -83,11 +86,13 @@ class FittedModel(Value):
         assert self.scorer is not None
         return np.asarray(self._lowest(self.scorer.score, points))
 
-    def wildness(self, points: Floats) -> Floats:
-        """How far each cell of scaled rows has gone towards its own column's limit. Above 1, it is wild."""
-        below, above = (6, 6) if self.limits is None else self.limits.T[:, :, None]
+    def wild(self, points: Floats) -> Mask:
+        """The cells of scaled rows that lie beyond their column's limits, and those nearly as far out beside them."""
+        below, above = (_WILD, _WILD) if self.limits is None else self.limits.T[:, :, None]
         standard = self.scaling.standard(points)
-        return np.asarray(np.maximum(-standard / below, standard / above))
+        distances, limits = np.abs(standard), np.where(standard < 0, below, above)
+        wild = distances > limits
+        return np.asarray(wild | wild.any(axis=0) & (distances > _NEARLY_WILD * np.maximum(limits, _WILD)))
 
     def agreement(self, columns: Mapping[str, Floats]) -> tuple[Ints, int] | None:
         """For an ensemble, how many of its members find each row unusual, and how many members it has."""
@@ -164,7 +169,8 @@ def fit_model(
     )
     scores = np.zeros(len(blank))
     if varying and training.rows >= _FEWEST_ROWS:
-        limits = np.array([wild_limits(line) for line in scaling.standard(training.sample(_LIMIT_ROWS))])
+        zeros = scaling.standard(scaling.points([np.zeros(1)] * len(values), slice(None)))[:, 0]
+        limits = np.array(list(map(wild_limits, scaling.standard(training.sample(_LIMIT_ROWS)), zeros)))
         training = training.without_blanks() if incomplete.any() else training
         gaussian, fit = training.gaussian, model.fit(training, params)
         donors = fit.gaussian.centre[None] if fit.gaussian else training.sample(MOST_DONORS).T.copy()

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from sklearn.datasets import load_breast_cancer
 
 from outlierlab.services.detection.models.explain import contributions, responsible_cells
 from tests.services.detection.models.tables import cloud, columns_of, every_model, fit, tumours
@@ -132,3 +133,41 @@ def test_an_honest_value_in_a_long_tail_is_not_blamed_along_with_a_wild_one(name
     assert 14 - fitted.typical[0].median > 6 * fitted.scaling.axes[0].spread
     cutoff = max(fitted.automatic, 1.1 * fitted.score(columns_of([[14, 0, 0]]))[0])
     assert responsible_cells(fitted, columns_of(table[:1]), cutoff).tolist() == [[False, True, False]]
+
+
+def economy():
+    """Output, consumption and investment that grow fivefold, so that 0 is only two SDs down; and two rates."""
+    noise = cloud(200, 5)
+    trend = np.geomspace(1, 5, 200)[:, None] * [2700, 1700, 300] * np.exp(noise[:, :3] * [0.01, 0.01, 0.08])
+    return np.column_stack([trend, 6 + noise[:, 3], 4 + 3 * noise[:, 4]])
+
+
+@every_model
+@pytest.mark.parametrize("factor", [0.1, 0.001, 0])
+@pytest.mark.parametrize(
+    ("table", "wrong"), [(economy(), [0, 1]), (-economy(), [0, 1]), (load_breast_cancer().data[:, :6], [0, 2])]
+)
+def test_related_cells_that_are_too_small_together_are_blamed_and_not_their_sound_neighbour(name, factor, table, wrong):
+    table, rows = table.copy(), [50, 85, 145]
+    table[np.ix_(rows, wrong)] *= factor
+    fitted, columns = fit(name, table)[0], columns_of(table[rows])
+    cells = responsible_cells(fitted, columns, fitted.automatic)
+    assert [np.flatnonzero(row).tolist() for row in cells] == [wrong] * 3
+    if name in ("ensemble", "mcd"):
+        assert contributions(fitted, columns)[:, wrong].sum(axis=1).min() > 0.6
+
+
+@pytest.mark.parametrize("name", ["ensemble", "mcd"])
+def test_the_smallest_honest_values_are_not_blamed_for_a_wrong_cell_beside_them(name):
+    table = economy()
+    table[0, 2] *= 4
+    fitted, _ = fit(name, table)
+    assert np.flatnonzero(responsible_cells(fitted, columns_of(table[:1]), fitted.automatic)).tolist() == [2]
+
+
+def test_a_rare_zero_count_and_a_common_zero_amount_are_not_blamed_along_with_a_wild_cell():
+    random = np.random.default_rng(0)
+    table = np.column_stack([1 + random.poisson(4, 500), random.uniform(50, 100, 500), cloud(500, 1)])
+    table[:100, 1], table[0] = 0, (0, 0, 40)
+    fitted, scores = fit("ensemble", table)
+    assert responsible_cells(fitted, columns_of(table[:1]), scores[0] / 2).tolist() == [[False, False, True]]
