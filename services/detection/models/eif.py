@@ -41,7 +41,7 @@ class ObliqueForest(Forest):
 class ExtendedIsolationForest(Model):
     name = "eif"
     label = "Extended Isolation Forest"
-    help = "An Isolation Forest with slanted cuts, which also finds rows that are odd only in combination."
+    help = "An Isolation Forest with slanted cuts, which ranks odd combinations high but flags only stark ones."
     parameters = (
         *FOREST_PARAMETERS,
         Parameter(

@@ -18,7 +18,9 @@ _MOST_STEPS = 200_000
 class OneClassSvm(Model):
     name = "ocsvm"
     label = "One-Class SVM"
-    help = "Draws a smooth boundary of any shape around the bulk of the rows, and flags those far outside."
+    help = (
+        "Draws a smooth boundary around the bulk of the rows and flags those far outside. Mild odd combinations pass."
+    )
     parameters = (
         NU,
         Parameter(

@@ -17,7 +17,7 @@ _BATCH = 2000
 class SgdOneClassSvm(Model):
     name = "sgd-ocsvm"
     label = "SGD One-Class SVM"
-    help = "A quicker approximation of the One-Class SVM, for very large tables."
+    help = "A quicker approximation of the One-Class SVM, for very large tables. Mild odd combinations pass."
     parameters = (
         NU,
         GAMMA,

@@ -24,7 +24,7 @@ _GAUSSIAN_ROWS = 4000
 INPUTS = Parameter(
     "inputs",
     "Related columns",
-    "Whitening finds rows that are odd only in combination. It applies to scaled columns only.",
+    "Whitening raises the scores of rows that are odd only in combination. It applies to scaled columns only.",
     "whitened",
     "choice",
     choices={"whitened": "Whitened", "plain": "As they are"},
