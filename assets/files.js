@@ -10,7 +10,7 @@
   const notice = (text) => lab.set("notice", { children: text });
 
   async function isRecipe(file) {
-    return /^\s*\{\s*"format":\s*\d+,\s*"recipe":/.test(await file.slice(0, 100).text().catch(() => ""));
+    return /^\s*\{\s*"format":\s*\d+,\s*"(recipe|steps|reading)":/.test(await file.slice(0, 100).text().catch(() => ""));
   }
 
   async function take(file, wanted = "open") {

@@ -19,15 +19,15 @@
 
   // The grid keeps the rows that it has fetched, until it is told that they are out of date.
   let fetchedFor = null;
-  addEventListener("failed", () => (fetchedFor = "unknown"));
   addEventListener("painted", () => {
     const { analysis, pending } = lab.drawn;
     const grid = document.querySelector("#grid .ag-root") && window.dash_ag_grid.getApi("grid");
     if (!analysis || pending) return;
     const { selected, reason, search, ...view } = analysis.view;
-    const now = JSON.stringify({ ...analysis, view });
-    if (grid && view.tab === "rows" && fetchedFor && now !== fetchedFor) {
-      grid.paginationGoToFirstPage();
+    const { decisions, decided_on, ...recipe } = analysis.recipe;
+    const now = [{ ...analysis, recipe, view }, decisions].map((part) => JSON.stringify(part));
+    if (grid && view.tab === "rows" && fetchedFor && String(now) !== String(fetchedFor)) {
+      if (now[0] !== fetchedFor[0]) grid.paginationGoToFirstPage(); // but a decision leaves the user's place alone
       grid.purgeInfiniteCache();
     }
     if (grid && !selected.length) grid.deselectAll();

@@ -1,6 +1,6 @@
 // The browser's half of callbacks/answer.py: paints what was drawn, and goes back to it when the server is out of reach.
 ((lab, callbacks) => {
-  const BOXES = ["threshold", "second-threshold"];
+  const { BOXES } = lab;
   const painted = new Map();
   let outage = null; // while requests fail: whether a change was lost, and the timer of the next try
   const set = (lab.set = (id, props) => window.dash_clientside.set_props(id, props));
@@ -8,12 +8,16 @@
   lab.alert = (text) => set("alert", { children: text });
   lab.base = () => new URL(JSON.parse(document.getElementById("_dash-config").textContent).requests_pathname_prefix, location).href;
 
-  // A box that reports every key keeps what has been typed in it since the request left.
-  let keyAt = 0;
-  document.addEventListener("input", () => (keyAt = performance.now()), true);
+  // A box that reports every key keeps what has been typed in it since the call.
   function paintAreas(changes, keepTyped) {
     const typedIn = keepTyped && document.activeElement.matches(".live") && document.activeElement.closest(".area").id;
-    changes.filter(([id]) => id !== typedIn).forEach(([id, props]) => set(id, props));
+    changes.filter(([id]) => id !== typedIn).forEach(([id, props]) => set(id, withGridFilters(props)));
+  }
+
+  function withGridFilters(props) {
+    if (props.id === "grid" && document.getElementById("grid")) props.filterModel = lab.read("grid", "filterModel") ?? {};
+    [props.children].flat().forEach((child) => child?.props && withGridFilters(child.props));
+    return props;
   }
 
   Object.assign(callbacks, {
@@ -23,7 +27,11 @@
     },
     paint(changes, drawn) {
       changes.forEach((change) => painted.set(JSON.stringify(change[0]), change));
-      paintAreas(changes, keyAt > lab.askedAt);
+      paintAreas(changes, lab.typedSince(document.activeElement.id, lab.calledAt));
+      // The next key must replace a number that was put under the cursor, and not be added to it.
+      const place = BOXES.indexOf(document.activeElement.id);
+      const rewritten = place >= 0 && !drawn.session.entry && drawn.session.boxes[place] !== lab.drawn?.session.boxes[place];
+      if (rewritten && !lab.typedSince(BOXES[place], lab.calledAt)) setTimeout(() => document.activeElement.select?.());
       if (changes.some(([id]) => id === "selection") && lab.look().phone) showCard(drawn.analysis);
       const moved = lab.drawn && lab.drawn.analysis?.upload !== drawn.analysis?.upload;
       const address = lab.base() + drawn.session.address;
@@ -68,7 +76,6 @@
     outage = { lostChange: lostChange || outage?.lostChange, timer: refusal ? null : setTimeout(again, 2000) };
     const lost = "The server did not answer, so that change was not made. Your earlier work is safe. Try again.";
     lab.alert(refusal ?? (outage.lostChange ? lost : "The server is not answering. Trying again…"));
-    dispatchEvent(new Event("failed"));
   };
 
   addEventListener("popstate", () => location.reload());

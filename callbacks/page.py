@@ -70,12 +70,15 @@ class Page:
 
     def _register(self, inputs: Sequence[Input], command: Callable[[Visit, list[Any]], None], notice: str) -> None:
         control = inputs[0].component_id
+        running: list[tuple[Output, Any, Any]] = [(Output(Id.NOTICE, "children"), notice, "")] * bool(notice)
+        if inputs[0].component_property != "value":  # it may lead to another step or row than the words are about
+            running += [(Output(box, "readonly"), True, False) for box in (Id.NOTE, Id.REASON)]
 
         @self.app.callback(
             output=outputs(),
             inputs={"given": list(inputs)},
             state={"keyed": [State(control, "id")] * isinstance(control, dict), **_shared(State)},
-            running=[(Output(Id.NOTICE, "children"), notice, "")] if notice else None,
+            running=running or None,
             prevent_initial_call=True,
         )
         def use_control(given: list[Any], keyed: list[Any], **shared: Any) -> list[Any]:
@@ -122,7 +125,8 @@ class Page:
         with self._warming.paused():
             take_typed(visit, boxes)
             act(visit)
-            return answer(visit, earlier, draw, *held, quiet=quiet and not visit.typed)
+            idle = visit.stale == Id.PANEL and visit.analysis == held[0]  # a plot reports one gesture several times
+            return answer(visit, earlier, draw, *held, quiet=(quiet or idle) and not visit.typed)
 
 
 def _shared(kind: type[Input | State]) -> dict[str, Any]:

@@ -18,10 +18,7 @@ AREAS = {
 
 def register(page: Page) -> None:
     page.edit(Input(Id.DECIDE.each, "n_clicks"))(decisions.decide)
-
-    @page.edit(Input(Id.REASON, "value"), Input(Id.REASON, "n_blur"))
-    def write_reason(opened: OpenAnalysis, reason: str) -> Analysis:
-        return opened.analysis.viewing(reason=reason)
+    page.edit(Input(Id.REASON, "value"))(decisions.give_reason)
 
     @page.edit(Input(Id.CLEAR_SELECTION, "n_clicks"))
     def clear_selection(opened: OpenAnalysis) -> Analysis:

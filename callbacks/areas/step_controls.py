@@ -49,6 +49,6 @@ def register(page: Page) -> None:
     def set_option(opened: OpenAnalysis, name: str, value: str) -> Analysis:
         return steps.options(opened, {name: value})
 
-    @page.edit(Input(Id.NOTE, "value"), Input(Id.NOTE, "n_blur"))
+    @page.edit(Input(Id.NOTE, "value"))
     def write_note(opened: OpenAnalysis, note: str) -> Analysis:
         return steps.setting(opened, "note", note)

@@ -31,7 +31,7 @@ def axis_style(look: Look, title: str = "", **others: Any) -> Attributes:
 
 def tick_format(notation: Notation) -> Attributes:
     """For an axis whose ticks Plotly chooses."""
-    return {"separatethousands": True} if notation.commas else {"tickformat": "~f"}
+    return {"separatethousands": True, "exponentformat": "B"} if notation.commas else {"tickformat": "~f"}
 
 
 def value_axis(look: Look, axis: Axis, title: str, room: float | None = None, **others: Any) -> Attributes:
@@ -69,7 +69,7 @@ def _tick_labels(axis: Axis, values: list[float]) -> list[str]:
     short = digits == 4 and axis.notation.commas and 2e4 <= max(map(abs, values), default=0) < 1e15
 
     def label(value: float) -> str:
-        for unit, name in ((1e12, "tn"), (1e9, "bn"), (1e6, "m"), (1e3, "k")) if short else ():
+        for unit, name in ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k")) if short else ():
             if abs(value) >= unit:
                 return f"{number(value / unit, 6)}{name}"
         return axis.notation(value, digits + 2)

@@ -77,7 +77,7 @@ def sensitivity_figure(curve: Sensitivity, notation: Notation, look: Look) -> Fi
             line([point.mean for point in curve.points], notation, "Mean", look.after, "y"),
         ],
         xaxis=axis_style(look, curve.label, fixedrange=True),
-        yaxis=axis_style(look, "Mean left", domain=[0, 0.46], **shared, **tick_format(notation)),
+        yaxis=axis_style(look, "Mean", domain=[0, 0.46], **shared, **tick_format(notation)),
         yaxis2=axis_style(look, "Flagged", domain=[0.54, 1], rangemode="tozero", **shared),
         shapes=[] if curve.current is None else [now],
     )

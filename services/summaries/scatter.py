@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..base.values import Floats, Ints
-from ..base.wording import Notation
+from ..base.wording import Notation, counted
 from ..detection.model_flags import ModelFlags
 from ..stats.distribution import Distribution
 from ..stats.sorted_values import SortedValues
@@ -92,6 +92,11 @@ def scatter(focus: Focus) -> Scatter:
     axes, density, boundary = _background(focus)
     flagged = np.flatnonzero(stage.flagged)
     notes = [f"The shading is from {_DENSITY_ROWS:,} randomly drawn rows."] if table.size > _DENSITY_ROWS else []
+    ends = zip(_coordinates(focus, flagged), (axis.edges[[0, -1]] for axis in axes), strict=True)
+    if beyond := np.count_nonzero(np.any([(at < low) | (at > high) for at, (low, high) in ends], axis=0)):
+        notes.append(
+            f"Triangles stand for {counted(int(beyond), 'flagged row')} beyond the axes; Full range shows them."
+        )
     if len(flagged) > MOST_POINTS:
         notes.append(f"The {MOST_POINTS:,} highest-scoring of the {len(flagged):,} flagged rows are marked.")
         flagged = flagged[np.argpartition(-scores.values[flagged], MOST_POINTS)[:MOST_POINTS]]

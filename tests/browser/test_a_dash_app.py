@@ -2,6 +2,7 @@
 
 import sys
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -67,6 +68,55 @@ def test_a_note_is_one_change_and_stays_with_its_analysis(working, sales_file):
     working.unfold("More options").page.locator("#note").press_sequentially("pence", delay=150)
     assert working.settle().click("Undo").page.input_value("#note") == ""
     assert working.type("note", "again").upload(sales_file).page.input_value("#note") == ""
+
+
+def test_on_a_slow_line_typing_lands_on_nothing_that_it_was_not_meant_for(working):
+    working.choose("method", "iqr").unfold("More options").type("note", "first").click("+ Add step").type(
+        "note", "second"
+    )
+    page = slowed(working, 400).page
+    working.control("show-step:0").click()
+    page.wait_for_timeout(100)
+    page.locator("#note").press_sequentially("!!!", delay=20)
+    page.select_option("#method", "zscore")
+    page.locator("#threshold").select_text()
+    page.keyboard.type("2.2", delay=250)
+    first, second = working.settle().page.evaluate("OutlierLab.drawn.analysis.recipe.steps")
+    assert (first["note"].strip("!"), second["note"]) == ("first", "second")
+    assert (first["method"], first["params"]["threshold"], page.input_value("#threshold")) == ("zscore", 2.2, "2.2")
+
+
+def test_a_note_and_a_page_of_rows_outlast_an_outage(working, outage):
+    page = working.unfold("More options").tab("Rows").switch("All rows").page
+    page.wait_for_selector(".ag-paging-row-summary-panel:has-text('of 400')")
+    outage().page.get_by_label("Next Page").click()
+    page.locator("#note").press_sequentially("kept")
+    page.keyboard.press("Tab")
+    page.wait_for_selector("#alert:has-text('Trying again')")
+    assert outage(False).settle().page.evaluate("OutlierLab.drawn.analysis.recipe.steps[0].note") == "kept"
+    assert page.wait_for_selector(".ag-row[row-index] [col-id='row']:not(:empty)") and working.alert == ""
+
+
+def test_a_decimal_comma_is_a_decimal_point(working):
+    working.page.locator("#threshold").select_text()
+    working.page.keyboard.type("2,5", delay=100)
+    assert working.settle().page.evaluate("OutlierLab.drawn.analysis.recipe.steps[0].params.threshold") == 2.5
+
+
+def test_a_message_about_a_plot_stays_and_each_point_shows_its_own_reason(analyst, tmp_path):
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(3000, 2)), columns=["a", "b"]).round(3)
+    table.to_csv(tmp_path / "cloud.csv", index=False)
+    analyst.upload(tmp_path / "cloud.csv").choose("method", "mcd")
+    box = analyst.page.locator("#plot-scatter .nsewdrag").bounding_box()
+
+    def at(across, down):
+        return box["x"] + across * box["width"], box["y"] + down * box["height"]
+
+    first = analyst.click_plot(*at(0.3, 0.5)).type("reason", "AAA").text("#card h2")
+    assert analyst.click_plot(*at(0.1, 0.4)).text("#card h2") != first
+    assert analyst.page.input_value("#reason") == ""
+    analyst.click("Clear the selection").drag(at(0.1, 0.1), at(0.9, 0.9)).page.wait_for_timeout(800)
+    assert "more than the limit" in analyst.alert
 
 
 def test_focus_open_sections_and_half_typed_text_survive_a_redraw(working):
@@ -145,8 +195,11 @@ def test_rows_can_be_filtered_and_any_row_opened_whole_with_its_reason(working, 
     assert f"price: {sales['price'][row]}" in working.settle().text("#card")
     working.type("reason", "seen it").type("threshold", 2.2).page.wait_for_timeout(400)
     assert page.input_value("#reason") == "seen it"
-    working.click("Mark as outlier").page.click(cell)
+    working.click("Mark as outlier").page.wait_for_selector(".ag-row [col-id='decision']:has-text('seen it')")
+    assert f"of {(sales['region'] == 'north').sum()}" in working.text(".ag-paging-row-summary-panel")
+    page.click(cell)
     assert working.settle().page.input_value("#reason") == "seen it"
+    assert "seen it twice" in working.type("reason", "seen it twice").download("ledger").read_text()
     assert pd.read_csv(working.download())["is_outlier"][row]
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from ...base.errors import InputError
 from ...base.values import Ints
 from ...recipes.analysis import Analysis, FileDecision
-from ...recipes.recipe import Decision
+from ...recipes.recipe import Decision, Note
 from ...tables.table import Table
 from ..workspace import OpenAnalysis
 
@@ -22,6 +22,13 @@ def decide(opened: OpenAnalysis, verdict: Literal["keep", "outlier"]) -> Analysi
     return _with_decisions(opened.analysis, opened.table, [*opened.outcome.decisions, *made]).viewing(
         selected=(), reason=""
     )
+
+
+def give_reason(opened: OpenAnalysis, reason: Note) -> Analysis:
+    """For a single row that is decided already, it holds at once."""
+    analysis, made = opened.analysis.viewing(reason=reason), opened.outcome.decisions
+    reworded = [decision.but(reason=reason.strip()) for decision in made if (decision.row,) == analysis.view.selected]
+    return _with_decisions(analysis, opened.table, [*made, *reworded]) if reworded else analysis
 
 
 def undecide(opened: OpenAnalysis, rows: Iterable[int]) -> Analysis:
