@@ -16,7 +16,7 @@ from outlierlab.services.recipes.analysis import View
 from outlierlab.services.recipes.options import recipe_from_options
 from outlierlab.services.summaries.boxes import before_after
 from outlierlab.services.summaries.focus import Focus
-from outlierlab.services.summaries.remarks import remarks
+from outlierlab.services.summaries.remarks import Remedy, remarks
 from outlierlab.services.summaries.sentences import summary
 from tests.strategies import frames
 
@@ -78,7 +78,7 @@ def test_mostly_zeros_flags_nothing_and_offers_a_better_method(method):
     assert cleaned(bills, method=method, handling="trim") == bills
     (remark,) = said(bills, method=method)
     assert "no spread" in remark.text
-    assert remark.offers == (("Use Auto", {"do": "method", "value": "auto"}),)
+    assert remark.offers == (("Use Auto", Remedy.OTHER_METHOD, "auto"),)
 
 
 def test_too_few_values_for_a_z_score_are_explained():
