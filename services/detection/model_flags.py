@@ -105,7 +105,8 @@ class ModelFlags(Flags):
                 why += " Each value is ordinary alone, but not in this combination."
             why += f" That is mostly down to {leading}."
         if votes := model.agreement(cells):
-            why += f" {votes[0][0]} of {votes[1]} methods find it unusual."
+            weakly = ", but not strongly enough" * bool(votes[0][0] and score <= cutoff)
+            why += f" {votes[0][0]} of {votes[1]} methods find it unusual{weakly}."
         return why, drivers
 
     @lazy
