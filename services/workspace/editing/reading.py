@@ -57,16 +57,4 @@ def _steps_for(steps: tuple[Step, ...], before: Table, table: Table) -> tuple[St
     """The analyst's steps all stay. A table on which none can run gets an opening step, for as long as it is unused."""
     if steps[-1:] == opening_steps(before) and not any(can_run(step, before) for step in steps[:-1]):
         steps = steps[:-1]
-    if not any(can_run(step, table) for step in steps):
-        return (*steps, *opening_steps(table))
-    if not (before.names("number") and table.names("number")):
-        return steps
-    unused = set(before.names("text", "date")).difference(*((*step.columns, *step.guides) for step in steps))
-    now_numbers = [name for name in table.measures if name in unused]
-    checks_all = set(before.measures).issubset
-    return tuple(
-        step.but(columns=[*step.columns, *now_numbers])
-        if checks_all(step.columns) and not step.treatment.single_column(step.options)
-        else step
-        for step in steps
-    )
+    return steps if any(can_run(step, table) for step in steps) else (*steps, *opening_steps(table))

@@ -79,6 +79,12 @@ def test_another_reading_and_back_keeps_steps_and_decisions(page, move, name, th
     assert page.result.equals(result)
 
 
+def test_a_column_that_was_unticked_stays_so_through_another_type(tmp_path):
+    page = Page(tmp_path).upload(PRICES).do("handling", value="cap").do("check_column", name="price", value=False)
+    page.do("column_type", name="price", value="text").do("column_type", name="price", value="number")
+    assert page.recipe.steps[0].columns == ("qty",)
+
+
 def test_a_decision_follows_its_row_and_waits_while_that_is_set_aside(tmp_path):
     page = Page(tmp_path).upload(PRICES + "Total,1167.5,67.25\n").do("reading", name="keep_totals", value="True")
     page.do("select", rows=[21, 22]).do("decide", verdict="outlier").do("reading", name="header_row", value="2")
