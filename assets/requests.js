@@ -1,30 +1,71 @@
 // Dash sends callbacks side by side, each with the State that it saw, so on a slow line one edit would undo another.
 // Those that draw the page therefore go one at a time, in order, and read the stores when their turn comes.
 ((lab) => {
-  const BOXES = (lab.BOXES = ["threshold", "second-threshold"]);
-  const SHARED = ["analysis", "drawn", "look", "poll", ...BOXES];
+  lab.BOXES = ["threshold", "second-threshold"];
+  lab.WORDS = ["note", "reason", "search"];
+  const SHARED = ["analysis", "drawn", "look", "poll", ...lab.BOXES];
   const send = window.fetch.bind(window);
-  const waiting = new Map();
   const nothing = () => new Response(null, { status: 204 });
-  let last = Promise.resolve();
+  const pause = (milliseconds) => new Promise((done) => setTimeout(done, milliseconds));
+  const queue = []; // its first entry is under way
 
-  const keyAt = {};
-  document.addEventListener("input", ({ target }) => (keyAt[target.id] = performance.now()), true);
-  lab.typedSince = (id, time) => keyAt[id] > time;
+  /** The keys that wait for the last edit; see typing.js. */
+  lab.heldKeys = () => queue.findLast((entry) => entry.keys)?.keys;
 
   window.fetch = (url, options) => {
     const call = String(url).includes("_dash-update-component") && JSON.parse(options.body);
     if (call && call.output.startsWith("grid.")) return insist(url, options);
     if (!call || !call.output.includes("drawn.data")) return send(url, options);
-    // Dash ignores the answer to a call once the same callback has been called again.
-    const name = call.output + JSON.stringify(call.inputs[0].id);
-    const entry = { call, calledAt: performance.now(), replaces: waiting.has(name) };
-    waiting.set(name, entry);
-    const answer = last.then(() => (waiting.get(name) === entry ? ask(url, options, entry) : nothing()));
-    answer.then(() => waiting.get(name) === entry && waiting.delete(name));
-    last = answer.then(() => new Promise(setTimeout)); // by when Dash has applied it
-    return answer;
+    return new Promise((resolve) => {
+      const name = call.output + JSON.stringify(call.inputs[0].id);
+      const [redraw, words] = [!call.output.includes("threshold.value@"), lab.WORDS.includes(call.inputs[0].id)];
+      const earlier = queue.filter((entry) => entry.name === name);
+      earlier.forEach((entry) => (entry.ignored = true)); // as Dash does, once a callback has been called again
+      const entry = { url, options, call, name, redraw, words, resolve, calledAt: performance.now() };
+      Object.assign(entry, { replaces: earlier.some(({ answered }) => !answered), keys: redraw || words ? null : [] });
+      // Words are about what is on screen, so they go before the edits that are still to change it.
+      queue.splice(words ? 1 : queue.length, 0, entry);
+      if (queue.length === 1) work();
+    });
   };
+
+  async function work() {
+    for (let entry; (entry = queue[0]); queue.shift()) {
+      const boxes = lab.BOXES.map((id) => lab.read(id, "value"));
+      entry.resolve(entry.ignored ? nothing() : await ask(entry));
+      entry.answered = true;
+      do await pause(0);
+      while (lab.read("drawn", "data") !== lab.drawn); // until it is painted
+      const { keys } = entry;
+      for (let tries = 20; keys && tries && !lab.boxesShow(keys); tries--) await pause(10);
+      entry.keys = null;
+      if (keys) lab.typeHeld(keys, lab.BOXES.filter((id, place) => lab.read(id, "value") !== boxes[place]));
+      if (keys?.length) await pause(50); // for Dash to report them
+    }
+  }
+
+  async function ask({ url, options, call, redraw, words, replaces, calledAt }) {
+    const echo = call.changedPropIds.every((cause) => /^(analysis\.data|.*threshold\.value)$/.test(cause));
+    if (redraw && echo && !replaces && lab.isOnScreen()) return nothing(); // an answer has written the redrawing's Inputs
+    for (const given of [...call.inputs, ...call.state].filter(({ id }) => SHARED.includes(id))) {
+      given.value = lab.read(given.id, given.property);
+    }
+    let refusal = null;
+    try {
+      lab.calledAt = calledAt;
+      const response = await (words ? insist : send)(url, { ...options, body: JSON.stringify(call) });
+      if (response.status === 204) return response;
+      if (response.ok) {
+        const body = await response.json();
+        return Object.assign(response, { json: async () => body });
+      }
+      if (response.headers.get("Content-Type")?.startsWith("text/plain")) refusal = await response.text();
+    } catch {
+      // The line is down.
+    }
+    lab.failed(refusal, !redraw);
+    return nothing();
+  }
 
   // For what must not be given up: typed words, and rows, since the grid asks for no more until it has an answer.
   async function insist(url, options) {
@@ -35,36 +76,7 @@
         return response;
       }
       lab.alert("The server is not answering. Trying again…");
-      await new Promise((done) => setTimeout(done, 2000));
+      await pause(2000);
     }
-  }
-
-  async function ask(url, options, { call, calledAt, replaces }) {
-    const redraw = !call.output.includes("threshold.value@");
-    const echo = call.changedPropIds.every((cause) => /^(analysis\.data|.*threshold\.value)$/.test(cause));
-    if (redraw && echo && !replaces && lab.isOnScreen()) return nothing(); // an answer has written the redrawing's Inputs
-    // A threshold that is typed after an edit was asked for is left to the redrawing that follows it.
-    const typedLater = (id) => !redraw && BOXES.includes(id) && lab.typedSince(id, calledAt);
-    for (const given of [...call.inputs, ...call.state].filter(({ id }) => SHARED.includes(id))) {
-      const { id, property } = given;
-      given.value = typedLater(id) ? lab.read("drawn", "data").session.boxes[BOXES.indexOf(id)] : lab.read(id, property);
-    }
-    let refusal = null;
-    try {
-      lab.calledAt = calledAt;
-      const words = ["note", "reason"].includes(call.inputs[0].id);
-      const response = await (words ? insist : send)(url, { ...options, body: JSON.stringify(call) });
-      if (response.status === 204) return response;
-      if (response.ok) {
-        const body = await response.json();
-        BOXES.filter(typedLater).forEach((id) => delete body.response[id]);
-        return Object.assign(response, { json: async () => body });
-      }
-      if (response.headers.get("Content-Type")?.startsWith("text/plain")) refusal = await response.text();
-    } catch {
-      // The line is down.
-    }
-    lab.failed(refusal, !redraw);
-    return nothing();
   }
 })((window.OutlierLab ??= {}));

@@ -26,19 +26,17 @@
       return [{ origin: lab.base(), link, draft: new URLSearchParams(location.search).get("analysis") }, lab.look()];
     },
     paint(changes, drawn) {
+      const earlier = lab.drawn;
+      lab.drawn = drawn;
       changes.forEach((change) => painted.set(JSON.stringify(change[0]), change));
-      paintAreas(changes, lab.typedSince(document.activeElement.id, lab.calledAt));
-      // The next key must replace a number that was put under the cursor, and not be added to it.
-      const place = BOXES.indexOf(document.activeElement.id);
-      const rewritten = place >= 0 && !drawn.session.entry && drawn.session.boxes[place] !== lab.drawn?.session.boxes[place];
-      if (rewritten && !lab.typedSince(BOXES[place], lab.calledAt)) setTimeout(() => document.activeElement.select?.());
-      if (changes.some(([id]) => id === "selection") && lab.look().phone) showCard(drawn.analysis);
-      const moved = lab.drawn && lab.drawn.analysis?.upload !== drawn.analysis?.upload;
+      paintAreas(changes, lab.typedSince(lab.calledAt));
+      if (changes.some(([id]) => id === "selection") && lab.look().phone) showCard(drawn.analysis, earlier?.analysis);
+      const moved = earlier && earlier.analysis?.upload !== drawn.analysis?.upload;
       const address = lab.base() + drawn.session.address;
       if (address !== location.href) history[moved ? "pushState" : "replaceState"](null, "", address);
       if (outage && !outage.lostChange) lab.alert("");
       clearTimeout(outage?.timer);
-      [lab.drawn, outage] = [drawn, null];
+      outage = null;
       dispatchEvent(new Event("painted"));
     },
     mirror(box, slider) {
@@ -50,9 +48,9 @@
     nothing: () => "",
   });
 
-  function showCard(analysis) {
+  function showCard(analysis, earlier) {
     const selected = String(analysis?.view.selected ?? "");
-    if (selected && selected !== String(lab.drawn?.analysis?.view.selected)) {
+    if (selected && selected !== String(earlier?.view.selected)) {
       requestAnimationFrame(() => document.getElementById("card").scrollIntoView({ block: "nearest" }));
     }
   }
@@ -66,7 +64,7 @@
     const lostChange = session && (edit || !lab.isOnScreen());
     if (lostChange) {
       // The change may have been saved although its answer was lost, so the next drawing saves again.
-      set("drawn", { data: { ...lab.drawn, session: { ...session, stored: "" } } });
+      set("drawn", { data: (lab.drawn = { ...lab.drawn, session: { ...session, stored: "" } }) });
       set("analysis", { data: analysis });
       BOXES.forEach((box, place) => set(box, { value: session.boxes[place] }));
       paintAreas(structuredClone([...painted.values()]), true);

@@ -19,13 +19,6 @@ document.addEventListener("keydown", (event) => {
   }
 });
 
-// A number box drops a comma, which would turn 1,5 into 15.
-document.addEventListener("beforeinput", (event) => {
-  if (event.target.type !== "number" || !event.data?.includes(",")) return;
-  event.preventDefault();
-  document.execCommand("insertText", false, event.data.replace(",", "."));
-});
-
 // A double click is one click, also where the first has put another button under the pointer.
 document.addEventListener(
   "click",

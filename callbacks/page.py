@@ -70,15 +70,12 @@ class Page:
 
     def _register(self, inputs: Sequence[Input], command: Callable[[Visit, list[Any]], None], notice: str) -> None:
         control = inputs[0].component_id
-        running: list[tuple[Output, Any, Any]] = [(Output(Id.NOTICE, "children"), notice, "")] * bool(notice)
-        if inputs[0].component_property != "value":  # it may lead to another step or row than the words are about
-            running += [(Output(box, "readonly"), True, False) for box in (Id.NOTE, Id.REASON)]
 
         @self.app.callback(
             output=outputs(),
             inputs={"given": list(inputs)},
             state={"keyed": [State(control, "id")] * isinstance(control, dict), **_shared(State)},
-            running=running or None,
+            running=[(Output(Id.NOTICE, "children"), notice, "")] if notice else None,
             prevent_initial_call=True,
         )
         def use_control(given: list[Any], keyed: list[Any], **shared: Any) -> list[Any]:

@@ -53,7 +53,8 @@ def _heading(grouped: Grouped, group: GroupBoxes, look: Look) -> str:
     count, gap = group.before.statistics.count, "\u2003"
     share = "" if look.phone else f" ({plain(percent(group.flagged, count))})"
     flagged = f"{group.flagged:,} of {count:,} flagged{share}"
-    named = f"{grouped.by} {group.label}" if len(grouped.by + group.label) < 18 else group.label
+    short = len(grouped.by + group.label) < 18 and not group.label.startswith(grouped.by)
+    named = f"{grouped.by} {group.label}" if short else group.label
     fences = "" if group.fences is None else f"fences: {accepted(group.fences, grouped.axis.notation)}"
     rest = f"<span style='color:{look.faint}'>{flagged}{'<br>' if look.phone else gap}{fences}</span>"
     return f"<b>{plain(named, 20 if look.phone else 28)}</b>{gap}{rest}"

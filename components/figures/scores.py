@@ -32,6 +32,7 @@ def score_figure(histogram: ScoreHistogram, look: Look) -> Figure:
         xaxis=value_axis(look, axis, "Score", _ROOM, fixedrange=True, showgrid=False, showline=True),
         yaxis=axis_style(look, "Rows (log scale)", type="log", dtick=1, range=[-0.3, top + 0.2], fixedrange=True),
         annotations=[label | {"y": np.log10(label["y"])} for label in overflow_labels(look, axis, counts)],
+        barmode="stack",
         **fence_lines(look, axis, [Fence("cutoff", cutoff, f"cut-off {number(cutoff)}")], _ROOM),
     )
 

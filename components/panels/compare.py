@@ -24,8 +24,9 @@ def compare_panel(found: Alternatives, look: Look) -> Children:
     name, curve, notation = found.name, found.curve, found.axis.notation
     look = look.model_copy(update={"presenting": False})  # four parts leave no room for larger type
     fences = plot("fences", fences_figure(found, look), f"Each rule's fences on {name}")
-    following = hint("This method has no threshold to vary.")
+    following, how = None, "This method has no threshold to vary."
     if curve is not None:
+        how = "Flat: the choice matters little. Choose a point to use it."
         figure = sensitivity_figure(curve, notation, look)
         following = plot("sensitivity", figure, "Number flagged and mean at each threshold")
     ranges = f"The range of {name} that each rule accepts."
@@ -36,7 +37,7 @@ def compare_panel(found: Alternatives, look: Look) -> Children:
         section(
             "What each would flag", "Shared: flagged now too. Mean left: without the flagged values.", _rules(found)
         ),
-        section("Other thresholds", "Flat: the choice matters little. Choose a point to use it.", following),
+        section("Other thresholds", how, following),
         section("Other handlings", f"What {name} would look like afterwards.", _handlings(found.handlings, notation)),
     ]
     return [html.Div(parts, className="halves compare")]

@@ -1,6 +1,5 @@
 """The order of a table's rows in time."""
 
-import math
 import re
 from typing import NamedTuple
 
@@ -57,7 +56,7 @@ def timeline_of(table: Table, order_by: str | None, time_of_day: str | None, gro
     def compute() -> Timeline:
         times = time.values if time else table.rows.astype(np.float64) + 1
         if time_of_day:
-            times = times + np.nan_to_num(_clock_times(table[time_of_day]))
+            times = times + _clock_times(table[time_of_day])
         codes = table.groups(group_by).codes if group_by else np.zeros(table.size, dtype=np.int32)
         rows = np.lexsort((times, codes)) if group_by else np.argsort(times, kind="stable")
         rows = rows[np.isfinite(times[rows])]
@@ -83,17 +82,21 @@ def time_of_day_for(table: Table, order_by: str | None) -> str | None:
 
 def _clock_times(column: Column) -> Floats:
     groups = groups_of(column)
-    clocks = np.append(_clocks(groups.names), 0)[groups.codes]
-    if np.isnan(clocks).sum() > len(clocks) / 2:
+    clocks = np.append(_clocks(groups.names), np.nan)[groups.codes]
+    if np.isfinite(clocks).sum() < groups.sizes[:-1].sum() / 2:
         raise InputError(f"{column.name} does not hold times of day, such as 13:05. Choose another column, or none.")
     return clocks
 
 
 def _clocks(cells: list[str]) -> Floats:
-    """Bare digits lose their leading zeros, so the longer ones say how all are read: beside 2350, 10 is 00:10."""
-    lengths = sorted(len(cell) for cell in cells if cell.isdigit()) or [0]
-    width = 2 * math.ceil(lengths[3 * len(lengths) // 4] / 2)
-    return np.array([_milliseconds(cell.zfill(width) if cell.isdigit() else cell) for cell in cells])
+    """Bare digits lose their leading zeros, so all are read at the width that suits most: beside 2350, 10 is 00:10."""
+
+    def at_width(width: int) -> Floats:
+        padded = ((cell.zfill(width) if len(cell) <= width else "") if cell.isdigit() else cell for cell in cells)
+        return np.array([*map(_milliseconds, padded)])
+
+    widths = (2, 4, 6) if any(map(str.isdigit, cells)) else (2,)
+    return max(map(at_width, widths), key=lambda clocks: np.count_nonzero(clocks <= _DAY))
 
 
 def _milliseconds(clock: str) -> float:

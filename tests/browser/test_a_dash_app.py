@@ -70,20 +70,33 @@ def test_a_note_is_one_change_and_stays_with_its_analysis(working, sales_file):
     assert working.type("note", "again").upload(sales_file).page.input_value("#note") == ""
 
 
-def test_on_a_slow_line_typing_lands_on_nothing_that_it_was_not_meant_for(working):
-    working.choose("method", "iqr").unfold("More options").type("note", "first").click("+ Add step").type(
-        "note", "second"
+@pytest.mark.parametrize("pause", [50, 250, 400])
+def test_on_a_slow_line_every_key_lands_where_the_last_click_led(working, pause):
+    working.choose("method", "iqr").unfold("More options").type("note", "Alpha").click("+ Add step").type(
+        "note", "Beta"
     )
     page = slowed(working, 400).page
     working.control("show-step:0").click()
-    page.wait_for_timeout(100)
-    page.locator("#note").press_sequentially("!!!", delay=20)
-    page.select_option("#method", "zscore")
-    page.locator("#threshold").select_text()
-    page.keyboard.type("2.2", delay=250)
+    page.wait_for_timeout(pause)
+    page.press("#note", "End")
+    page.keyboard.type(" agreed", delay=90)
+    working.settle().page.select_option("#method", "zscore")
+    page.wait_for_timeout(pause)
+    page.click("#threshold", click_count=3)
+    page.keyboard.type("1.75", delay=150)
     first, second = working.settle().page.evaluate("OutlierLab.drawn.analysis.recipe.steps")
-    assert (first["note"].strip("!"), second["note"]) == ("first", "second")
-    assert (first["method"], first["params"]["threshold"], page.input_value("#threshold")) == ("zscore", 2.2, "2.2")
+    assert (first["note"], second["note"]) == ("Alpha agreed", "Beta")
+    assert (first["method"], first["params"]["threshold"], page.input_value("#threshold")) == ("zscore", 1.75, "1.75")
+
+
+def test_a_reason_that_is_typed_and_kept_before_its_row_has_opened_is_whole(working):
+    page = working.tab("Rows").page
+    page.click(".ag-row [col-id='row']:text-is('11')")
+    slowed(working.settle(), 1500).page.click(".ag-row [col-id='row']:text-is('21')")
+    page.wait_for_timeout(200)
+    page.locator("#reason").press_sequentially("market crash")
+    decisions = working.click("Keep").page.evaluate("OutlierLab.drawn.analysis.recipe.decisions")
+    assert decisions == [{"row": 21, "verdict": "keep", "reason": "market crash"}]
 
 
 def test_a_note_and_a_page_of_rows_outlast_an_outage(working, outage):

@@ -157,6 +157,10 @@ def blank_code(opened: OpenAnalysis, value: float) -> Analysis:
 
 def _changed(opened: OpenAnalysis, **changes: Any) -> Analysis:
     analysis, step = opened.editable, opened.step.but(**changes)
+    guides = set(step.guides).difference(opened.step.guides)  # a column that now orders the rows is no measure
+    if measures := guides and [name for name in step.columns if name not in guides]:
+        step = step.but(columns=measures)
+        analysis = analysis.viewing(column=None, zoom=None) if opened.focus.column in guides else analysis
     if len(step.columns) > len(opened.step.columns) and (tie := step.treatment.single_column(step.options)):
         raise InputError(f"{tie}, {listing(opened.step.columns)}. Add a step for another column.")
     return analysis.but(recipe=analysis.recipe.with_step(opened.focus.stage.index, step))

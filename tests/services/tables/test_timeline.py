@@ -42,6 +42,16 @@ def test_a_stray_code_does_not_turn_hours_into_minutes():
     np.testing.assert_allclose(repaired(METER.assign(Time=TIMES.dt.hour.mask(HOURS == 0, 9999))), 10 * HOURS)
 
 
+def test_a_night_of_minutes_is_joined_and_its_clock_is_no_longer_checked(tmp_path):
+    times = pd.Series(pd.date_range("2026-03-01 23:50", periods=70, freq="min"))
+    clock = (100 * times.dt.hour + times.dt.minute).mask(times.index == 30)
+    data = pd.DataFrame({"Date": times.dt.normalize(), "Time": clock, "temp": np.sin(np.arange(70) / 9)})
+    page = Page(tmp_path).upload(data).do("check_column", name="Time", value=True).do("method", value="hampel")
+    assert page.recipe.steps[0].columns == ("temp",)
+    np.testing.assert_array_equal(series(page.opened.focus).times, times.drop(30).dt.as_unit("ms").astype("int64"))
+    assert "for want of a time: 1 value" in page.text(Id.REMARKS)
+
+
 def test_equal_times_are_spaced_in_file_order():
     data = pd.DataFrame({"Date": pd.date_range("2026-03-01", periods=20).repeat(8), "meter": np.arange(160.0)})
     data.loc[[77, 78, 79, 80], "meter"] = 9e4
