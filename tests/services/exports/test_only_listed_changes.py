@@ -40,7 +40,7 @@ def three_ways(app, folder, file, format, draw):
         for step in draw.sample(QUICK_STEPS, draw.choice([1, 1, 2]))
     ]
     recipe = {"steps": [step.model_dump() for step in steps], "split": draw.choice([None, None, None, {}])}
-    assert tab.do("restore", analysis=tab.analysis | {"recipe": recipe}).settle().alert == ""
+    assert tab.holding(tab, analysis=tab.analysis | {"recipe": recipe}).draw().settle().alert == ""
     (folder / "recipe.json").write_bytes(tab.download("recipe", "json").data)
     (folder / "script.py").write_bytes(tab.download("script", "py").data)
     command, script = folder / f"command.{format}", folder / f"script.{format}"
