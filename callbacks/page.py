@@ -35,8 +35,7 @@ class Page:
 
     def __init__(self, app: Dash, workspace: Workspace, draw: Draw) -> None:
         self.app, self._workspace, self._draw, self._warming = app, workspace, draw, Warming()
-        paint = ClientsideFunction("outlierlab", "paint")
-        app.clientside_callback(paint, Input(Id.CHANGES, "data"), State(Id.DRAWN, "data"), prevent_initial_call=True)
+        self.in_browser("paint", Input(Id.CHANGES, "data"), State(Id.DRAWN, "data"))
         self._register_redraw()
 
     def edit(self, *inputs: Input, notice: str = "", stale: Id | None = None) -> Callable[[Edit], Edit]:
@@ -62,6 +61,11 @@ class Page:
             return command
 
         return register
+
+    def in_browser(self, function: str, *dependencies: Output | Input | State, at_start: bool = False) -> None:
+        """A clientside callback, by its name in `assets/`."""
+        named = ClientsideFunction("outlierlab", function)
+        self.app.clientside_callback(named, *dependencies, prevent_initial_call=not at_start)
 
     def visit(self, analysis: Any, session: Session | None = None) -> Visit:
         """From what the analysis store holds."""

@@ -18,7 +18,8 @@ def draw(visit: Visit, look: Look) -> Drawing:
     drawing.fill(Id.PROGRESS, lambda: [progress(drawing.pending)] if drawing.pending else [])
     state = "empty"
     if opened:
-        state, drawing.boxes = "working" + " all-steps" * opened.shows_all_steps, thresholds.in_force(opened)
-        drawing.props += [*thresholds.props(opened), (Id.SETTINGS, {"disabled": opened.frozen is not None})]
+        state = "working" + " all-steps" * opened.focus.all_steps
+        fields, drawing.boxes = thresholds.slots(opened)
+        drawing.props += [*fields, (Id.SETTINGS, {"disabled": opened.frozen is not None})]
     drawing.props.append((Id.APP, {"className": state + " waiting" * (drawing.pending is not None)}))
     return drawing

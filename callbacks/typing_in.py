@@ -14,7 +14,7 @@ from .visit import Entry, Visit
 def shown_thresholds(opened: OpenAnalysis) -> dict[Parameter, Any]:
     """A model has no cut-off to show until it is fitted."""
     focus = opened.focus
-    if opened.shows_all_steps:
+    if focus.all_steps:
         return {}
     try:
         flags = (lambda: focus.stage.flags) if focus.step.enabled else None

@@ -53,7 +53,7 @@ def remark_lines(remarks: Iterable[Remark]) -> Children:
 
 def slide(opened: OpenAnalysis) -> Children:
     """What Present shows in place of the set-up controls."""
-    focus, whole = opened.focus, opened.shows_all_steps
+    focus, whole = opened.focus, opened.focus.all_steps
     count = len(focus.part.stages)
     place = f"Step {focus.stage.index + 1} of {count} · " if count > 1 else ""
     arrows = [

@@ -26,19 +26,19 @@ def step_bar(opened: OpenAnalysis) -> Children:
             str(index + 1),
             Id.SHOW_STEP.of(index),
             "segment" + " off" * (not step.enabled) + " stranded" * (step.enabled != stated.enabled),
-            aria_pressed=index == chosen and not opened.shows_all_steps,
+            aria_pressed=index == chosen and not opened.focus.all_steps,
             aria_label=f"Step {index + 1}: {step_title(step)}{state}",
             title=step_title(step) + state,
         )
         chips.append(chip)
     if len(steps) > 1:
-        whole = {"aria_pressed": opened.shows_all_steps, "aria_label": "All steps together"}
+        whole = {"aria_pressed": opened.focus.all_steps, "aria_label": "All steps together"}
         chips.append(button("All", Id.SHOW_STEP.of(len(steps)), "segment", disabled=False, **whole))
     add = button(
         "+ Add step", Id.ADD_STEP, "btn-quiet", disabled=frozen, title="Works on what the steps before it leave"
     )
     bar = html.Div([html.H2("Steps"), html.Div(chips, className="segmented"), add], className="bar heading")
-    if opened.shows_all_steps:
+    if opened.focus.all_steps:
         return [bar, hint("The file against the final result. Choose a step to change it.")]
     if frozen or (len(steps) == 1 and opened.step.enabled):
         return [bar]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Literal, TypeAlias
 
-from dash import ClientsideFunction, Input
+from dash import Input
 from pydantic import Json
 
 from ...components.ids import Id
@@ -24,9 +24,8 @@ _READING = "Reading the file…"
 
 
 def register(page: Page) -> None:
-    for function, control in (("chooseFile", Id.CHOOSE_FILE.each), ("cancelUpload", Id.CANCEL_UPLOAD)):
-        clicked = Input(control, "n_clicks")
-        page.app.clientside_callback(ClientsideFunction("outlierlab", function), clicked, prevent_initial_call=True)
+    page.in_browser("chooseFile", Input(Id.CHOOSE_FILE.each, "n_clicks"))
+    page.in_browser("cancelUpload", Input(Id.CANCEL_UPLOAD, "n_clicks"))
 
     @page.command(Input(Id.UPLOADED.each, "data"), notice=_READING)
     def use_upload(visit: Visit, purpose: Purpose, upload: Token, sheet: str | None = None) -> None:

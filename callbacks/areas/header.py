@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from dash import ClientsideFunction, Input, Output
+from dash import Input, Output
 
 from ...components.headline import title
 from ...components.ids import Id
@@ -15,15 +15,10 @@ AREAS = {Id.TITLE: lambda visit: title(visit.opened) if visit.analysis else []}
 
 
 def register(page: Page) -> None:
-    def in_browser(function: str, *dependencies: Input | Output) -> None:
-        page.app.clientside_callback(
-            ClientsideFunction("outlierlab", function), *dependencies, prevent_initial_call=True
-        )
-
-    in_browser("travel", Input(Id.UNDO, "n_clicks"), Input(Id.REDO, "n_clicks"))
-    in_browser("switchTheme", Input(Id.THEME, "n_clicks"))
-    in_browser("present", Input(Id.PRESENT, "n_clicks"), Input(Id.LEAVE, "n_clicks"))
-    in_browser("nothing", Output(Id.ALERT, "children", allow_duplicate=True), Input(Id.DISMISS, "n_clicks"))
+    page.in_browser("travel", Input(Id.UNDO, "n_clicks"), Input(Id.REDO, "n_clicks"))
+    page.in_browser("switchTheme", Input(Id.THEME, "n_clicks"))
+    page.in_browser("present", Input(Id.PRESENT, "n_clicks"), Input(Id.LEAVE, "n_clicks"))
+    page.in_browser("nothing", Output(Id.ALERT, "children", allow_duplicate=True), Input(Id.DISMISS, "n_clicks"))
     page.edit(Input(Id.PRESENT, "n_clicks"))(views.first_step)
 
     @page.command(Input(Id.HOME, "n_clicks"))

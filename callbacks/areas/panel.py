@@ -1,6 +1,6 @@
 """The row of tabs, its tools, and the tab that is open."""
 
-from dash import ClientsideFunction, Input
+from dash import Input
 
 from ...components import headline
 from ...components.controls import Children
@@ -41,8 +41,7 @@ AREAS = {
 def register(page: Page) -> None:
     for tab in TABS:
         tab.register(page)
-    save = ClientsideFunction("outlierlab", "savePlot")
-    page.app.clientside_callback(save, Input(Id.SAVE_PLOT.each, "n_clicks"), prevent_initial_call=True)
+    page.in_browser("savePlot", Input(Id.SAVE_PLOT.each, "n_clicks"))
     page.edit(Input(Id.VIEW.each, "value"))(views.view)
 
     @page.edit(Input(Id.TAB.each, "n_clicks"))

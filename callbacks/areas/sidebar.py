@@ -15,7 +15,7 @@ from ..page import Page
 
 
 def _locked(opened: OpenAnalysis) -> bool:
-    return opened.frozen is not None or opened.shows_all_steps
+    return opened.frozen is not None or opened.focus.all_steps
 
 
 def _column_tools(opened: OpenAnalysis, look: Look) -> Children:
@@ -27,7 +27,7 @@ def _columns(opened: OpenAnalysis, look: Look) -> Children:
 
 
 def _left_out(opened: OpenAnalysis, look: Look) -> Children:
-    shown = opened.outcome.recipe.steps if opened.shows_all_steps else [opened.focus.step]
+    shown = opened.outcome.recipe.steps if opened.focus.all_steps else [opened.focus.step]
     return sidebar.left_out_line(left_out(opened.table, shown))
 
 

@@ -1,6 +1,6 @@
 """Arriving at an address, and the page that has no table yet."""
 
-from dash import ClientsideFunction, Input, Output
+from dash import Input, Output
 
 from ...components.controls import Children
 from ...components.ids import Id
@@ -29,8 +29,7 @@ AREAS = {Id.START: _start}
 
 
 def register(page: Page) -> None:
-    arrived = Output(Id.ADDRESS, "data"), Output(Id.LOOK, "data")
-    page.app.clientside_callback(ClientsideFunction("outlierlab", "arrive"), *arrived, Input(Id.APP, "id"))
+    page.in_browser("arrive", Output(Id.ADDRESS, "data"), Output(Id.LOOK, "data"), Input(Id.APP, "id"), at_start=True)
 
     @page.command(Input(Id.ADDRESS, "data"))
     def arrive(visit: Visit, address: Address) -> None:

@@ -2,7 +2,7 @@
 
 from itertools import zip_longest
 
-from dash import ClientsideFunction, Input, Output
+from dash import Input, Output
 
 from ...components import thresholds
 from ...components.controls import Props, as_typed
@@ -19,26 +19,23 @@ AREAS = {
 }
 
 
-def props(opened: OpenAnalysis) -> list[tuple[ComponentId, Props]]:
-    slots = zip_longest(range(len(thresholds.SLOTS)), shown_thresholds(opened))
-    return [own for place, parameter in slots for own in thresholds.slot_props(place, parameter, opened.step)]
-
-
-def in_force(opened: OpenAnalysis) -> Boxes:
-    shown = shown_thresholds(opened).items()
-    first, second, *_ = *(as_typed(v) if thresholds.takes_text(p, opened.step) else v for p, v in shown), None, None
-    return first, second
+def slots(opened: OpenAnalysis) -> tuple[list[tuple[ComponentId, Props]], Boxes]:
+    """The properties of the fields, and the values in force."""
+    shown, step = shown_thresholds(opened), opened.step
+    places = zip_longest(range(len(thresholds.SLOTS)), shown)
+    props = [own for place, parameter in places for own in thresholds.slot_props(place, parameter, step)]
+    first, second, *_ = *(as_typed(v) if thresholds.takes_text(p, step) else v for p, v in shown.items()), None, None
+    return props, (first, second)
 
 
 def register(page: Page) -> None:
     page.edit(Input(Id.PRESET.each, "n_clicks"))(steps.preset)
     # Dash holds this back while a redrawing may still write the box, so a drag keeps one request in flight.
     for box, slider in thresholds.SLOTS:
-        page.app.clientside_callback(
-            ClientsideFunction("outlierlab", "mirror"),
+        page.in_browser(
+            "mirror",
             Output(box, "value", allow_duplicate=True),
             Output(slider, "value"),
             Input(box, "value"),
             Input(slider, "value"),
-            prevent_initial_call=True,
         )

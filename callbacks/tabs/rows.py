@@ -70,5 +70,5 @@ def _register(page: Page) -> None:
 
 
 TAB = Tab(
-    "rows", "Rows", _draw, lambda opened: opened.shows_all_steps or opened.focus.step.enabled, rows_tools, _register
+    "rows", "Rows", _draw, lambda opened: opened.focus.all_steps or opened.focus.step.enabled, rows_tools, _register
 )

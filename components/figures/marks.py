@@ -69,4 +69,4 @@ def _points(look: Look, axis: Axis, boxes: Sequence[tuple[float, Box]], name: st
         "y": np.repeat([height for height, _ in boxes], [len(box.points) for _, box in boxes]),
         "marker": {"color": colour, "size": 7 * look.size, "opacity": 0.65, "symbol": symbols(axis, values, "circle")},
         "hovertext": [f"{name}: {axis.notation(value, 8)}" for value in values.tolist()],
-    } | ({"customdata": values, "meta": "values"} if colour == look.before else {})
+    } | ({"customdata": values} if colour == look.before else {})

@@ -79,7 +79,7 @@ def flagged_marker(look: Look) -> Attributes:
 
 def row_points(points: Points, name: str, marker: Attributes, values: list[str]) -> Attributes:
     """Points that stand for rows, and carry their numbers. `values` is what each says on hover."""
-    trace = {"type": "scatter", "mode": "markers", "name": name, "marker": marker, "meta": "rows"}
+    trace = {"type": "scatter", "mode": "markers", "name": name, "marker": marker}
     where = {"x": points.x, "y": points.y, "customdata": points.rows, "hovertext": values}
     return trace | where | {"hovertemplate": "Row %{customdata:,}: %{hovertext}<extra></extra>"}
 

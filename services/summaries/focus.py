@@ -54,9 +54,14 @@ class Focus:
         return self.stage.step
 
     @property
+    def all_steps(self) -> bool:
+        """Whether "All" is chosen, which a single step does not offer."""
+        return self.view.whole and len(self.part.stages) > 1
+
+    @property
     def whole(self) -> bool:
         """A step that is switched off has no before and after of its own."""
-        return (self.view.whole and len(self.part.stages) > 1) or not self.step.enabled
+        return self.all_steps or not self.step.enabled
 
     @property
     def only_flags(self) -> bool:

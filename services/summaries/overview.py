@@ -24,7 +24,7 @@ class ColumnEntry:
 
 def column_entries(focus: Focus) -> tuple[list[ColumnEntry], int]:
     """The first columns that match the search, and how many more there are."""
-    if focus.step.enabled or (focus.view.whole and len(focus.part.stages) > 1):
+    if focus.step.enabled or focus.all_steps:
         table, steps, counts = focus.table, [stage.step for stage in focus.stages], focus.counts
     else:  # a step that is switched off flags nothing, but its columns can still be chosen
         table, steps, counts = focus.stage.table, [focus.step], {}

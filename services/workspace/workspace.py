@@ -67,10 +67,6 @@ class OpenAnalysis:
         return (self.frozen or self.analysis).recipe.steps[self.focus.stage.index]
 
     @property
-    def shows_all_steps(self) -> bool:
-        return self.analysis.view.whole and len(self.outcome.recipe.steps) > 1
-
-    @property
     def has_steps(self) -> bool:
         return bool(self.analysis.recipe.steps and self.table.names("number"))
 

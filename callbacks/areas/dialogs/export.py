@@ -3,7 +3,7 @@
 from dataclasses import replace
 from urllib.parse import urlencode
 
-from dash import ClientsideFunction, Input, set_props
+from dash import Input, set_props
 
 from ....components.controls import Children
 from ....components.dialogs.export import export_dialog, query_options
@@ -37,8 +37,7 @@ def content(visit: Visit) -> Children:
 
 
 def register(page: Page) -> None:
-    fetch = ClientsideFunction("outlierlab", "download")
-    page.app.clientside_callback(fetch, Input(Id.DOWNLOAD, "data"), prevent_initial_call=True)
+    page.in_browser("download", Input(Id.DOWNLOAD, "data"))
 
     @page.command(Input(Id.EXPORT_OPTION.each, "value"))
     def set_option(visit: Visit, name: str, value: bool | str) -> None:

@@ -2,7 +2,7 @@
 
 from urllib.parse import urlsplit
 
-from dash import ClientsideFunction, Input
+from dash import Input
 
 from ....components.controls import Children
 from ....components.dialogs.share import LinkEntry, delete_dialog, share_dialog
@@ -37,8 +37,7 @@ def confirmation(visit: Visit) -> Children:
 
 def register(page: Page) -> None:
     for button in (Id.COPY, Id.COPY_MADE):
-        clicked = Input(button.each, "n_clicks")
-        page.app.clientside_callback(ClientsideFunction("outlierlab", "copy"), clicked, prevent_initial_call=True)
+        page.in_browser("copy", Input(button.each, "n_clicks"))
 
     @page.command(Input(Id.CREATE_LINK, "n_clicks"))
     def create_link(visit: Visit) -> None:
