@@ -12,7 +12,7 @@ from outlierlab.services.recipes.recipe import Step
 RULE_NAMES = [rule.name for rule in RULES]
 TREATMENTS = [
     *((name, {}) for name in ("flag", "trim", "missing", "cap")),
-    *(("impute", {"fill": fill}) for fill in ("median", "mean", "mode", "constant", "knn", "interpolate")),
+    *(("impute", {"fill": fill}) for fill in ("median", "mean", "mode", "constant", "expected", "knn", "interpolate")),
     ("discretise", {"binning": "width", "bins": 4}),
     ("discretise", {"binning": "frequency", "bins": 5}),
     ("discretise", {"binning": "edges", "edges": [-5, 0, 2.5, 40]}),
@@ -21,8 +21,7 @@ _NEEDED = {"range": {"lower": -1.5, "upper": 12.5}, "code": {"codes": [3, -200]}
 
 
 def suits(method, handling, options):
-    interpolates = options.get("fill") == "interpolate"
-    return HANDLINGS[handling].unsuited_to(METHODS[method]) is None and (method == "hampel" or not interpolates)
+    return HANDLINGS[handling].unsuited_to(METHODS[method], options) is None
 
 
 def step(method, handling="flag", options=None, columns=("a", "b"), params=None, **others):

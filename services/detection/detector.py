@@ -22,6 +22,10 @@ class Detector(Method, ABC):
     """Whether it flags whole rows, and not cells."""
     has_fences = False
     """Whether each cell has a range that it can be moved into."""
+    has_expected = False
+    """Whether each cell has a value that it should have, as `Flags.expected`."""
+    usual_fill = "median"
+    """What the page imputes with at first."""
     along_time = False
     """Whether a row is judged by its neighbours on `Flags.timeline`."""
     slow = False
@@ -43,8 +47,11 @@ class Detector(Method, ABC):
     def flags(self, step: DetectorSettings, detection: Any, table: Table, runner: Runner) -> Flags:
         """What it flags in any table, having learned `detection`."""
 
-    def fit(self, step: DetectorSettings, training: Table, runner: Runner) -> Flags:
-        """The flags of the training rows, which hold what was learned. Slow work goes through `runner`."""
+    def fit(self, step: DetectorSettings, training: Table, runner: Runner, target: str | None) -> Flags:
+        """The flags of the training rows, which hold what was learned. Slow work goes through `runner`.
+
+        `target` is the column that a model will predict, which must not inform a change to any other.
+        """
         return self.flags(step, self.learn(step, training), training, runner)
 
     def describe(self, params: Params) -> str:

@@ -52,9 +52,17 @@ class Reasons(NamedTuple):
         return cls(np.zeros(count, dtype=np.int32), pa.array([reason], TEXT))
 
 
-def rounded(numbers: Floats, digits: int, still_true: Callable[[Floats], Mask]) -> Floats:
-    """To `digits` significant digits, but in full where rounding would make the sentence false."""
+def rounded(numbers: Floats, digits: int, still_true: Callable[[Floats], Mask], whole_tens: bool = False) -> Floats:
+    """To `digits` significant digits, or as many more as keep the sentence true.
+
+    The digits before the point stay, unless `whole_tens` allows 620,000 for 618,342.
+    """
+    shown = numbers
     with np.errstate(all="ignore"):
-        scale = 10.0 ** np.maximum(digits - 1 - np.floor(np.log10(np.abs(numbers))), 0)
-        short = np.rint(numbers * scale) / scale
-    return np.where(still_true(short), short, numbers) + 0.0
+        size = np.floor(np.log10(np.abs(numbers)))
+        for more in (6, 3, 2, 1, 0):
+            decimals = np.maximum(digits + more - 1 - size, -np.inf if whole_tens else 0)
+            scale = 10.0 ** np.abs(decimals)
+            short = np.where(decimals < 0, np.rint(numbers / scale) * scale, np.rint(numbers * scale) / scale)
+            shown = np.where(np.isfinite(short) & still_true(short), short, shown)
+    return shown + 0.0

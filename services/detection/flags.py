@@ -106,6 +106,18 @@ class Flags(ABC):
         """The lower and the upper fence in each of `rows`, or one number for all of them."""
         return -np.inf, np.inf
 
+    def expected(self, name: str, rows: Rows) -> Floats:
+        """What each cell should be, where the detector `has_expected`; NaN where it cannot say."""
+        return np.full_like(self.table[name].values[rows], np.nan)
+
+    def severity(self, name: str, rows: Ints) -> Floats:
+        """To put the worst cells first: how far a value lies beyond its fence, on a scale on which columns compare."""
+        column = self.table[name]
+        values, (lower, upper) = column.values[rows], self.fences(name, rows)
+        spread = column.statistics.q3 - column.statistics.q1 or column.statistics.sd or 1.0
+        with np.errstate(all="ignore"):
+            return np.where(np.isinf(values), np.inf, np.fmax(np.fmax(lower - values, values - upper) / spread, 0))
+
     def learned_fences(self, name: str) -> ColumnFences | None:
         """If they are fixed numbers, for the column or for each group."""
         return None

@@ -43,7 +43,7 @@ class ModelDetector(Detector):
             raise InputError("Give a score cut-off (threshold) or a share of rows, not both.")
         self.model.check(params)
 
-    def fit(self, step: DetectorSettings, training: Table, runner: Runner) -> Flags:
+    def fit(self, step: DetectorSettings, training: Table, runner: Runner, target: str | None) -> Flags:
         fitted, scores = fit_and_score(self.model, step, training, runner)
         threshold, share = step.params["threshold"], step.params["share"]
         cutoff = fitted.automatic if threshold is None else threshold

@@ -58,7 +58,7 @@ class StepFit:
 
     @lazy
     def _trained(self) -> Flags:
-        flags = self.step.detector.fit(self.step, self.training, self.runner)
+        flags = self.step.detector.fit(self.step, self.training, self.runner, self.target)
         return self._for_handling(replace(flags, is_training=True))
 
     def _for_handling(self, flags: Flags) -> Flags:

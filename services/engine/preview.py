@@ -9,8 +9,8 @@ import numpy as np
 
 from ..base.lazy import lazy
 from ..base.values import Floats, Ints
+from ..detection.fenced import outside
 from ..detection.flags import Flags
-from ..detection.rules.fenced import outside
 from ..stats.distribution import Distribution
 from .stage import Change, Stage
 

@@ -28,11 +28,16 @@ FILL = Parameter(
         "mean": "Mean",
         "mode": "Most frequent value",
         "constant": "A constant",
+        "expected": "The expected value",
         "knn": "Similar rows (nearest neighbours)",
         "interpolate": "A line between neighbours in time",
     },
 )
-_BY_ROW = {"knn": "the mean of the five most similar rows", "interpolate": "linear interpolation in time"}
+_BY_ROW = {
+    "expected": "their expected values",
+    "knn": "the mean of the five most similar rows",
+    "interpolate": "linear interpolation in time",
+}
 
 
 class Fills(ColumnTreatment):
@@ -61,10 +66,12 @@ class Impute(Handling):
     def unsuited_to(self, detector: Detector, options: Params | None = None) -> str | None:
         if options and options["fill"] == "interpolate" and not detector.along_time:
             return "Interpolation needs rows in time order, as the Hampel filter has them."
+        if options and options["fill"] == "expected" and not detector.has_expected:
+            return f"{detector.label} gives no expected value for each cell, as context, seasonal and hampel do."
         return super().unsuited_to(detector)
 
     def completed(self, options: Params, detector: Detector, column: Distribution) -> dict[str, Any]:
-        return {"fill": "interpolate", **options} if detector.along_time else {**options}
+        return {"fill": detector.usual_fill, **options}
 
     def learn(self, flags: Flags, name: str, options: Params) -> Fills:
         fills = _fills(flags.inliers(name), options)
@@ -86,6 +93,8 @@ class Impute(Handling):
             return fills
         if donors is not None:
             guesses = from_neighbours(donors, name, rows, flags)
+        elif options["fill"] == "expected":
+            guesses = flags.expected(name, rows)
         else:
             column, gaps = flags.table[name], all_flagged(name)
             guesses = interpolate(column.values, gaps, flags.timeline.filled(column))[gaps.searchsorted(rows)]

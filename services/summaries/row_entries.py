@@ -88,12 +88,8 @@ def _flagged(stage: Preview) -> list[tuple[Origin, Ints]]:
 
 
 def _severity(origin: Origin, rows: Ints) -> Floats:
-    """A row's score, or how far a value lies beyond its fence in its column's own spread, so that columns compare."""
+    """A cell's, or else its row's score."""
     stage, name = origin
     if name is None or stage.table[name].kind != "number":
         return np.zeros(len(rows)) if stage.flags.scores is None else stage.flags.scores[rows]
-    column = stage.table[name]
-    values, (lower, upper) = column.values[rows], stage.flags.fences(name, rows)
-    spread = column.statistics.q3 - column.statistics.q1 or column.statistics.sd or 1.0
-    with np.errstate(all="ignore"):
-        return np.where(np.isinf(values), np.inf, np.fmax(np.fmax(lower - values, values - upper) / spread, 0))
+    return stage.flags.severity(name, rows)

@@ -1,29 +1,25 @@
 """The kind of rule whose fences move along a timeline."""
 
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ...base.cache import CacheScope
-from ...base.lazy import lazy
 from ...base.parameters import Parameter, Params
 from ...base.runner import Runner
 from ...base.values import Floats, Ints, Mask, Rows
 from ...base.wording import counted, listing
 from ...tables.table import Table
 from ...tables.timeline import time_of_day_for
+from ..band_flags import BandFlags
 from ..detector import Detector
 from ..explanations import Advice
 from ..flags import Detection, Flags
 from ..settings import DetectorSettings
-from .fenced import FencedFlags, outside
 from .rule import unflagged
-
-_SUSPECT_FROM = 1.9
-"""Thresholds from 2 up can flag only the few rows that lie further out than this."""
 
 
 class Band(NamedTuple):
@@ -36,7 +32,8 @@ class Band(NamedTuple):
 class RollingRule(Detector):
     """Its fences are a centre, plus or minus the parameter `threshold` times a spread."""
 
-    has_fences = along_time = True
+    has_fences = has_expected = along_time = True
+    usual_fill = "interpolate"
     view = "time"
     no_plain_form = "it judges each row by its neighbours in time"
     parameters: tuple[Parameter, ...] = (
@@ -72,16 +69,20 @@ class RollingRule(Detector):
 
 
 @dataclass(frozen=True, eq=False)
-class _RollingFlags(FencedFlags):
+class _RollingFlags(BandFlags):
     rule: RollingRule
 
-    def fences(self, name: str, rows: Rows) -> tuple[Any, Any]:
+    def band(self, name: str, rows: Rows, threshold: float) -> tuple[Floats, Floats]:
         centre, spread, _ = self._band(name)
-        return self._around(centre[rows], spread[rows])
+        middle, reach = centre[rows], threshold * spread[rows]
+        return middle - reach, middle + reach
 
-    def indexed(self) -> Flags:
-        usual = self.step.params["threshold"] >= 2
-        return _Indexed(self.step, self.detection, self.table, self.rule) if usual else self
+    def expected(self, name: str, rows: Rows) -> Floats:
+        centre, spread, _ = self._band(name)
+        return np.where(np.isinf(spread[rows]), np.nan, centre[rows])
+
+    def grounds(self, name: str, rows: Ints) -> str:
+        return " from its neighbours in time"
 
     def where(self, name: str) -> str:
         return "far from their neighbours in time"
@@ -95,11 +96,11 @@ class _RollingFlags(FencedFlags):
             unfenced, line = np.isinf(self._band(name).spread) & np.isfinite(self.values[name]), self.timeline
             return np.bincount(line.groups[unfenced[line.rows]]), int(np.sum(unfenced & (line.places < 0)))
 
-        flat, untimed = self._cache(name).keep("unjudged", unjudged)
+        flat, untimed = self.band_cache(name).keep("unjudged", unjudged)
         if flat.any():
             groups = f" ({listing(map(self.groups.name, np.flatnonzero(flat).tolist()))})" if self.step.group_by else ""
             yield Advice(f"{name} has no spread beside {flat.sum():,} of its values{groups}, so those are not flagged.")
-        reach, furthest = self._cache(name).keep(("departures", self.step.tail), lambda: self._departures(name))
+        reach, furthest = self.band_cache(name).keep(("departures", self.step.tail), lambda: self._departures(name))
         if spared := int(reach.searchsorted(self.step.params["threshold"], "right")):
             row = furthest[spared - 1]
             value = self.table[name].notation.exact(self.values[name][row])
@@ -122,10 +123,6 @@ class _RollingFlags(FencedFlags):
         record = distances[order] == np.maximum.accumulate(distances[order])
         return reach[order], rows[order][np.maximum.accumulate(record * np.arange(len(rows)))]
 
-    def _around(self, centre: Floats, spread: Floats) -> tuple[Any, Any]:
-        reach, tail = self.step.params["threshold"] * spread, self.step.tail
-        return -np.inf if tail == "upper" else centre - reach, np.inf if tail == "lower" else centre + reach
-
     def _band(self, name: str) -> Band:
         """Centre and spread by row. The spread is infinite where the rule has nothing to judge by."""
 
@@ -140,33 +137,7 @@ class _RollingFlags(FencedFlags):
                 spread[rows] = np.where(found > 0, found, np.inf)
             return Band(centre, spread, resting)
 
-        return self._cache(name).keep("band", compute)
+        return self.band_cache(name).keep("band", compute)
 
-    def _cache(self, name: str) -> CacheScope:
+    def band_cache(self, name: str) -> CacheScope:
         return self.table[name].cache.within(self.step.method, self.step.params | {"threshold": 0}, self.timeline.key)
-
-
-class _Indexed(_RollingFlags):
-    """Tests only the few rows that any usual threshold could flag."""
-
-    def mask(self, names: Sequence[str]) -> Mask:
-        found = np.zeros(self.table.size, dtype=bool)
-        for name in names:
-            found[self._flagged[name]] = True
-        return found
-
-    def count(self, name: str) -> int:
-        return len(self._flagged[name])
-
-    @lazy
-    def _flagged(self) -> dict[str, Ints]:
-        return {name: self._among_suspects(name) for name in self.step.columns}
-
-    def _among_suspects(self, name: str) -> Ints:
-        def find() -> tuple[Ints, Floats, Floats, Floats]:
-            values, (centre, spread, _) = self.values[name], self._band(name)
-            rows = np.flatnonzero(outside(values, centre - _SUSPECT_FROM * spread, centre + _SUSPECT_FROM * spread))
-            return rows, values[rows], centre[rows], spread[rows]
-
-        rows, values, centre, spread = self._cache(name).keep("suspects", find)
-        return rows[np.flatnonzero(outside(values, *self._around(centre, spread)))]

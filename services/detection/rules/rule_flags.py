@@ -15,9 +15,9 @@ from ...stats.sorted_values import SortedValues
 from ...tables.groups import SMALLEST_GROUP
 from ...tables.outer_rows import WORTHWHILE_FROM, outer_rows
 from ..explanations import Advice
+from ..fenced import FencedFlags
 from ..flags import ColumnFences, Detection, End, Flags
 from ..settings import DetectorSettings
-from .fenced import FencedFlags
 from .ranks import value_at
 
 if TYPE_CHECKING:

@@ -64,7 +64,7 @@ def test_a_reason_names_the_fence_the_method_and_the_note():
 def test_a_fence_is_rounded_unless_that_would_hide_the_crossing():
     step = Step(columns=["x"], method="range", params={"lower": 1.23456449})
     reasons = [entry[-1] for entry in entries(fitted_on(pa.table({"x": [0.0, 1.234564]}), step))]
-    assert reasons == [f"x is below the lower fence of {fence} (Range)" for fence in ("1.23456", "1.23456449")]
+    assert reasons == [f"x is below the lower fence of {fence} (Range)" for fence in ("1.23456", "1.2345645")]
 
 
 def test_a_grouped_reason_gives_the_groups_own_fence():

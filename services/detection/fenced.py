@@ -6,12 +6,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...base.lazy import lazy
-from ...base.texts import TEXT, joined, text
-from ...base.values import Floats, Ints, Mask, Rows
-from ...stats.sorted_values import LARGEST
-from ..explanations import Reasons, rounded
-from ..flags import Flags
+from ..base.lazy import lazy
+from ..base.texts import TEXT, joined, text
+from ..base.values import Floats, Ints, Mask, Rows
+from ..stats.sorted_values import LARGEST
+from .explanations import Reasons, rounded
+from .flags import Flags
 
 _DIGITS = 6
 

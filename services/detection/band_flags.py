@@ -1,0 +1,101 @@
+"""The flags of any method that gives each cell its own expected value, and a band that widens with `threshold`."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..base.cache import CacheScope
+from ..base.lazy import lazy
+from ..base.texts import TEXT, joined, text
+from ..base.values import Floats, Ints, Mask, Rows
+from .explanations import Driver, Reasons, rounded
+from .fenced import FencedFlags, outside
+from .flags import MOST_DRIVERS
+
+_INDEXED_AT = (2.0, 2.5, 3.0, 3.5, 4.0)
+"""The cells flagged at each of these thresholds are kept, and a higher threshold tests only those."""
+_DIGITS = 3
+
+
+@dataclass(frozen=True, eq=False)
+class BandFlags(FencedFlags):
+    uses_index: bool = field(default=False, kw_only=True)
+
+    @abstractmethod
+    def band(self, name: str, rows: Rows, threshold: float) -> tuple[Floats, Floats]:
+        """Both fences, whatever the step's tail. They are infinite where there is nothing to judge by."""
+
+    @abstractmethod
+    def band_cache(self, name: str) -> CacheScope:
+        """For what follows from the column's band at any threshold."""
+
+    def grounds(self, name: str, rows: Ints) -> pa.Array | str:
+        """Completes "... is expected", for each of `rows` or for all."""
+        return ""
+
+    def fences(self, name: str, rows: Rows) -> tuple[Any, Any]:
+        (lower, upper), tail = self.band(name, rows, self.step.params["threshold"]), self.step.tail
+        return -np.inf if tail == "upper" else lower, np.inf if tail == "lower" else upper
+
+    def indexed(self) -> "BandFlags":
+        return replace(self, uses_index=self.step.params["threshold"] >= _INDEXED_AT[0])
+
+    def mask(self, names: Sequence[str]) -> Mask:
+        if not self.uses_index:
+            return super().mask(names)
+        found = np.zeros(self.table.size, dtype=bool)
+        for name in names:
+            found[self._flagged[name]] = True
+        return found
+
+    def count(self, name: str) -> int:
+        return len(self._flagged[name]) if self.uses_index else super().count(name)
+
+    def reasons(self, name: str | None, rows: Ints) -> Reasons:
+        assert name is not None
+        return Reasons(np.arange(len(rows)), self.expectations(name, rows))
+
+    def explain(self, row: Ints, shown: str) -> tuple[str, list[Driver]]:
+        flagged = [name for name in self.step.columns if self.at(name, row)[0]]
+        flagged.sort(key=lambda name: -self.severity(name, row)[0])
+        judged = [shown] if shown in self.step.columns and np.isfinite(self.values[shown][row][0]) else []
+        lines = [f"{self.expectations(name, row)[0]}." for name in flagged[:MOST_DRIVERS] or judged]
+        more = [f"It is flagged in {len(flagged):,} columns in all."] * (len(flagged) > MOST_DRIVERS)
+        return " ".join(["This step finds nothing unusual in it."] * (not flagged) + lines + more), []
+
+    def expectations(self, name: str, rows: Ints) -> pa.Array:
+        """As in "fare is 512; about 30 (8 to 120) is expected". The range is the band."""
+        values, write = self.values[name][rows], self.table[name].notation
+        lower, upper = self.band(name, rows, self.step.params["threshold"])
+        digits = max(_DIGITS, write.least_digits)
+        low = rounded(lower, digits, lambda shown: (values < shown) == (values < lower), whole_tens=True)
+        high = rounded(upper, digits, lambda shown: (values > shown) == (values > upper), whole_tens=True)
+        centre = rounded(self.expected(name, rows), digits, lambda at: (at >= low) & (at <= high), whole_tens=True)
+        value, about, least, most = (_written(numbers, write.exact) for numbers in (values, centre, low, high))
+        usual = joined("; about ", about, " (", least, " to ", most, ") is expected", self.grounds(name, rows))
+        judged = pa.array(np.isfinite(centre) & (np.isfinite(lower) | np.isfinite(upper)))
+        return joined(f"{name} is ", value, pc.if_else(judged, usual, text("")))
+
+    @lazy
+    def _flagged(self) -> dict[str, Ints]:
+        level = int(np.searchsorted(_INDEXED_AT, self.step.params["threshold"], "right")) - 1
+        suspects = {name: self._suspects(name, level) for name in self.step.columns}
+        return {name: rows[self.at(name, rows)] for name, rows in suspects.items()}
+
+    def _suspects(self, name: str, level: int) -> Ints:
+        def find() -> Ints:
+            among = self._suspects(name, level - 1) if level else slice(None)
+            found = np.flatnonzero(outside(self.values[name][among], *self.band(name, among, _INDEXED_AT[level])))
+            return found if isinstance(among, slice) else among[found]
+
+        return self.band_cache(name).keep(("suspects", level), find)
+
+
+def _written(numbers: Floats, write: Callable[[float], str]) -> pa.Array:
+    different, codes = np.unique(numbers, return_inverse=True)
+    return pa.array(map(write, different.tolist()), TEXT).take(codes)
