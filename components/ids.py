@@ -128,6 +128,7 @@ class Id(StrEnum):
     VIEW = auto()
     TEST_ROWS = auto()
     RESET_ZOOM = auto()
+    EVENT = auto()
     SAVE_PLOT = auto()
     CLEAR_SELECTION = auto()
     REASON = auto()

@@ -78,7 +78,8 @@ def test_every_public_name_and_keyword_is_in_the_python_reference():
 
 def test_every_method_handling_and_parameter_is_documented():
     text = "".join(
-        PAGES[page].read_text(encoding="utf-8") for page in ("rules.md", "models.md", "recipes.md", "python.md")
+        PAGES[page].read_text(encoding="utf-8")
+        for page in ("rules.md", "models.md", "seasonal.md", "recipes.md", "python.md")
     )
     parameters = [p for method in METHODS.values() for p in method.parameters]
     parameters += [p for handling in HANDLINGS.values() for p in handling.parameters]

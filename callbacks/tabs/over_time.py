@@ -6,9 +6,9 @@ from ...components.controls import Children
 from ...components.figures.look import Look
 from ...components.headline import reset_zoom
 from ...components.ids import Id
-from ...components.panels.methods import time_panel
+from ...components.panels.over_time import time_panel
 from ...services.recipes.analysis import Analysis
-from ...services.summaries.series import series
+from ...services.summaries.series import has_time, series
 from ...services.workspace.editing import views
 from ...services.workspace.workspace import OpenAnalysis
 from ..page import Page
@@ -17,8 +17,7 @@ from .tab import Tab, on_one_step
 
 
 def _draw(opened: OpenAnalysis, look: Look) -> Children:
-    focus = opened.focus
-    return time_panel(series(focus), focus.stage.flags.groups.names if focus.step.group_by else (), look)
+    return time_panel(series(opened.focus), opened.analysis.view.period, look)
 
 
 def _register(page: Page) -> None:
@@ -31,12 +30,18 @@ def _register(page: Page) -> None:
     def select(opened: OpenAnalysis, click: Picked) -> Analysis:
         return views.select(opened, [click.meaning]) if isinstance(click.meaning, int) else opened.analysis
 
+    @page.edit(Input(Id.EVENT.each, "n_clicks"))
+    def show_event(opened: OpenAnalysis, place: int) -> Analysis:
+        """A second click zooms out again."""
+        period = next((listed.period for listed in series(opened.focus).events[place:]), None)
+        return opened.analysis.viewing(period=None if period == opened.analysis.view.period else period)
+
 
 TAB = Tab(
     "time",
     "Over time",
     _draw,
-    lambda opened: on_one_step(opened) and opened.step.detector.view == "time",
+    lambda opened: on_one_step(opened) and has_time(opened.focus),
     lambda view: reset_zoom(view.period),
     _register,
 )

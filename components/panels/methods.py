@@ -1,4 +1,4 @@
-"""The tabs that only some steps have: Scores for a model, Time for a rolling rule, Groups for a grouped step."""
+"""The tabs that only some steps have: Scores for a model, Groups for a grouped step."""
 
 from collections.abc import Sequence
 
@@ -6,17 +6,13 @@ from dash import html
 
 from ...services.summaries.by_group import Grouped
 from ...services.summaries.scatter import Scatter, ScoreHistogram
-from ...services.summaries.series import Series
 from ..controls import Children, columns_as_choices, hint, select, switch
 from ..figures.groups import groups_figure, groups_height
 from ..figures.look import Look
 from ..figures.scores import scatter_figure, score_figure
-from ..figures.series import series_figure
 from ..ids import Id
 from ..statistics import both
 from .plot import plot
-
-_SERIES_OFFERED = 500
 
 
 def scores_panel(
@@ -48,17 +44,6 @@ def scores_panel(
         html.Div(pickers, className="bar inline end"),
         html.Div([scores, points], className="halves fills"),
         hint(f"A higher score is stranger. {gestures} {scatter.note}"),
-    ]
-
-
-def time_panel(series: Series, groups: Sequence[str], look: Look) -> Children:
-    choices = columns_as_choices(groups[:_SERIES_OFFERED])
-    picker = [select(Id.VIEW.of("series"), "Group", choices, series.group)] if groups else []
-    gestures = "" if look.touch else "Drag across the plot to zoom."
-    return [
-        html.Div(picker, className="bar inline end"),
-        plot("time", series_figure(series, look), f"{series.name} over time, with the accepted band"),
-        hint(f"The band follows the values around each moment. {gestures} {series.note}"),
     ]
 
 

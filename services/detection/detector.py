@@ -1,7 +1,7 @@
 """The contract of a kind of detector: its fit, its flags, what it can do, and its controls."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, Literal
 
 from ..base.parameters import Parameter, Params
@@ -64,6 +64,10 @@ class Detector(Method, ABC):
     def default_params(self, table: Table, given: Params) -> dict[str, Any]:
         """Those that depend on the table."""
         return {}
+
+    def default_groups(self, table: Table, params: Params, spoken_for: Iterable[str]) -> tuple[str, ...]:
+        """The columns to group by when the user has chosen none, other than those `spoken_for`."""
+        return ()
 
     @property
     def thresholds(self) -> list[Parameter]:

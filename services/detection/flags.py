@@ -15,7 +15,7 @@ from ..base.wording import listing
 from ..stats.sorted_values import SortedValues
 from ..tables.groups import Groups, Label
 from ..tables.table import Table
-from ..tables.timeline import Timeline, timeline_of
+from ..tables.timeline import Time, Timeline, timeline_of
 from .explanations import Advice, Driver, Reasons
 from .settings import DetectorSettings
 
@@ -166,8 +166,11 @@ class Flags(ABC):
 
     @property
     def timeline(self) -> Timeline:
-        params = self.step.params
-        return timeline_of(self.table, params.get("order_by"), params.get("time_of_day"), self.step.group_by)
+        return timeline_of(self.table, Time.of(self.step.params), self.step.group_by)
+
+    def stretches(self, name: str, rows: Ints) -> Ints:
+        """Rows of one unusual stretch of time share a number above 0."""
+        return np.zeros(len(rows), dtype=np.int32)
 
     def moved(self, name: str, end: End, position: float) -> dict[str, Any]:
         """The parameters that put a fence at `position`."""

@@ -5,8 +5,9 @@ from .detector import Detector
 from .model_detector import ModelDetector
 from .models import MODELS
 from .rules import RULES
+from .seasonal.detector import Seasonal
 
-METHODS: dict[str, Detector] = {method.name: method for method in (*RULES, *map(ModelDetector, MODELS))}
+METHODS: dict[str, Detector] = {method.name: method for method in (*RULES, Seasonal(), *map(ModelDetector, MODELS))}
 DEFAULT_METHOD = RULES[0].name
 
 

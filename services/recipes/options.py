@@ -42,6 +42,8 @@ def recipe_from_options(
     stratify, split_by_time, target = (None if c is None else str(c) for c in (stratify, split_by_time, target))
     detector, groups = method_named(method), _names(group_by, table)
     own = detector.default_params(table, own) | own
+    if group_by is None:
+        groups = list(detector.default_groups(table, own, _names(columns, table) + _names(target, table)))
     if columns is None:
         named = (own.get(p.name) for p in detector.parameters if p.kind == "column")
         spoken_for = (*groups, *named, target, stratify, split_by_time)

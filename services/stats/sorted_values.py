@@ -87,7 +87,7 @@ class SortedValues:
     def group(self, index: int) -> Floats:
         return self.values[self.starts[index] : self.stops[index]]
 
-    def quantile(self, share: float) -> Floats:
+    def quantile(self, share: Floats | float) -> Floats:
         if not len(self.values):
             return np.full(len(self.starts), np.nan)
         starts = np.tile(self.starts, 2)

@@ -1,83 +1,184 @@
-"""A column along its timeline, with the band of a rolling rule, thinned to what a screen can show."""
+"""A column along its timeline, with its band and its events, thinned to what a screen can show."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from ..base.values import Floats
-from ..base.wording import Notation
+from ..base.values import Floats, Ints
+from ..base.wording import Notation, listing
+from ..detection.events import Event, Events
+from ..engine.preview import Preview
+from ..tables.calendar import local_times
+from ..tables.finding_time import find_time, series_columns
+from ..tables.timeline import Time, Timeline, Unit, timeline_of
+from .extremes import extreme_places
 from .focus import Focus
 from .scatter import MOST_POINTS, Points
 
-_BUCKETS = 400
+MOST_EVENTS = 4
+_MOST_OFFERED = 500
+_DRAWN_IN_FULL = 1500
+_BUCKETS = 500
+_SAMPLES = 16
+"""The rows of a bucket, besides its extremes, from which its band and its expected value are drawn."""
+_AROUND_AN_EVENT = 60
+
+
+class Line(NamedTuple):
+    times: Floats
+    values: Floats
+
+
+class ListedEvent(NamedTuple):
+    event: Event
+    period: tuple[float, float]
+    """That shows it among its neighbours."""
 
 
 @dataclass(frozen=True, eq=False)
 class Series:
-    """Each bucket of rows has a time, the lowest and highest value, and the widest reach of the band."""
+    """Times are on the table's own clock. The band is NaN where it is open, or the method has none."""
 
     name: str
     notation: Notation
     time_name: str
-    dated: bool
+    unit: Unit
+    grouping: str
+    groups: dict[str, int]
+    """The flagged values of each series on offer, the worst first."""
     group: str | None
-    times: Floats
-    lowest: Floats
-    highest: Floats
+    values: Line
+    expected: Line
     lower: Floats
     upper: Floats
+    """At the times of `expected`."""
     flagged: Points
     new: Floats
+    events: list[ListedEvent]
+    event_count: int
     note: str
 
 
+def has_time(focus: Focus) -> bool:
+    return focus.step.detector.along_time or bool(find_time(focus.outcome.source).order_by)
+
+
 def series(focus: Focus) -> Series:
-    stage, step, view = focus.stage, focus.step, focus.view
+    stage, step, view, source = focus.stage, focus.step, focus.view, focus.outcome.source
+    table, flags, along_time = stage.table, stage.flags, step.detector.along_time
     name = focus.column if focus.column in step.columns else step.columns[0]
-    order_by, table, line = step.params.get("order_by"), stage.table, stage.flags.timeline
-    start, stop, group = 0, len(line.rows), None
-    if step.group_by:
-        groups = stage.flags.groups
-        code = groups.names.index(view.series) if view.series in groups.names else 0
-        start, stop, group = *line.groups.searchsorted([code, code + 1]), groups.name(code)
+    time = Time.of(step.params) if along_time else find_time(source)
+    group_by = step.group_by if along_time else series_columns(source, time, step.columns) or step.group_by
+    line, zone, values = timeline_of(table, time, group_by), time.zone(table), table[name].values
+    flagged = stage.cache.keep(("flagged in time", name, line.key), lambda: _flagged(stage, name, line))
+
+    start, stop, group, offered = 0, len(line.rows), None, {}
+    if group_by and stop:
+        groups = table.groups(group_by)
+        ranked, counts = _worst_first(line, flagged, groups.sizes)
+        names = [*groups.names, groups.name(len(groups.labels))] if view.series else []
+        code = names.index(view.series) if view.series in names else int(ranked[0])
+        offered = {groups.name(one): int(counts[one]) for one in (*ranked[:_MOST_OFFERED].tolist(), code)}
+        start, stop = line.groups.searchsorted(np.array([code, code + 1], line.groups.dtype)).tolist()
+        group = groups.name(code)
+    events = Events.of(flags, name, line.rows[flagged.between(start, stop).places]) if along_time else None
+    listed = [ListedEvent(e, _around(e, line, start, stop, zone)) for e in events.worst(MOST_EVENTS)] if events else []
     if view.period is not None:
-        start, stop = start + line.times[start:stop].searchsorted(view.period)
-    rows, times = line.rows[start:stop], line.times[start:stop]
-    firsts = np.arange(len(rows)) if len(rows) <= 2 * _BUCKETS else np.arange(_BUCKETS) * len(rows) // _BUCKETS
+        first, last = 2 * np.array(view.period) - _local_ends(view.period, zone)
+        times = line.times[start:stop]
+        start, stop = start + int(times.searchsorted(first)), start + int(times.searchsorted(last, "right"))
 
-    def reduced(reduce: np.ufunc, values: Floats | float) -> Floats:
-        finite = np.where(np.isfinite(values), values, np.nan)
-        return reduce.reduceat(np.broadcast_to(finite, len(rows)), firsts) if len(rows) else np.empty(0)
-
-    def extremes() -> tuple[Floats, Floats]:
-        values = table[name].values[rows]
-        return reduced(np.fmin, values), reduced(np.fmax, values)
-
-    lowest, highest = table[name].cache.keep(("extremes", line.key, int(start), int(stop)), extremes)
-    lower, upper = stage.flags.fences(name, rows)
-    is_flagged = np.zeros(table.size, dtype=bool)
-    is_flagged[stage.flagged_cells(name)] = True
-    places, note = np.flatnonzero(is_flagged[rows]), ""
+    drawn, sampled = _thinned(stage, name, line, start, stop)
+    rows = line.rows[sampled.ravel()]
+    lower, upper, expected = (
+        _finite(np.broadcast_to(found, rows.shape)).reshape(sampled.shape)
+        for found in (*flags.fences(name, rows), flags.expected(name, rows))
+    )
+    (places, severity), note = flagged.between(start, stop), ""
     if len(places) > MOST_POINTS:
-        note = f"{MOST_POINTS:,} of the {len(places):,} flagged values are marked."
-        values = table[name].values[rows[places]]
-        beyond = np.fmax(
-            np.broadcast_to(lower, len(rows))[places] - values, values - np.broadcast_to(upper, len(rows))[places]
-        )
-        places = places[np.argpartition(-np.nan_to_num(beyond, nan=np.inf), MOST_POINTS)[:MOST_POINTS]]
-    places = places[np.argsort(rows[places])]
+        note = f"The worst {MOST_POINTS:,} of the {len(places):,} flagged values are marked."
+        places = places[np.argpartition(-severity, MOST_POINTS)[:MOST_POINTS]]
+    places = places[np.argsort(line.rows[places])]
+    marked = line.rows[places]
     return Series(
         name=name,
-        notation=focus.outcome.source[name].notation,
-        time_name=order_by or "Row",
-        dated=order_by is not None and table[order_by].kind == "date",
+        notation=source[name].notation,
+        time_name=time.name or "Row",
+        unit=time.unit(table),
+        grouping=listing(group_by),
+        groups=offered,
         group=group,
-        times=times[firsts],
-        lowest=lowest,
-        highest=highest,
-        lower=reduced(np.fmin, lower),
-        upper=reduced(np.fmax, upper),
-        flagged=Points(table.rows[rows[places]] + 1, times[places], table[name].values[rows[places]]),
-        new=stage.values_after(name, rows[places]) if stage.changes(name) else table[name].values[rows[places]],
+        values=Line(local_times(line.times[drawn], zone), _finite(values[line.rows[drawn]])),
+        expected=Line(local_times(line.times[sampled[len(sampled[:_SAMPLES]) // 2]], zone), _mean(expected[:_SAMPLES])),
+        lower=np.fmin.reduce(lower),
+        upper=np.fmax.reduce(upper),
+        flagged=Points(table.rows[marked] + 1, local_times(line.times[places], zone), values[marked]),
+        new=stage.values_after(name, marked) if stage.changes(name) else values[marked],
+        events=listed,
+        event_count=len(events.sizes) if events else 0,
         note=note,
     )
+
+
+class _Flagged(NamedTuple):
+    places: Ints
+    """On the timeline, ascending."""
+    severity: Floats
+
+    def between(self, start: int, stop: int) -> "_Flagged":
+        part = slice(*self.places.searchsorted(np.array([start, stop], self.places.dtype)))
+        return _Flagged(self.places[part], self.severity[part])
+
+
+def _flagged(stage: Preview, name: str, line: Timeline) -> _Flagged:
+    places = np.sort(line.places[stage.flagged_cells(name)])
+    places = places[places >= 0]
+    rows, scores = line.rows[places], stage.flags.scores
+    severity = scores[rows] if stage.step.detector.by_row and scores is not None else stage.flags.severity(name, rows)
+    return _Flagged(places, severity)
+
+
+def _worst_first(line: Timeline, flagged: _Flagged, sizes: Ints) -> tuple[Ints, Ints]:
+    """The groups that have rows, and how many values each of all the groups has flagged."""
+    groups = line.groups[flagged.places]
+    counts = np.bincount(groups, minlength=len(sizes))
+    weights = np.bincount(groups, np.minimum(np.abs(flagged.severity), 1e100) ** 2, len(sizes))
+    ranked = np.lexsort((-counts, -weights))
+    return ranked[sizes[ranked] > 0], counts
+
+
+def _thinned(stage: Preview, name: str, line: Timeline, start: int, stop: int) -> tuple[Ints, Ints]:
+    """The places that the line goes through, and (samples x buckets) those that the band is drawn from."""
+    if stop - start <= _DRAWN_IN_FULL:
+        places = np.arange(start, stop)
+        places = places[~np.isnan(stage.table[name].values[line.rows[places]])]
+        return places, places[None]
+    firsts, extremes = extreme_places(stage.table[name], line, start, stop, _BUCKETS)
+    # Uneven shares, which cannot fall in step with a cycle.
+    shares = np.sort(np.arange(1, _SAMPLES + 1) * 0.618034 % 1)
+    samples = firsts + (shares[:, None] * np.diff(firsts, append=stop)).astype(int)
+    return np.sort(extremes, axis=None), np.vstack([samples, extremes])
+
+
+def _around(event: Event, line: Timeline, start: int, stop: int, zone: str | None) -> tuple[float, float]:
+    first, last = line.places[event.rows[[0, -1]]].tolist()
+    margin = max(_AROUND_AN_EVENT, 2 * (last - first))
+    low, high = local_times(line.times[[max(first - margin, start), min(last + margin, stop - 1)]], zone).tolist()
+    return low, high
+
+
+def _local_ends(period: tuple[float, float], zone: str | None) -> Floats:
+    """An end that was never moved lies beyond any calendar."""
+    ends = np.array(period)
+    within = np.clip(ends, -1e13, 1e13).round()
+    return ends + (local_times(within, zone) - within)
+
+
+def _finite(values: Floats) -> Floats:
+    return np.where(np.isfinite(values), values, np.nan)
+
+
+def _mean(samples: Floats) -> Floats:
+    with np.errstate(all="ignore"):
+        return np.nansum(samples, axis=0) / np.isfinite(samples).sum(axis=0)

@@ -16,7 +16,8 @@ from outlierlab.components.figures.scores import scatter_figure
 from outlierlab.components.impact import impact_table, traits_note
 from outlierlab.components.panels.compare import compare_panel
 from outlierlab.components.panels.distribution import distribution_panel
-from outlierlab.components.panels.methods import scores_panel, time_panel
+from outlierlab.components.panels.methods import scores_panel
+from outlierlab.components.panels.over_time import time_panel
 from outlierlab.components.serialising import to_json
 from outlierlab.components.statistics import statistics_rows
 from outlierlab.services.recipes.analysis import View
@@ -149,7 +150,7 @@ def test_on_a_touch_screen_nothing_is_dragged():
     panels = [
         distribution_panel(before_after(focus(BELL, step("iqr"))), look, draggable=True, open_handles=False),
         scores_panel(score_histogram(model), scatter(model), ["a", "b"], False, look, draggable=True),
-        time_panel(series(focus(BELL, step("hampel"))), (), look),
+        time_panel(series(focus(BELL, step("hampel"))), None, look),
     ]
     sent = to_json(panels).decode()
     assert sent.lower().count("drag") == sent.count('"dragmode":false') == 4

@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...base.cache import CacheScope
-from ...base.parameters import Parameter, Params
+from ...base.parameters import Params
 from ...base.runner import Runner
 from ...base.values import Floats, Ints, Mask, Rows
 from ...base.wording import counted, listing
+from ...tables.clocks import time_of_day_for
 from ...tables.table import Table
-from ...tables.timeline import time_of_day_for
+from ..along_time import AlongTime
 from ..band_flags import BandFlags
-from ..detector import Detector
 from ..explanations import Advice
 from ..flags import Detection, Flags
 from ..settings import DetectorSettings
@@ -29,25 +29,10 @@ class Band(NamedTuple):
     """Where the neighbours are largely one value, so that the spread is not their own."""
 
 
-class RollingRule(Detector):
+class RollingRule(AlongTime):
     """Its fences are a centre, plus or minus the parameter `threshold` times a spread."""
 
-    has_fences = has_expected = along_time = True
     usual_fill = "interpolate"
-    view = "time"
-    no_plain_form = "it judges each row by its neighbours in time"
-    parameters: tuple[Parameter, ...] = (
-        Parameter("order_by", "Order by", "A date or number column.", None, kind="column", choices={"": "File order"}),
-        Parameter(
-            "time_of_day",
-            "Time of day",
-            "The column with the hours, if the dates have none.",
-            None,
-            kind="column",
-            choices={"": "None"},
-            column_kinds=("text", "number"),
-        ),
-    )
 
     @abstractmethod
     def band(self, values: Floats, starts: Ints, params: Params) -> Band:
@@ -62,10 +47,6 @@ class RollingRule(Detector):
     def default_params(self, table: Table, given: Params) -> dict[str, Any]:
         order_by = given.get("order_by", next(iter(table.names("date")), None))
         return {"order_by": order_by, "time_of_day": time_of_day_for(table, order_by)}
-
-    def edited(self, step: DetectorSettings, values: Params, column: str, table: Table) -> dict[str, Any]:
-        following = self.default_params(table, values) if "order_by" in values else {}
-        return {"params": {**step.params, **following, **values}}
 
 
 @dataclass(frozen=True, eq=False)

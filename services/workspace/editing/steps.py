@@ -32,6 +32,9 @@ def method(opened: OpenAnalysis, value: str, afresh: bool = False) -> Analysis:
     earlier, own[step.method] = own.pop(value, None), step
     changes: dict[str, Any] = {"method": value, "params": chosen.default_params(opened.table, {}), "bounds": {}}
     changes |= {name: Step.model_fields[name].default for name in ("tail", "group_by") if name not in chosen.settings}
+    if "group_by" in chosen.settings and not step.group_by and not earlier:
+        spoken_for = [*step.columns, *filter(None, [opened.analysis.recipe.target])]
+        changes["group_by"] = chosen.default_groups(opened.table, changes["params"], spoken_for)
     if earlier and not afresh:
         changes |= {"params": earlier.params, "bounds": earlier.bounds}
         changes |= {"tail": earlier.tail} if "tail" not in step.detector.settings else {}

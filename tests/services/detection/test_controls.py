@@ -37,6 +37,6 @@ def test_presets_flag_as_their_names_say(rule):
     assert more >= usual >= fewer and more > fewer
 
 
-def test_six_methods_are_common():
+def test_only_a_few_methods_are_common():
     common = {name for name, method in METHODS.items() if method.common}
-    assert common == {"auto", "iqr", "zscore", "range", "hampel", "ensemble"}
+    assert common == {"auto", "iqr", "zscore", "range", "hampel", "seasonal", "ensemble"}

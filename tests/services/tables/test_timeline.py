@@ -8,7 +8,7 @@ import outlierlab
 from outlierlab.components.ids import Id
 from outlierlab.services.frames.conversion import table_of
 from outlierlab.services.summaries.series import series
-from outlierlab.services.tables.timeline import time_of_day_for
+from outlierlab.services.tables.clocks import time_of_day_for
 from tests.page import Page
 
 TIMES = pd.Series(pd.date_range("2026-03-01", periods=200, freq="h")).drop([70, 71, 72, 103]).reset_index(drop=True)
@@ -48,7 +48,9 @@ def test_a_night_of_minutes_is_joined_and_its_clock_is_no_longer_checked(tmp_pat
     data = pd.DataFrame({"Date": times.dt.normalize(), "Time": clock, "temp": np.sin(np.arange(70) / 9)})
     page = Page(tmp_path).upload(data).do("check_column", name="Time", value=True).do("method", value="hampel")
     assert page.recipe.steps[0].columns == ("temp",)
-    np.testing.assert_array_equal(series(page.opened.focus).times, times.drop(30).dt.as_unit("ms").astype("int64"))
+    np.testing.assert_array_equal(
+        series(page.opened.focus).values.times, times.drop(30).dt.as_unit("ms").astype("int64")
+    )
     assert "for want of a time: 1 value" in page.text(Id.REMARKS)
 
 
@@ -83,4 +85,4 @@ def test_a_series_without_spread_is_named(tmp_path):
 
 def test_the_plot_has_each_row_at_its_own_time(tmp_path):
     page = Page(tmp_path).upload(METER.assign(Time=CLOCKS["seconds"]).to_csv(index=False)).do("method", value="hampel")
-    assert series(page.opened.focus).times.tolist() == TIMES.astype("datetime64[ms]").astype("int64").tolist()
+    assert series(page.opened.focus).values.times.tolist() == TIMES.astype("datetime64[ms]").astype("int64").tolist()

@@ -7,7 +7,7 @@ from ...models.kernels import kernel
 
 
 @kernel
-def _position(window: Floats, size: int, value: float) -> int:
+def position(window: Floats, size: int, value: float) -> int:
     """How many of the first `size` values are smaller. Counting beats a search, as it needs no branches."""
     smaller = 0
     for at in range(size):
@@ -16,7 +16,7 @@ def _position(window: Floats, size: int, value: float) -> int:
 
 
 @kernel
-def _replace(window: Floats, size: int, hole: int, value: float) -> None:
+def replace(window: Floats, size: int, hole: int, value: float) -> None:
     """Puts `value` in its sorted place, at the cost of the value at `hole`."""
     while hole + 1 < size and window[hole + 1] < value:
         window[hole] = window[hole + 1]
@@ -63,14 +63,14 @@ def roll(
         size = 0
         for at in range(max(begin, start - half), min(end, start + half + 1)):
             size += 1
-            _replace(window, size, size - 1, values[at])
+            replace(window, size, size - 1, values[at])
         for at in range(start, min(end, stop)):
             medians[at], mads[at] = _median_and_mad(window, size)
             run = min(max(size // 4, 2), size - 1)
             tied[at] = (mads[at] == 0) | (window[0] == window[run]) | (window[size - 1] == window[size - 1 - run])
             leaves, enters = at - half >= begin, at + half + 1 < end
             if leaves or enters:
-                hole = _position(window, size, values[at - half]) if leaves else size
+                hole = position(window, size, values[at - half]) if leaves else size
                 size += not leaves
-                _replace(window, size, hole, values[at + half + 1] if enters else np.inf)
+                replace(window, size, hole, values[at + half + 1] if enters else np.inf)
                 size -= not enters

@@ -1,0 +1,44 @@
+"""What goes into the fit of a column, and what comes out. Neither needs numba."""
+
+from typing import NamedTuple
+
+from ...base.values import Floats, Ints, StoredArray, Value, array_bytes
+from ...tables.timeline import Unit
+
+FEWEST_VALUES = 8
+
+
+class Observed(NamedTuple):
+    """Series after series, each in order of time. A value that says nothing of its series is NaN."""
+
+    times: Floats
+    values: Floats
+    bounds: Ints
+    unit: Unit
+    zone: str | None
+    places: Ints
+    """Where each value's result goes; -1 if it is there only to inform the others."""
+    size: int
+
+
+class Fit(Value):
+    """For each row. `expected` is NaN where it cannot be judged, and the spreads are on the scale of the power."""
+
+    expected: StoredArray
+    below: StoredArray
+    above: StoredArray
+    halves: StoredArray
+    """Twice the power's exponent."""
+    shift: StoredArray
+    positive: StoredArray
+    stretch: StoredArray
+    kinds: StoredArray
+    """Of cycle."""
+    steps: StoredArray
+    """For each series, as are the fields that follow."""
+    periods: StoredArray
+    series_kinds: StoredArray
+
+    @property
+    def nbytes(self) -> int:
+        return array_bytes(self)

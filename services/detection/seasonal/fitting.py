@@ -1,0 +1,137 @@
+"""Fits all the series of a column, in batches that keep the time linear and the memory small."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from ...base.parallel import CORES, Progress, each
+from ...base.values import Floats, Ints
+from ...tables.calendar import DAY, HOUR, WEEK, local_times
+from ...tables.timeline import Unit
+from .clock_changes import summer_hour, summer_time
+from .cycles import LONGEST, Cycle, Kind, calendar_cycles, holidays, periodic, regular_step
+from .fit import Fit, Observed
+from .model import course_of
+from .period import likely_periods
+from .runs import Runs, or_else, without
+
+_BATCH = 2**16
+_MARGIN_CYCLES = 4
+_TINY = float(np.finfo(np.float32).tiny)
+_STATED = {"daily": Kind.DAILY, "weekly": Kind.DAILY | Kind.WEEKLY, "yearly": Kind.YEARLY, "none": Kind(0)}
+
+
+class _Batch(NamedTuple):
+    series: Ints
+    starts: Ints
+    stops: Ints
+    step: float
+    kept: slice
+    """A piece of a long series is fitted with a margin on both sides."""
+
+
+def fit_series(observed: Observed, cycle: str, period: float | None, progress: Progress) -> Fit:
+    size, steps = observed.size, _steps(observed)
+    fit = Fit(
+        expected=np.full(size, np.nan),
+        **{name: np.zeros(size, np.float32) for name in ("below", "above", "shift")},
+        **{name: np.zeros(size, np.uint8) for name in ("halves", "kinds")},
+        positive=np.zeros(size, bool),
+        stretch=np.zeros(size, np.int32),
+        steps=steps,
+        series_kinds=np.zeros(len(steps), np.uint8),
+        periods=np.zeros((len(steps), 2)),
+    )
+    batches = list(_batches(observed, steps, period))
+    for done in range(0, len(batches), CORES):
+        progress(done / len(batches))
+        each(lambda batch: _fit_batch(observed, batch, cycle, period, fit), batches[done : done + CORES])
+    return fit
+
+
+@np.errstate(all="ignore")
+def _steps(observed: Observed) -> Floats:
+    if not len(observed.times):
+        return np.empty(0)
+    gaps = np.diff(observed.times, prepend=np.nan)
+    gaps[observed.bounds[:-1]] = np.nan
+    ordered = Runs(observed.bounds).sorted(without(gaps, gaps == 0))
+    # Rows that are missing here and there leave the step as it was. Times with no step at all have their median.
+    low, lower, median = (
+        ordered.values.take(ordered.starts + (q * ordered.counts).astype(int), mode="clip") for q in (0.05, 0.2, 0.5)
+    )
+    usual = np.where(low > 0.85 * lower, lower, median)
+    return or_else(regular_step(np.where(ordered.counts > 0, usual, np.nan), observed.unit), 1.0)
+
+
+def _batches(observed: Observed, steps: Floats, period: float | None) -> Iterator[_Batch]:
+    starts, stops = observed.bounds[:-1], observed.bounds[1:]
+    classes = np.rint(np.log(steps) * 100)
+    for same in (np.flatnonzero(classes == one) for one in np.unique(classes)):
+        step = float(np.median(steps[same]))
+        calendar = [span / step for span in (DAY, WEEK) if observed.unit == "date" and span / step <= LONGEST]
+        margin = int(_MARGIN_CYCLES * max(*calendar, period or 0, 1000))
+        longest, sizes = max(2 * _BATCH, 8 * margin), stops[same] - starts[same]
+        short = same[sizes <= longest]
+        filled = np.cumsum(stops[short] - starts[short]) // _BATCH
+        for some in np.split(short, np.flatnonzero(np.diff(filled)) + 1) if len(short) else ():
+            yield _Batch(some, starts[some], stops[some], step, slice(None))
+        for one in same[sizes > longest]:
+            cuts = np.linspace(starts[one], stops[one], (stops[one] - starts[one]) // longest + 2).astype(int)
+            for start, stop in pairwise(cuts):
+                first, last = max(start - margin, starts[one]), min(stop + margin, stops[one])
+                yield _Batch(one[None], np.array([first]), np.array([last]), step, slice(start - first, stop - first))
+
+
+@np.errstate(all="ignore")
+def _fit_batch(observed: Observed, batch: _Batch, cycle: str, period: float | None, fit: Fit) -> None:
+    runs = Runs(np.append(0, np.cumsum(batch.stops - batch.starts)))
+    rows = np.arange(runs.bounds[-1]) + runs.each(batch.starts - runs.bounds[:-1])
+    times, values = observed.times[rows], observed.values[rows]
+    clock, slots = _clock(observed, runs, times, values, batch.step), (times - times.min()) / batch.step
+    cycles = _cycles(runs, values, clock, batch.step, observed.unit, cycle, period)
+    same_days = list(holidays(clock, batch.step, observed.unit)) if cycle in ("auto", "yearly") else []
+    course = course_of(runs, values, slots, cycles, same_days, stated=cycle != "auto")
+    kinds = sum((s.present * int(s.cycle.kind) for s in course.seasons), start=np.zeros(len(runs.sizes), int))
+    places = observed.places[rows][batch.kept]
+    wanted = places >= 0
+    found = {
+        "expected": course.expected,
+        "below": np.maximum(course.spread.below, _TINY),
+        "above": np.maximum(course.spread.above, _TINY),
+        "halves": 2 * course.power.exponent,
+        "shift": course.power.shift,
+        "positive": course.positive,
+        "stretch": np.where(course.stretch, course.stretch + rows[0], 0),
+        "kinds": runs.each(kinds),
+    }
+    for name, own in found.items():
+        getattr(fit, name)[places[wanted]] = own[batch.kept][wanted]
+    if not batch.kept.start:
+        fit.series_kinds[batch.series] = kinds
+        for index, season in enumerate(season for season in course.seasons if season.cycle.kind == Kind.PERIOD):
+            fit.periods[batch.series, index] = season.cycle.length * season.present
+
+
+def _clock(observed: Observed, runs: Runs, times: Floats, values: Floats, step: float) -> Floats:
+    if observed.unit != "date" or observed.zone not in (None, "UTC") or step > HOUR:
+        return local_times(times, observed.zone)
+    longest = int(runs.sizes.argmax())
+    own = slice(*runs.bounds[longest : longest + 2])
+    zone = summer_time(times[own], values[own])
+    return times + summer_hour(times, zone) if zone else times
+
+
+def _cycles(
+    runs: Runs, values: Floats, clock: Floats, step: float, unit: Unit, cycle: str, period: float | None
+) -> list[Cycle]:
+    if cycle == "period":
+        return [periodic(clock, step, period)] if period else []
+    cycles = list(calendar_cycles(clock, step, unit))
+    if cycle != "auto":
+        return [one for one in cycles if one.kind in _STATED[cycle]]
+    if any(np.ptp(clock) / step >= 2 * one.length for one in cycles):
+        return cycles
+    return [periodic(clock, step, length) for length in likely_periods(runs, values, clock / step)]

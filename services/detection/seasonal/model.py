@@ -1,0 +1,99 @@
+"""The expected value and the spread at each moment of some series that share a step.
+
+On the scale of a `Power`, a value is its rise + its cycles + a holiday's effect + its level + an error. The level
+comes from the nearest values, except within an unusual stretch, where it is the trend that the stretch left.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ...base.values import Floats, Ints, Mask
+from .choosing_power import amounts, best_exponent
+from .cycles import Cycle
+from .fit import FEWEST_VALUES
+from .floors import least_spread
+from .level import level_of
+from .power import Power
+from .rough import Rough, rough_fit
+from .runs import Runs, without
+from .season import Season, find_seasons, holiday_effects, seasonal_parts, trend_reach
+from .spread import Spread, spread_of, usual_error
+from .stretches import find_stretches
+
+_SUSPECT = 3.5
+"""In spreads. Such a value has no say in what is expected of the others."""
+_ROUNDS = 2
+_OF_A_JUMP, _OF_A_HOLIDAY = 0.2, 0.35
+"""The shares that count as spread, so that the band takes in a value on either side of a shift, or a holiday missed."""
+
+
+class Course(NamedTuple):
+    """For each value. The spreads are on the scale of `power`."""
+
+    expected: Floats
+    spread: Spread
+    power: Power
+    positive: Mask
+    stretch: Ints
+    seasons: list[Season]
+
+
+def course_of(
+    runs: Runs, values: Floats, slots: Floats, cycles: Sequence[Cycle], holidays: Sequence[Ints], *, stated: bool
+) -> Course:
+    """`slots` are the times, in steps. A value that is NaN gets an expected value, and has no say in any."""
+    positive, shift = map(runs.each, amounts(runs, values))
+    seasons = find_seasons(runs, Power(np.where(positive, 0.5, 1.0), shift).of(values), slots, cycles, stated=stated)
+    reach = trend_reach(runs, seasons)
+    power = Power(np.ones(len(values)), shift)
+    if positive.any():
+        best = best_exponent(
+            runs, values, shift, lambda scaled: rough_fit(runs, scaled, slots, seasons, reach, 1).expected
+        )
+        power = Power(np.where(positive, runs.each(best), 1.0), shift)
+    scaled = power.of(values)
+    rough = rough_fit(runs, scaled, slots, seasons, reach, 3)
+    least = least_spread(runs, values, rough.expected, rough.season, power, reach)
+    errors = scaled - rough.expected
+    usual = usual_error(runs, errors)
+    effects = holiday_effects([runs.by(phases) for phases in holidays], errors, usual)
+    least = np.hypot(least, _OF_A_HOLIDAY * effects)
+    rest = scaled - rough.rise - effects
+
+    stretches = find_stretches(runs, rest - rough.season, seasons, reach, least)
+    within = stretches.numbers > 0
+    suspect = np.abs(errors - effects) > _SUSPECT * np.fmax(usual, least)
+    season, level, spread = _refined(runs, rest, slots, seasons, reach, rough, least, suspect, within)
+    expected = power.undone(rough.rise + effects + season + np.where(within, stretches.trend, level))
+    spread = Spread(*(np.where(within, *sides) for sides in zip(stretches.spread, spread, strict=True)))
+    too_few = runs.each(runs.count(~np.isnan(values)) < FEWEST_VALUES)
+    expected = without(np.where(positive, np.maximum(expected, 0), expected), too_few | np.isinf(expected))
+    return Course(expected, spread, power, positive, stretches.numbers, seasons)
+
+
+def _refined(
+    runs: Runs,
+    values: Floats,
+    slots: Floats,
+    seasons: Sequence[Season],
+    reach: Ints,
+    rough: Rough,
+    least: Floats,
+    suspect: Mask,
+    unusual: Mask,
+) -> tuple[Floats, Floats, Spread]:
+    """Season, level and spread from means, which are sharper than medians once the suspects are left out."""
+    season = rough.season
+    for _ in range(_ROUNDS):
+        sound = without(values, suspect | unusual)
+        if seasons:
+            swings = sound - runs.bridged(runs.mean(sound - season, reach // 2))
+            season = np.sum(seasonal_parts(runs, seasons, swings, rough.parts), axis=0)
+        level = level_of(runs, sound - season, slots, seasons)
+        errors = values - season - level.values
+        spread = spread_of(runs, without(errors / level.doubt, unusual), seasons, least, local=True)
+        spread = spread.times(level.doubt).at_least(np.fmax(least, _OF_A_JUMP * level.jump))
+        suspect = np.abs(spread.scores(errors)) > _SUSPECT
+    return season, level.values, spread

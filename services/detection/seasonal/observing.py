@@ -1,0 +1,46 @@
+"""Takes a column's series out of a table."""
+
+import numpy as np
+
+from ...base.values import Floats, Ints
+from ...tables.table import Table
+from ...tables.timeline import Time, timeline_of
+from ..rules.likely_codes import codes_in
+from ..settings import DetectorSettings
+from .fit import Observed
+from .history import History, Readings
+
+
+def latest_readings(step: DetectorSettings, table: Table, name: str) -> Readings:
+    def compute() -> Readings:
+        _, series, times, values = _along_time(step, table, name)
+        ungrouped = len(table.groups(step.group_by).labels) if step.group_by else 1
+        kept = ~np.isnan(values) & (series < ungrouped)
+        return Readings.latest(series[kept], times[kept], values[kept])
+
+    return table[name].cache.keep(("latest", timeline_of(table, Time.of(step.params), step.group_by).key), compute)
+
+
+def observed(step: DetectorSettings, table: Table, name: str, history: History | None) -> Observed:
+    time = Time.of(step.params)
+    rows, series, times, values = _along_time(step, table, name)
+    if history and name in history.latest and history.unit == time.unit(table):
+        past = history.latest[name]
+        slots = table.groups(step.group_by).slots(history.groups) if step.group_by else np.zeros(1, int)
+        places, informed = past.continued_by(slots, series, times)
+        if len(places):
+            rows, series = np.append(np.full(len(places), -1), rows), np.append(informed, series)
+            times, values = np.append(past.times[places], times), np.append(past.values[places], values)
+            order = np.lexsort((times, series))
+            rows, series, times, values = rows[order], series[order], times[order], values[order]
+    bounds = np.append(np.flatnonzero(np.diff(series, prepend=-1)), len(rows))
+    return Observed(times, values, bounds, time.unit(table), time.zone(table), rows, table.size)
+
+
+def _along_time(step: DetectorSettings, table: Table, name: str) -> tuple[Ints, Ints, Floats, Floats]:
+    """The row, series, time and value of each cell that has a time and is not blank. Codes and infinities are NaN."""
+    time, column = Time.of(step.params), table[name]
+    line = timeline_of(table, time, step.group_by).filled(column)
+    values = column.values[line.rows]
+    values[np.isinf(values) | np.isin(values, codes_in(column.ordered))] = np.nan
+    return line.rows, line.groups, time.values(table)[line.rows], values

@@ -1,0 +1,81 @@
+"""How large an ordinary error is: in each series, on each side, at each phase and in each period."""
+
+from collections.abc import Sequence
+from statistics import NormalDist
+from typing import NamedTuple
+
+import numpy as np
+
+from ...base.values import Floats
+from .runs import Runs, or_else, without
+from .season import Season
+
+_SHARES = np.linspace(0.5, 0.99, 50)
+_SCORES = np.array([NormalDist().inv_cdf(0.5 + share / 2) for share in _SHARES])
+
+# Set on the development series and the clean ones of benchmarks/seasonal.py.
+_FAR_SHARES, _BEYOND = (0.75, 0.96), 18
+"""The spread goes by the size that all but so many errors stay within: real errors have long tails."""
+_MARGIN = 11
+"""Over n, is the share by which the spread of n errors widens, since it may be short by chance."""
+_GROSS, _MOST_GROSS = 8, 0.15
+"""Errors so many times the usual one are set aside, up to this share."""
+_SHORT_SIDE = 0.9
+"""The least that one side's spread may be of both sides'."""
+_CYCLES_EACH_SIDE, _ROWS_EACH_SIDE, _PRIOR_COUNT = 30, 20, 6
+_LARGEST_SIZE = 2.5
+_NARROWING = 0.7
+"""A band that is too narrow by chance costs more than one that is too wide, so it narrows by only this much."""
+
+
+class Spread(NamedTuple):
+    below: Floats
+    above: Floats
+
+    def scores(self, errors: Floats) -> Floats:
+        return errors / np.where(errors < 0, self.below, self.above)
+
+    def times(self, factor: Floats) -> "Spread":
+        return Spread(self.below * factor, self.above * factor)
+
+    def at_least(self, least: Floats) -> "Spread":
+        return Spread(np.fmax(self.below, least), np.fmax(self.above, least))
+
+
+def usual_error(runs: Runs, errors: Floats, share: Floats | float = 0.8) -> Floats:
+    """For each value, the SD of the bell curve whose errors are as large as its series' are at that `share`."""
+    return runs.each(runs.sorted(np.abs(errors)).quantile(share) / np.interp(share, _SHARES, _SCORES))
+
+
+def spread_of(runs: Runs, errors: Floats, seasons: Sequence[Season], least: Floats, *, local: bool) -> Spread:
+    """`local` lets it follow calm and rough periods too."""
+    shape = np.ones(len(errors))
+    # Errors far beyond the rest would widen the spread that should find them, unless the rest are mere ties.
+    usual = usual_error(runs, errors)
+    gross = np.abs(errors) > _GROSS * np.fmax(usual, least)
+    errors = without(errors, gross & runs.each(runs.count(gross) < _MOST_GROSS * runs.sizes) & (usual > 0))
+    for season in (season for season in seasons if not season.cycle.smoothing):
+        adjacent = min(int(season.cycle.length // 24), 3)
+        by_phase = _relative_size(runs, errors / shape, season.phases, _CYCLES_EACH_SIDE, adjacent)
+        shape *= np.where(runs.each(season.present), by_phase, 1.0)
+    if local:
+        shape *= _relative_size(runs, errors / shape, runs, _ROWS_EACH_SIDE)
+    relative, counts = errors / shape, runs.count(~np.isnan(errors))
+    far = np.clip(1 - _BEYOND / counts, *_FAR_SHARES)
+    sides = (usual_error(runs, without(relative, other), far) for other in (relative > 0, relative < 0))
+    spread = Spread(*sides).at_least(_SHORT_SIDE * usual_error(runs, relative, far))
+    return spread.times(shape * runs.each(1 + _MARGIN / counts))
+
+
+def _relative_size(runs: Runs, errors: Floats, alike: Runs, half: int, adjacent: int = 0) -> Floats:
+    """How large the errors that are `alike` are beside all of the series', as far as that foretells a value's own.
+
+    The phases of a long cycle are much like the `adjacent` ones, and borrow from them.
+    """
+    sizes = np.minimum(np.abs(errors), _LARGEST_SIZE * usual_error(runs, errors, 0.9))
+    sizes /= runs.each(runs.average(sizes))
+    excess = alike.mean(sizes, half, prior=1, weight=_PRIOR_COUNT / (1 + 2 * adjacent)) - 1
+    if adjacent:
+        excess = (excess + 2 * runs.mean(excess, adjacent)) / 3
+    trust = runs.total(excess * (sizes - 1)) / runs.total(excess**2 + 0 * sizes)
+    return 1 + runs.each(np.clip(or_else(trust, 0.0), 0, 1)) * excess * np.where(excess < 0, _NARROWING, 1)

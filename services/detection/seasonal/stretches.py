@@ -1,0 +1,65 @@
+"""Finds the stretches in which a series leaves its usual course, and comes back."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ...base.values import Floats, Ints
+from .runs import Runs, or_else, without
+from .season import Season
+from .spread import Spread, spread_of, usual_error
+
+_CORE, _LIKELY, _EDGE = 5, 3, 1.5
+"""In spreads. A stretch must get as far as the first, and lasts while it stays beyond the last."""
+_DOUBTFUL = 1.5
+"""It must go so much further if the series ends in it, or wanders without a cycle: it may be a turn of the trend."""
+_SHORTEST = 3
+_OF_A_DRIFT = 0.3
+"""Where the trend itself moves, this share of the move counts as spread."""
+
+
+class Stretches(NamedTuple):
+    numbers: Ints
+    """The same for all values of a stretch, and 0 outside."""
+    trend: Floats
+    """As it would have been without them."""
+    spread: Spread
+    """Of the ordinary values around the trend."""
+
+
+def find_stretches(runs: Runs, values: Floats, seasons: Sequence[Season], reach: Ints, least: Floats) -> Stretches:
+    """`values` have their cycles taken out."""
+
+    def course(ordinary: Floats) -> tuple[Floats, Spread]:
+        trend = runs.bridged(runs.median(ordinary, reach))
+        drift = np.abs(runs.shifted(trend, reach // 2) - runs.shifted(trend, -(reach // 2)))
+        spread = spread_of(runs, ordinary - trend, seasons, least, local=False)
+        return trend, spread.at_least(np.fmax(least, _OF_A_DRIFT * drift))
+
+    trend, spread = course(values)
+    # Holidays are common enough to widen the spread that should find them, so it is taken again without them.
+    if (likely := _numbered(runs, spread.scores(values - trend), _LIKELY) > 0).any():
+        trend, spread = course(without(values, likely))
+    wanders = usual_error(runs, values - trend) > usual_error(runs, values - runs.shifted(values, -1))
+    for season in seasons:
+        wanders &= ~runs.each(season.present)
+    core = _CORE * np.where(wanders, _DOUBTFUL, 1)
+    return Stretches(_numbered(runs, spread.scores(values - trend), core), trend, spread)
+
+
+def _numbered(runs: Runs, scores: Floats, core: Floats | float) -> Ints:
+    lasting = or_else(runs.median(scores, _SHORTEST - 1), 0.0)
+    side = np.sign(lasting) * (np.abs(lasting) > _EDGE)
+    begins = np.append(True, side[1:] != side[:-1])
+    begins[runs.bounds[:-1]] = True
+    starts = np.flatnonzero(begins)
+    lengths = np.diff(starts, append=len(scores))
+    needed = np.where(np.isin(starts + lengths, runs.bounds), _DOUBTFUL, 1)
+    # What a series begins with has no usual course to have left.
+    unusual = (
+        (np.maximum.reduceat(np.abs(lasting) / core, starts) > needed)
+        & (lengths >= _SHORTEST)
+        & ~np.isin(starts, runs.bounds)
+    )
+    return np.repeat(np.cumsum(unusual) * unusual, lengths)

@@ -1,0 +1,47 @@
+"""What was found in a series, in words."""
+
+import numpy as np
+import pyarrow as pa
+
+from ...base.texts import TEXT
+from ...base.values import Floats, Ints
+from ...base.wording import listing, number
+from ...tables.calendar import DAY, MINUTE, MONTHS, WEEKDAYS, Dates
+from ...tables.moments import duration
+from ...tables.timeline import Unit
+from .cycles import Kind
+
+_NAMES = {Kind.DAILY: "a daily", Kind.WEEKLY: "a weekly", Kind.YEARLY: "a yearly"}
+
+
+def cycles_named(kinds: int, periods: Floats, step: float, unit: Unit) -> str:
+    """As in "a daily and a weekly cycle"."""
+    if lengths := [period for period in periods.tolist() if period]:
+        if unit == "date":
+            return f"a cycle of {listing(duration(length * step) for length in lengths)}"
+        steps = "years" if unit == "year" else "steps"
+        return f"a cycle of {listing(number(length * (step if unit == 'year' else 1)) for length in lengths)} {steps}"
+    return f"{listing(name for kind, name in _NAMES.items() if kinds & kind) or 'no'} cycle"
+
+
+def occasions(times: Floats, kinds: Ints, unit: Unit) -> pa.Array:
+    """Each completes "... is expected", as " for a Tuesday at 08:00" does. `times` are on the local clock."""
+    times, unknown = np.nan_to_num(times), np.full(len(times), -1)
+    minute, weekday, month = unknown, unknown, unknown
+    if unit == "date":
+        dates = Dates.of(times)
+        timed = (kinds & (Kind.DAILY | Kind.WEEKLY) > 0) & ((kinds & Kind.DAILY > 0) | (times % DAY > 0))
+        minute, weekday = np.where(timed, times % DAY // MINUTE, -1), np.where(kinds & Kind.WEEKLY, dates.weekday, -1)
+        month = np.where(kinds & Kind.YEARLY, dates.months % 12, -1)
+    elif unit == "year":
+        month = np.where(kinds & Kind.YEARLY, (times % 1 * 12 + 0.05) % 12, -1)
+    parts = np.array([minute, weekday, month, kinds & Kind.PERIOD]).astype(int)
+    cases, codes = np.unique(parts, axis=1, return_inverse=True)
+    return pa.array([_occasion(*case) for case in cases.T.tolist()], TEXT).take(codes.ravel())
+
+
+def _occasion(minute: int, weekday: int, month: int, periodic: int) -> str:
+    day = f" for a {WEEKDAYS[weekday]}" * (weekday >= 0)
+    season = f" {'in' if day else 'for'} {MONTHS[month]}" * (month >= 0)
+    clock = f" at {minute // 60:02}:{minute % 60:02}" * (minute >= 0)
+    return day + season + clock or (" at this point of its cycle" if periodic else " from its neighbours in time")
