@@ -120,8 +120,8 @@ CLEAN: dict[str, tuple[str, Draw]] = {
 }
 
 
-def simulated(shape: str, rows: int, count: int) -> Iterator[pd.DataFrame]:
+def simulated(shape: str, rows: int, count: int, first_seed: int = 0) -> Iterator[pd.DataFrame]:
     step, draw = CLEAN[shape]
-    for seed in range(count):
+    for seed in range(first_seed, first_seed + count):
         series = pd.DataFrame({"value": draw(np.random.default_rng([rows, seed]), np.arange(rows, dtype=float))})
         yield series.assign(time=pd.date_range("1900-01-01", periods=rows, freq=step, unit="s")) if step else series
