@@ -108,7 +108,11 @@ def taxi() -> None:
     windows = json.loads((SHARED / "real" / "nab_labels.json").read_text())["nab_nyc_taxi.csv"]["windows"]
     events = np.array([rides["timestamp"].between(*span) for span in windows])
     _header("taxi rides", "events found", "% of other rows flagged")
-    for name, found in {"seasonal": ours(rides), "Hampel": ours(rides, "hampel"), "MSTL": mstl(rides, (48, 336))}.items():
+    for name, found in {
+        "seasonal": ours(rides),
+        "Hampel": ours(rides, "hampel"),
+        "MSTL": mstl(rides, (48, 336)),
+    }.items():
         _row(name, f"{(events & found).any(axis=1).sum()} of {len(events)}", 100 * found[~events.any(axis=0)].mean())
     return None
 

@@ -32,7 +32,7 @@ def _events(series: Series, period: tuple[float, float] | None) -> Children:
         button(
             [html.Span(event.when), html.Span(event.extent, className="hint")],
             Id.EVENT.of(place),
-            "btn-plain btn-sm",
+            "btn-quiet btn-sm",
             aria_pressed=around == period,
         )
         for place, (event, around) in enumerate(series.events)

@@ -9,6 +9,7 @@ from ..base.wording import percent
 from ..tables.moments import Moments
 from ..tables.timeline import Time
 from .flags import Flags
+from .rules.likely_codes import codes_in
 
 _PAUSE = 1
 """So many unflagged values between two flagged ones do not end an event."""
@@ -65,6 +66,8 @@ class Events(NamedTuple):
         side = "above" if found > expected else "below"
         if not np.isfinite(found - expected):
             size = "with nothing to compare" if np.isfinite(found) else "infinite"
+        elif np.ptp(column.values[rows]) == 0 and column.values[rows[0]] in codes_in(column.ordered):
+            size = f"{column.notation.exact(found)}, a likely code"
         elif found >= 0 and expected > 0 and found < 10 * expected and abs(found / expected - 1) >= 0.01:
             size = f"{percent(abs(found - expected), expected)} {side} expected"
         else:

@@ -16,7 +16,7 @@ from .extremes import extreme_places
 from .focus import Focus
 from .scatter import MOST_POINTS, Points
 
-MOST_EVENTS = 4
+MOST_EVENTS = 3
 _MOST_OFFERED = 500
 _DRAWN_IN_FULL = 1500
 _BUCKETS = 500

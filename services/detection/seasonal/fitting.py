@@ -94,7 +94,9 @@ def _fit_batch(observed: Observed, batch: _Batch, cycle: str, period: float | No
     cycles = _cycles(runs, values, clock, batch.step, observed.unit, cycle, period)
     same_days = list(holidays(clock, batch.step, observed.unit)) if cycle in ("auto", "yearly") else []
     course = course_of(runs, values, slots, cycles, same_days, stated=cycle != "auto")
-    kinds = sum((s.present * int(s.cycle.kind) for s in course.seasons), start=np.zeros(len(runs.sizes), int))
+    kinds = np.zeros(len(runs.sizes), int)
+    for season in course.seasons:
+        kinds |= season.present * int(season.cycle.kind)
     places = observed.places[rows][batch.kept]
     wanted = places >= 0
     found = {
@@ -116,6 +118,8 @@ def _fit_batch(observed: Observed, batch: _Batch, cycle: str, period: float | No
 
 
 def _clock(observed: Observed, runs: Runs, times: Floats, values: Floats, step: float) -> Floats:
+    if observed.zone == "UTC" and step >= DAY and np.all((times + HOUR) % DAY <= HOUR):
+        return times + HOUR  # in summer, London's midnight is on the day before in UTC
     if observed.unit != "date" or observed.zone not in (None, "UTC") or step > HOUR:
         return local_times(times, observed.zone)
     longest = int(runs.sizes.argmax())

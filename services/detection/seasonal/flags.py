@@ -16,11 +16,13 @@ from ...tables.timeline import Time
 from ..band_flags import BandFlags
 from ..events import Events
 from ..explanations import Advice
+from ..rules.likely_codes import codes_in
 from .fit import FEWEST_VALUES, Fit
 from .power import Power
 from .wording import cycles_named, occasions
 
 _LONG_EVENT = 3
+_CROWDED = 1.8
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +60,7 @@ class SeasonalFlags(BandFlags):
     def grounds(self, name: str, rows: Ints) -> pa.Array:
         time, table = self._time, self.table
         times = local_times(np.nan_to_num(time.values(table)[rows]), time.zone(table))
-        return occasions(times, self.fits[name].kinds[rows], time.unit(table))
+        return occasions(times, self.fits[name].kinds[rows], time.unit(table), self.fits[name].steps)
 
     def where(self, name: str) -> str:
         return "far from what is expected at their time"
@@ -72,6 +74,9 @@ class SeasonalFlags(BandFlags):
         if not self.step.group_by and (names := series_columns(self.table, time, self.step.columns)):
             each = listing(names)
             yield Advice(f"Times repeat, once for each {each}. To judge each series by itself, group by {each}.")
+        elif (shared := cache.keep("per time", self._rows_per_time)) >= _CROWDED:
+            crowded = f"About {shared:,.0f} rows share each time, and are judged as one series"
+            yield Advice(f"{crowded}. If they are several, group them.")
         short, untimed = cache.keep("unjudged", lambda: self._unjudged(name))
         if short:
             yield Advice(f"Not judged, in a series of fewer than {FEWEST_VALUES}: {counted(short, 'value')} of {name}.")
@@ -87,6 +92,11 @@ class SeasonalFlags(BandFlags):
 
     def _power(self, name: str, rows: Rows) -> Power:
         return Power(self.fits[name].halves[rows] / 2, self.fits[name].shift[rows].astype(float))
+
+    def _rows_per_time(self) -> float:
+        line = self.timeline
+        changes = (np.diff(self._time.values(self.table)[line.rows]) != 0) | (np.diff(line.groups) != 0)
+        return len(line.rows) / (int(np.count_nonzero(changes)) + 1)
 
     def _unjudged(self, name: str) -> tuple[int, int]:
         unjudged, timed = np.isnan(self.fits[name].expected) & np.isfinite(self.values[name]), self.timeline.places >= 0
@@ -107,10 +117,12 @@ class SeasonalFlags(BandFlags):
         found, series, counts = np.unique(fit.series_kinds, return_index=True, return_counts=True)
         most, one = counts.argmax(), series[counts.argmax()]
         cycles = cycles_named(found[most], fit.periods[one], fit.steps[one], self._time.unit(self.table))
-        return cycles + f" in {counts[most]:,} of its {len(fit.steps):,} series" * (len(fit.steps) > 1)
+        some = f"{counts[most]:,}" if len(found) > 1 else "each" if found[most] else "any"
+        return cycles + f" in {some} of its {len(fit.steps):,} series" * (len(fit.steps) > 1)
 
     def _worst(self, name: str) -> str:
-        events = Events.of(self, name, np.flatnonzero(self.indexed().mask([name])))
+        rows = np.flatnonzero(self.indexed().mask([name]))
+        events = Events.of(self, name, rows[~np.isin(self.values[name][rows], codes_in(self.table[name].ordered))])
         for worst in events.worst(1, _LONG_EVENT):
             count = int(np.sum(events.sizes >= _LONG_EVENT))
             opening = f"The worst of {count:,} unusual stretches" if count > 1 else "One unusual stretch"

@@ -19,7 +19,7 @@ def least_spread(runs: Runs, values: Floats, rough: Floats, season: Floats, powe
     swing = or_else(runs.mean(np.abs(expected - power.undone(rough - season)), reach), 0.0)
     least = np.fmax(_material(runs, expected, swing), np.fmax(_last_digit(runs, values), _ROUNDING * np.abs(expected)))
     # Beside a resting value the band is many times that value, so the slope of the scale there is no guide.
-    tied = power.of(expected + _USUAL_THRESHOLD * _among_ties(runs, values, expected)) - power.of(expected)
+    tied = power.of(expected + _USUAL_THRESHOLD * _among_ties(runs, values, expected, swing)) - power.of(expected)
     return np.fmax(least / power.stretch(expected), tied / _USUAL_THRESHOLD)
 
 
@@ -30,7 +30,7 @@ def _material(runs: Runs, expected: Floats, swing: Floats) -> Floats:
     return np.maximum(np.minimum(_OF_VALUE * np.abs(expected), _OF_VARIATION * variation), _OF_SWING * swing)
 
 
-def _among_ties(runs: Runs, values: Floats, expected: Floats) -> Floats:
+def _among_ties(runs: Runs, values: Floats, expected: Floats, swing: Floats) -> Floats:
     """Hampel's spread where a series rests at one value, as a steady sensor or occasional demand does; else 0."""
     floor, departures = np.zeros(len(values)), np.zeros(len(values))
     repeats = runs.count(values == runs.shifted(values, -1)) > _OFTEN_TIED * runs.sizes
@@ -41,6 +41,7 @@ def _among_ties(runs: Runs, values: Floats, expected: Floats) -> Floats:
     floor[rows], departures[rows] = spread * resting, np.abs(values[rows] - centre) * resting
     # Sunshine rests at zero too, but its cycle says when.
     foretold = runs.total(np.abs(values - expected) * (floor > 0)) < 0.6 * runs.total(departures)
+    foretold &= runs.total(swing * (floor > 0)) > 0.4 * runs.total(departures)
     return floor * ~runs.each(foretold)
 
 

@@ -9,6 +9,7 @@ from .runs import Runs, or_else
 _MOST_SLOTS = 2**17
 _MULTIPLES = 3
 _NEARLY = 0.85
+_LEAST_HEIGHT = 0.01
 
 
 def likely_periods(runs: Runs, values: Floats, slots: Floats) -> list[int]:
@@ -49,5 +50,8 @@ def _best(correlations: Floats, longest: int) -> tuple[float, list[int]]:
         return 0.0, []
     first = int(np.argmax(scores >= _NEARLY * scores.max()))
     first = min((d for d in range(2, first) if first % d == 0 and scores[d] > 0.6 * scores[first]), default=first)
-    second = first * int(np.argmax(own[first::first]) + 1)
-    return float(scores.max()), sorted({first, second})
+    # A longer cycle stands out from the multiples on both sides of it.
+    multiples = correlations[first : longest + first + 1 : first]
+    heights = multiples[1:-1] - (multiples[:-2] + multiples[2:]) / 2
+    longer = np.flatnonzero(heights >= max(_NEARLY * heights.max(initial=0), _LEAST_HEIGHT))[:1]
+    return float(scores.max()), [first, *(first * (longer + 2)).tolist()]

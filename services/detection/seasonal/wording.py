@@ -6,11 +6,12 @@ import pyarrow as pa
 from ...base.texts import TEXT
 from ...base.values import Floats, Ints
 from ...base.wording import listing, number
-from ...tables.calendar import DAY, MINUTE, MONTHS, WEEKDAYS, Dates
+from ...tables.calendar import DAY, MINUTE, MONTHS, WEEKDAYS, YEAR, Dates
 from ...tables.moments import duration
 from ...tables.timeline import Unit
 from .cycles import Kind
 
+_QUARTERS = tuple(f"a {nth} quarter" for nth in ("first", "second", "third", "fourth") for _ in range(3))
 _NAMES = {Kind.DAILY: "a daily", Kind.WEEKLY: "a weekly", Kind.YEARLY: "a yearly"}
 
 
@@ -24,7 +25,7 @@ def cycles_named(kinds: int, periods: Floats, step: float, unit: Unit) -> str:
     return f"{listing(name for kind, name in _NAMES.items() if kinds & kind) or 'no'} cycle"
 
 
-def occasions(times: Floats, kinds: Ints, unit: Unit) -> pa.Array:
+def occasions(times: Floats, kinds: Ints, unit: Unit, steps: Floats) -> pa.Array:
     """Each completes "... is expected", as " for a Tuesday at 08:00" does. `times` are on the local clock."""
     times, unknown = np.nan_to_num(times), np.full(len(times), -1)
     minute, weekday, month = unknown, unknown, unknown
@@ -37,11 +38,14 @@ def occasions(times: Floats, kinds: Ints, unit: Unit) -> pa.Array:
         month = np.where(kinds & Kind.YEARLY, (times % 1 * 12 + 0.05) % 12, -1)
     parts = np.array([minute, weekday, month, kinds & Kind.PERIOD]).astype(int)
     cases, codes = np.unique(parts, axis=1, return_inverse=True)
-    return pa.array([_occasion(*case) for case in cases.T.tolist()], TEXT).take(codes.ravel())
+    quarterly = len(steps) and np.allclose(steps, (YEAR if unit == "date" else 1) / 4)
+    return pa.array([_occasion(_QUARTERS if quarterly else MONTHS, *case) for case in cases.T.tolist()], TEXT).take(
+        codes.ravel()
+    )
 
 
-def _occasion(minute: int, weekday: int, month: int, periodic: int) -> str:
+def _occasion(months: tuple[str, ...], minute: int, weekday: int, month: int, periodic: int) -> str:
     day = f" for a {WEEKDAYS[weekday]}" * (weekday >= 0)
-    season = f" {'in' if day else 'for'} {MONTHS[month]}" * (month >= 0)
+    season = f" {'in' if day else 'for'} {months[month]}" * (month >= 0)
     clock = f" at {minute // 60:02}:{minute % 60:02}" * (minute >= 0)
     return day + season + clock or (" at this point of its cycle" if periodic else " from its neighbours in time")

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from typing import Any, Literal
 
 from ...base.errors import InputError
-from ...base.parameters import parse_number
+from ...base.parameters import Params, parse_number
 from ...base.wording import listing
+from ...detection.detector import Detector
 from ...detection.flags import End, Flags
 from ...detection.registry import method_named
 from ...detection.rules.codes import Codes
@@ -32,9 +33,8 @@ def method(opened: OpenAnalysis, value: str, afresh: bool = False) -> Analysis:
     earlier, own[step.method] = own.pop(value, None), step
     changes: dict[str, Any] = {"method": value, "params": chosen.default_params(opened.table, {}), "bounds": {}}
     changes |= {name: Step.model_fields[name].default for name in ("tail", "group_by") if name not in chosen.settings}
-    if "group_by" in chosen.settings and not step.group_by and not earlier:
-        spoken_for = [*step.columns, *filter(None, [opened.analysis.recipe.target])]
-        changes["group_by"] = chosen.default_groups(opened.table, changes["params"], spoken_for)
+    if "group_by" in chosen.settings and step.group_by in ((), _default_groups(opened, step.detector, step.params)):
+        changes["group_by"] = _default_groups(opened, chosen, changes["params"])  # they come and go with the method
     if earlier and not afresh:
         changes |= {"params": earlier.params, "bounds": earlier.bounds}
         changes |= {"tail": earlier.tail} if "tail" not in step.detector.settings else {}
@@ -50,6 +50,11 @@ def method(opened: OpenAnalysis, value: str, afresh: bool = False) -> Analysis:
     analysis = _changed(opened, **changes).but(tried=tried)
     follows = analysis.view.tab in ("distribution", step.detector.view)
     return analysis.viewing(tab=chosen.view, period=None) if follows else analysis
+
+
+def _default_groups(opened: OpenAnalysis, detector: Detector, params: Params) -> tuple[str, ...]:
+    spoken_for = [*opened.step.columns, *filter(None, [opened.analysis.recipe.target])]
+    return detector.default_groups(opened.table, params, spoken_for)
 
 
 def params(opened: OpenAnalysis, values: dict[str, Any]) -> Analysis:

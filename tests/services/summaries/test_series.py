@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from outlierlab.components.figures.series import series_caption
 from outlierlab.components.ids import Id
 from outlierlab.services.recipes.analysis import View
 from outlierlab.services.summaries.focus import Focus
@@ -54,3 +55,14 @@ def test_events_and_axis_keep_to_the_local_clock():
     zoomed = series(Focus(outcome, View(period=period)))
     assert tuple(zoomed.values.times[[0, -1]]) == period
     assert zoomed.flagged.x[0] == pd.Timestamp("2024-01-09 08:00").value / 1e6
+
+
+def test_the_groups_that_a_method_chose_leave_with_it(tmp_path):
+    page = Page(tmp_path).upload(pd.concat([monthly(seed=n).assign(shop=f"s{n}") for n in range(3)]))
+    groups = [page.do("method", value=method).recipe.steps[0].group_by for method in ("seasonal", "auto", "seasonal")]
+    assert groups == [("shop",), (), ("shop",)]
+
+
+def test_the_caption_names_the_events():
+    shown = series(Focus(outcome_of(spiked(monthly(), [50])), View()))
+    assert series_caption(shown).startswith("value over time. The worst first: Mar 2004 (")

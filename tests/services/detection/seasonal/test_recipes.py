@@ -53,7 +53,7 @@ def test_both_parts_of_a_split_are_judged(split):
     parts = outcome_of(spiked(monthly(), rows), **split).parts
     found = [part.table.rows[part.stages[0].flagged].tolist() for part in parts]
     assert all(found)
-    assert sorted(sum(found, [])) == rows
+    assert sorted(found[0] + found[1]) == rows
 
 
 def test_the_transformer_carries_the_past_to_new_rows():

@@ -151,6 +151,21 @@ def test_a_period_is_found_in_file_order(period):
     assert said(series) == f"In file order, value has a cycle of {period} steps."
 
 
+def test_two_periods_are_found_in_file_order():
+    series = spiked(hourly(), [200]).drop(columns="time")
+    assert "a cycle of 24 and 168 steps" in said(series)
+    assert flags_of(series).explain(np.array([200]), "value")[0].endswith("at this point of its cycle.")
+
+
+def test_days_stamped_at_londons_midnight_keep_their_weekday():
+    days = demand(pd.date_range("2023-01-01", periods=500, tz="Europe/London"))
+    assert flagged(days.assign(time=days["time"].dt.tz_convert("UTC"))) == []
+
+
+def test_rows_that_share_their_times_are_reported():
+    assert "About 3 rows share each time" in said(pd.concat([monthly(seed=n) for n in range(3)]))
+
+
 def test_the_user_can_state_the_cycle():
     series = spiked(monthly(), [40], 1.25)
     assert "no cycle" in said(series, cycle="none")
