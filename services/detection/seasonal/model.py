@@ -19,7 +19,7 @@ from .power import Power
 from .rough import Rough, rough_fit
 from .runs import Runs, without
 from .season import Season, find_seasons, holiday_effects, seasonal_parts, trend_reach
-from .spread import Spread, spread_of, usual_error
+from .spread import Outline, Spread, spread_of
 from .stretches import find_stretches
 
 _SUSPECT = 3.5
@@ -57,15 +57,16 @@ def course_of(
     rough = rough_fit(runs, scaled, slots, seasons, reach, 3)
     least = least_spread(runs, values, rough.expected, rough.season, power, reach)
     errors = scaled - rough.expected
-    usual = usual_error(runs, errors)
+    outline = Outline.of(runs, errors, rough.season, least, seasons)
+    usual = outline.usual(runs, errors)
     effects = holiday_effects([runs.by(phases) for phases in holidays], errors, usual)
-    least = np.hypot(least, _OF_A_HOLIDAY * effects)
+    outline = outline._replace(least=np.hypot(least, _OF_A_HOLIDAY * effects))
     rest = scaled - rough.rise - effects
 
-    stretches = find_stretches(runs, rest - rough.season, seasons, reach, least)
+    stretches = find_stretches(runs, rest - rough.season, reach, outline)
     within = stretches.numbers > 0
-    suspect = np.abs(errors - effects) > _SUSPECT * np.fmax(usual, least)
-    season, level, spread = _refined(runs, rest, slots, seasons, reach, rough, least, suspect, within)
+    suspect = np.abs(errors - effects) > _SUSPECT * np.fmax(usual, outline.least)
+    season, level, spread = _refined(runs, rest, slots, reach, rough, outline, suspect, within)
     expected = power.undone(rough.rise + effects + season + np.where(within, stretches.trend, level))
     spread = Spread(*(np.where(within, *sides) for sides in zip(stretches.spread, spread, strict=True)))
     too_few = runs.each(runs.count(~np.isnan(values)) < FEWEST_VALUES)
@@ -77,15 +78,14 @@ def _refined(
     runs: Runs,
     values: Floats,
     slots: Floats,
-    seasons: Sequence[Season],
     reach: Ints,
     rough: Rough,
-    least: Floats,
+    outline: Outline,
     suspect: Mask,
     unusual: Mask,
 ) -> tuple[Floats, Floats, Spread]:
     """Season, level and spread from means, which are sharper than medians once the suspects are left out."""
-    season = rough.season
+    season, seasons = rough.season, outline.seasons
     for _ in range(_ROUNDS):
         sound = without(values, suspect | unusual)
         if seasons:
@@ -93,7 +93,7 @@ def _refined(
             season = np.sum(seasonal_parts(runs, seasons, swings, rough.parts), axis=0)
         level = level_of(runs, sound - season, slots, seasons)
         errors = values - season - level.values
-        spread = spread_of(runs, without(errors / level.doubt, unusual), seasons, least, local=True)
-        spread = spread.times(level.doubt).at_least(np.fmax(least, _OF_A_JUMP * level.jump))
+        spread = spread_of(runs, without(errors / level.doubt, unusual), outline, local=True)
+        spread = spread.times(level.doubt).at_least(np.fmax(outline.least, _OF_A_JUMP * level.jump))
         suspect = np.abs(spread.scores(errors)) > _SUSPECT
     return season, level.values, spread

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...base.values import Floats
+from ...base.values import Floats, Mask
 from .runs import Runs, or_else, without
 from .season import Season
 
@@ -23,6 +23,7 @@ _GROSS, _MOST_GROSS = 8, 0.15
 _SHORT_SIDE = 0.9
 """The least that one side's spread may be of both sides'."""
 _CYCLES_EACH_SIDE, _ROWS_EACH_SIDE, _PRIOR_COUNT = 30, 20, 6
+_HEIGHTS, _AT_A_HEIGHT, _STILL = 4, 500, 0.55
 _LARGEST_SIZE = 2.5
 _NARROWING = 0.7
 """A band that is too narrow by chance costs more than one that is too wide, so it narrows by only this much."""
@@ -47,20 +48,44 @@ def usual_error(runs: Runs, errors: Floats, share: Floats | float = 0.8) -> Floa
     return runs.each(runs.sorted(np.abs(errors)).quantile(share) / np.interp(share, _SHARES, _SCORES))
 
 
-def spread_of(runs: Runs, errors: Floats, seasons: Sequence[Season], least: Floats, *, local: bool) -> Spread:
+class Outline(NamedTuple):
+    """What is known of the size of each error before its neighbours are looked at."""
+
+    shape: Floats
+    """Beside the rest of its series, going by how high the season stands."""
+    still: Mask
+    """Where next to nothing happens, as at night. Such errors say nothing of the others."""
+    least: Floats
+    seasons: Sequence[Season]
+
+    @classmethod
+    def of(cls, runs: Runs, errors: Floats, season: Floats, least: Floats, seasons: Sequence[Season]) -> "Outline":
+        if not seasons:
+            return cls(np.ones(len(errors)), np.zeros(len(errors), bool), least, seasons)
+        low, high = (runs.each(runs.sorted(season).quantile(share)) for share in (0.02, 0.98))
+        heights = np.clip(or_else(_HEIGHTS * (season - low) / (high - low), 0.0), 0, _HEIGHTS - 1).astype(int)
+        shape = _relative_size(runs, errors, runs.by(heights), _AT_A_HEIGHT)
+        return cls(shape, shape < _STILL, least, seasons)
+
+    def usual(self, runs: Runs, errors: Floats) -> Floats:
+        return self.shape * usual_error(runs, without(errors / self.shape, self.still))
+
+
+def spread_of(runs: Runs, errors: Floats, outline: Outline, *, local: bool) -> Spread:
     """`local` lets it follow calm and rough periods too."""
-    shape = np.ones(len(errors))
+    shape, still, least, seasons = outline
     # Errors far beyond the rest would widen the spread that should find them, unless the rest are mere ties.
-    usual = usual_error(runs, errors)
+    usual = outline.usual(runs, errors)
     gross = np.abs(errors) > _GROSS * np.fmax(usual, least)
     errors = without(errors, gross & runs.each(runs.count(gross) < _MOST_GROSS * runs.sizes) & (usual > 0))
     for season in (season for season in seasons if not season.cycle.smoothing):
         adjacent = min(int(season.cycle.length // 24), 3)
         by_phase = _relative_size(runs, errors / shape, season.phases, _CYCLES_EACH_SIDE, adjacent)
-        shape *= np.where(runs.each(season.present), by_phase, 1.0)
+        shape = shape * np.where(runs.each(season.present), by_phase, 1.0)
     if local:
-        shape *= _relative_size(runs, errors / shape, runs, _ROWS_EACH_SIDE)
-    relative, counts = errors / shape, runs.count(~np.isnan(errors))
+        shape = shape * _relative_size(runs, errors / shape, runs, _ROWS_EACH_SIDE)
+    relative = without(errors / shape, still)
+    counts = runs.count(~np.isnan(relative))
     far = np.clip(1 - _BEYOND / counts, *_FAR_SHARES)
     sides = (usual_error(runs, without(relative, other), far) for other in (relative > 0, relative < 0))
     spread = Spread(*sides).at_least(_SHORT_SIDE * usual_error(runs, relative, far))

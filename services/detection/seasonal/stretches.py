@@ -8,7 +8,7 @@ import numpy as np
 from ...base.values import Floats, Ints
 from .runs import Runs, or_else, without
 from .season import Season
-from .spread import Spread, spread_of, usual_error
+from .spread import Outline, Spread, spread_of, usual_error
 
 _CORE, _LIKELY, _EDGE = 5, 3, 1.5
 """In spreads. A stretch must get as far as the first, and lasts while it stays beyond the last."""
@@ -28,24 +28,33 @@ class Stretches(NamedTuple):
     """Of the ordinary values around the trend."""
 
 
-def find_stretches(runs: Runs, values: Floats, seasons: Sequence[Season], reach: Ints, least: Floats) -> Stretches:
+def find_stretches(runs: Runs, values: Floats, reach: Ints, outline: Outline) -> Stretches:
     """`values` have their cycles taken out."""
 
     def course(ordinary: Floats) -> tuple[Floats, Spread]:
         trend = runs.bridged(runs.median(ordinary, reach))
         drift = np.abs(runs.shifted(trend, reach // 2) - runs.shifted(trend, -(reach // 2)))
-        spread = spread_of(runs, ordinary - trend, seasons, least, local=False)
-        return trend, spread.at_least(np.fmax(least, _OF_A_DRIFT * drift))
+        spread = spread_of(runs, ordinary - trend, outline, local=False)
+        spread = spread.times(runs.each(_optimism(runs, outline.seasons)))
+        return trend, spread.at_least(np.fmax(outline.least, _OF_A_DRIFT * drift))
 
     trend, spread = course(values)
     # Holidays are common enough to widen the spread that should find them, so it is taken again without them.
     if (likely := _numbered(runs, spread.scores(values - trend), _LIKELY) > 0).any():
         trend, spread = course(without(values, likely))
     wanders = usual_error(runs, values - trend) > usual_error(runs, values - runs.shifted(values, -1))
-    for season in seasons:
+    for season in outline.seasons:
         wanders &= ~runs.each(season.present)
     core = _CORE * np.where(wanders, _DOUBTFUL, 1)
     return Stretches(_numbered(runs, spread.scores(values - trend), core), trend, spread)
+
+
+def _optimism(runs: Runs, seasons: Sequence[Season]) -> Floats:
+    """Each value had a say in its own season here. Among few cycles, that makes its departure look much smaller."""
+    factor = np.ones(len(runs.sizes))
+    for season in (season for season in seasons if not season.cycle.smoothing):
+        factor = np.maximum(factor, 1 + season.present * 4 * (season.rows / runs.sizes) ** 2)
+    return factor
 
 
 def _numbered(runs: Runs, scores: Floats, core: Floats | float) -> Ints:
