@@ -20,6 +20,7 @@ _CALENDAR_STEPS = np.append(_ROUND_STEPS, [DAY, WEEK, 2 * WEEK, *(n * _MONTH for
 class Kind(IntFlag):
     DAILY = auto()
     WEEKLY = auto()
+    MONTHLY = auto()
     YEARLY = auto()
     PERIOD = auto()
     """So many steps, whatever the calendar says."""
@@ -59,6 +60,9 @@ def calendar_cycles(times: Floats, step: float, unit: Unit) -> Iterator[Cycle]:
     if not HOUR <= step <= YEAR / 2:
         return
     dates, per_day = Dates.of(times), max(round(DAY / step), 1)
+    if step == DAY:
+        last = first_days(dates.months + 1) - 1 == dates.days  # the books are closed then, however long the month
+        yield Cycle(Kind.MONTHLY, _MONTH / DAY, np.where(last, 30, dates.day_of_month))
     if step >= _MONTH:
         yield Cycle(Kind.YEARLY, YEAR / step, (dates.months % 12 // round(step / _MONTH)))
     elif step > DAY:

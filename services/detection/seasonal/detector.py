@@ -30,6 +30,7 @@ _CYCLES = {
     "auto": "Find them",
     "daily": "Daily",
     "weekly": "Weekly",
+    "monthly": "Monthly",
     "yearly": "Yearly",
     "period": "So many steps",
     "none": "None",
@@ -92,7 +93,10 @@ class Seasonal(AlongTime):
         self, step: DetectorSettings, detection: History, past: History | None, table: Table, runner: Runner
     ) -> Flags:
         time, cycle = Time.of(step.params), step.params["cycle"]
-        if cycle in ("daily", "weekly", "yearly") and time.unit(table) not in ("date", "year" * (cycle == "yearly")):
+        if cycle in ("daily", "weekly", "monthly", "yearly") and time.unit(table) not in (
+            "date",
+            "year" * (cycle == "yearly"),
+        ):
             raise InputError(f"A {cycle} cycle needs dates. Order by a date, or give the cycle's length in steps.")
         line, fits, caches = timeline_of(table, time, step.group_by), {}, {}
         runner = runner if table.size * len(step.columns) > _QUICK else Runner()

@@ -19,8 +19,17 @@ from .runs import Runs, or_else, without
 
 _BATCH = 2**16
 _MARGIN_CYCLES = 4
+_MOST_HARMONICS, _PER_STEP, _MOST_TOLERANCE = 4, 0.0004, 0.12
+_FITTED_APART = 50
+"""More series than this share their batches, and with them the periods and the summer time that are tried."""
 _TINY = float(np.finfo(np.float32).tiny)
-_STATED = {"daily": Kind.DAILY, "weekly": Kind.DAILY | Kind.WEEKLY, "yearly": Kind.YEARLY, "none": Kind(0)}
+_STATED = {
+    "daily": Kind.DAILY,
+    "weekly": Kind.DAILY | Kind.WEEKLY,
+    "monthly": Kind.MONTHLY,
+    "yearly": Kind.YEARLY,
+    "none": Kind(0),
+}
 
 
 class _Batch(NamedTuple):
@@ -75,7 +84,7 @@ def _batches(observed: Observed, steps: Floats, period: float | None) -> Iterato
         margin = int(_MARGIN_CYCLES * max(*calendar, period or 0, 1000))
         longest, sizes = max(2 * _BATCH, 8 * margin), stops[same] - starts[same]
         short = same[sizes <= longest]
-        filled = np.cumsum(stops[short] - starts[short]) // _BATCH
+        filled = np.cumsum(stops[short] - starts[short]) // (_BATCH if len(steps) > _FITTED_APART else 1)
         for some in np.split(short, np.flatnonzero(np.diff(filled)) + 1) if len(short) else ():
             yield _Batch(some, starts[some], stops[some], step, slice(None))
         for one in same[sizes > longest]:
@@ -136,6 +145,15 @@ def _cycles(
     cycles = list(calendar_cycles(clock, step, unit))
     if cycle != "auto":
         return [one for one in cycles if one.kind in _STATED[cycle]]
-    if any(np.ptp(clock) / step >= 2 * one.length for one in cycles):
-        return cycles
-    return [periodic(clock, step, length) for length in likely_periods(runs, values, clock / step)]
+    known = [one.length for one in cycles if np.ptp(clock) / step >= 2 * one.length]
+    lengths = likely_periods(runs, values, clock / step)
+    if known:  # a rota or a machine may keep its own time, but a part or an echo of a calendar's cycle is none
+        lengths = [n for n in lengths[:1] if n > 2 and not any(_in_step(n, length) for length in known)]
+    return sorted([*cycles, *(periodic(clock, step, n) for n in lengths)], key=lambda one: one.length)
+
+
+def _in_step(first: float, second: float) -> bool:
+    """Whether the longer is about a small multiple of the shorter."""
+    times = max(first, second) / min(first, second)
+    tolerance = min(max(first, second) * _PER_STEP, _MOST_TOLERANCE)  # a long cycle's length is found less exactly
+    return round(times) <= _MOST_HARMONICS and abs(times / round(times) - 1) < tolerance

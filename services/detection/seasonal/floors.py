@@ -7,7 +7,7 @@ from ..rules.hampel import Hampel
 from .power import Power
 from .runs import Runs, or_else
 
-_OF_VALUE, _OF_VARIATION, _OF_SWING = 0.02, 0.08, 0.03
+_OF_VALUE, _OF_VARIATION, _OF_SWING = 0.015, 0.03, 0.03
 _ROUNDING = 1e-9
 _TIED_WINDOW, _OFTEN_TIED = 31, 0.15
 _USUAL_THRESHOLD = 4

@@ -18,6 +18,8 @@ _FAR_SHARES, _BEYOND = (0.75, 0.96), 18
 """The spread goes by the size that all but so many errors stay within: real errors have long tails."""
 _MARGIN = 11
 """Over n, is the share by which the spread of n errors widens, since it may be short by chance."""
+_FEW_CYCLES, _FEW_CYCLES_IN_SAMPLE = 1.5, 4
+"""The same, over the square of the number of cycles. A value that had a say in its own season looks nearer to it."""
 _GROSS, _MOST_GROSS = 8, 0.15
 """Errors so many times the usual one are set aside, up to this share."""
 _SHORT_SIDE = 0.9
@@ -72,7 +74,7 @@ class Outline(NamedTuple):
 
 
 def spread_of(runs: Runs, errors: Floats, outline: Outline, *, local: bool) -> Spread:
-    """`local` lets it follow calm and rough periods too."""
+    """`local` errors are from the nearest values, and follow calm and rough periods too; others are from the trend."""
     shape, still, least, seasons = outline
     # Errors far beyond the rest would widen the spread that should find them, unless the rest are mere ties.
     usual = outline.usual(runs, errors)
@@ -89,7 +91,9 @@ def spread_of(runs: Runs, errors: Floats, outline: Outline, *, local: bool) -> S
     far = np.clip(1 - _BEYOND / counts, *_FAR_SHARES)
     sides = (usual_error(runs, without(relative, other), far) for other in (relative > 0, relative < 0))
     spread = Spread(*sides).at_least(_SHORT_SIDE * usual_error(runs, relative, far))
-    return spread.times(shape * runs.each(1 + _MARGIN / counts))
+    cycles = [np.where(s.present, runs.sizes / s.rows, np.inf) for s in seasons if not s.cycle.smoothing]
+    few_cycles = (_FEW_CYCLES if local else _FEW_CYCLES_IN_SAMPLE) / np.min(cycles, axis=0, initial=np.inf) ** 2
+    return spread.times(shape * runs.each((1 + _MARGIN / counts) * (1 + few_cycles)))
 
 
 def _relative_size(runs: Runs, errors: Floats, alike: Runs, half: int, adjacent: int = 0) -> Floats:

@@ -1,13 +1,11 @@
 """Finds the stretches in which a series leaves its usual course, and comes back."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from ...base.values import Floats, Ints
 from .runs import Runs, or_else, without
-from .season import Season
 from .spread import Outline, Spread, spread_of, usual_error
 
 _CORE, _LIKELY, _EDGE = 5, 3, 1.5
@@ -35,40 +33,29 @@ def find_stretches(runs: Runs, values: Floats, reach: Ints, outline: Outline) ->
         trend = runs.bridged(runs.median(ordinary, reach))
         drift = np.abs(runs.shifted(trend, reach // 2) - runs.shifted(trend, -(reach // 2)))
         spread = spread_of(runs, ordinary - trend, outline, local=False)
-        spread = spread.times(runs.each(_optimism(runs, outline.seasons)))
         return trend, spread.at_least(np.fmax(outline.least, _OF_A_DRIFT * drift))
 
     trend, spread = course(values)
     # Holidays are common enough to widen the spread that should find them, so it is taken again without them.
-    if (likely := _numbered(runs, spread.scores(values - trend), _LIKELY) > 0).any():
+    if (likely := _numbered(runs, spread.scores(values - trend), _LIKELY, reach) > 0).any():
         trend, spread = course(without(values, likely))
     wanders = usual_error(runs, values - trend) > usual_error(runs, values - runs.shifted(values, -1))
     for season in outline.seasons:
         wanders &= ~runs.each(season.present)
     core = _CORE * np.where(wanders, _DOUBTFUL, 1)
-    return Stretches(_numbered(runs, spread.scores(values - trend), core), trend, spread)
+    return Stretches(_numbered(runs, spread.scores(values - trend), core, reach), trend, spread)
 
 
-def _optimism(runs: Runs, seasons: Sequence[Season]) -> Floats:
-    """Each value had a say in its own season here. Among few cycles, that makes its departure look much smaller."""
-    factor = np.ones(len(runs.sizes))
-    for season in (season for season in seasons if not season.cycle.smoothing):
-        factor = np.maximum(factor, 1 + season.present * 4 * (season.rows / runs.sizes) ** 2)
-    return factor
-
-
-def _numbered(runs: Runs, scores: Floats, core: Floats | float) -> Ints:
+def _numbered(runs: Runs, scores: Floats, core: Floats | float, reach: Ints) -> Ints:
     lasting = or_else(runs.median(scores, _SHORTEST - 1), 0.0)
     side = np.sign(lasting) * (np.abs(lasting) > _EDGE)
     begins = np.append(True, side[1:] != side[:-1])
     begins[runs.bounds[:-1]] = True
     starts = np.flatnonzero(begins)
     lengths = np.diff(starts, append=len(scores))
-    needed = np.where(np.isin(starts + lengths, runs.bounds), _DOUBTFUL, 1)
-    # What a series begins with has no usual course to have left.
-    unusual = (
-        (np.maximum.reduceat(np.abs(lasting) / core, starts) > needed)
-        & (lengths >= _SHORTEST)
-        & ~np.isin(starts, runs.bounds)
-    )
+    unfinished = np.isin(starts + lengths, runs.bounds)
+    unusual = np.maximum.reduceat(np.abs(lasting) / core, starts) > np.where(unfinished, _DOUBTFUL, 1)
+    # What a series begins with has no usual course to have left, and what it ends with is soon its new level.
+    unusual &= (lengths >= _SHORTEST) & ~np.isin(starts, runs.bounds)
+    unusual &= ~unfinished | (lengths <= runs.each(reach)[starts] // 4)
     return np.repeat(np.cumsum(unusual) * unusual, lengths)

@@ -12,17 +12,20 @@ from ...tables.timeline import Unit
 from .cycles import Kind
 
 _QUARTERS = tuple(f"a {nth} quarter" for nth in ("first", "second", "third", "fourth") for _ in range(3))
-_NAMES = {Kind.DAILY: "a daily", Kind.WEEKLY: "a weekly", Kind.YEARLY: "a yearly"}
+_NAMES = {Kind.DAILY: "a daily", Kind.WEEKLY: "a weekly", Kind.MONTHLY: "a monthly", Kind.YEARLY: "a yearly"}
 
 
 def cycles_named(kinds: int, periods: Floats, step: float, unit: Unit) -> str:
     """As in "a daily and a weekly cycle"."""
-    if lengths := [period for period in periods.tolist() if period]:
-        if unit == "date":
-            return f"a cycle of {listing(duration(length * step) for length in lengths)}"
-        steps = "years" if unit == "year" else "steps"
-        return f"a cycle of {listing(number(length * (step if unit == 'year' else 1)) for length in lengths)} {steps}"
-    return f"{listing(name for kind, name in _NAMES.items() if kinds & kind) or 'no'} cycle"
+    named, lengths = listing((name for kind, name in _NAMES.items() if kinds & kind), 4), periods[periods > 0].tolist()
+    if not lengths:
+        return f"{named or 'no'} cycle"
+    if unit == "date":
+        spans = listing(duration(length * step) for length in lengths)
+    else:
+        spans = listing(number(length * (step if unit == "year" else 1)) for length in lengths)
+        spans += " years" if unit == "year" else " steps"
+    return f"{named} cycle, and one of {spans}" if named else f"a cycle of {spans}"
 
 
 def occasions(times: Floats, kinds: Ints, unit: Unit, steps: Floats) -> pa.Array:
@@ -36,7 +39,7 @@ def occasions(times: Floats, kinds: Ints, unit: Unit, steps: Floats) -> pa.Array
         month = np.where(kinds & Kind.YEARLY, dates.months % 12, -1)
     elif unit == "year":
         month = np.where(kinds & Kind.YEARLY, (times % 1 * 12 + 0.05) % 12, -1)
-    parts = np.array([minute, weekday, month, kinds & Kind.PERIOD]).astype(int)
+    parts = np.array([minute, weekday, month, kinds & (Kind.PERIOD | Kind.MONTHLY)]).astype(int)
     cases, codes = np.unique(parts, axis=1, return_inverse=True)
     quarterly = len(steps) and np.allclose(steps, (YEAR if unit == "date" else 1) / 4)
     return pa.array([_occasion(_QUARTERS if quarterly else MONTHS, *case) for case in cases.T.tolist()], TEXT).take(

@@ -166,6 +166,24 @@ def test_rows_that_share_their_times_are_reported():
     assert "About 3 rows share each time" in said(pd.concat([monthly(seed=n) for n in range(3)]))
 
 
+def test_the_end_of_the_month_is_expected():
+    days = pd.date_range("2023-01-01", periods=600)
+    series = pd.DataFrame({"time": days, "value": 100 + 80 * days.is_month_end + 3 * noise(600).clip(-3, 3)})
+    assert flagged(spiked(series, [45], 1.8)) == [45]
+    assert "has a monthly cycle." in said(series)
+
+
+def test_a_rota_is_found_beside_the_calendar():
+    days = pd.date_range("2023-01-01", periods=600)
+    values = 100 + 40 * (np.arange(600) % 10 == 0) - 15 * (days.day_of_week > 4) + noise(600).clip(-3, 3)
+    assert "a weekly cycle, and one of 10 days" in said(pd.DataFrame({"time": days, "value": values}))
+
+
+@pytest.mark.parametrize(("rows", "wanted"), [(4, [96, 97, 98, 99]), (9, [])])
+def test_a_jump_at_the_end_is_flagged_until_it_lasts(rows, wanted):
+    assert flagged(plain(noise(100) + 20 * (np.arange(100) >= 100 - rows))) == wanted
+
+
 def test_the_user_can_state_the_cycle():
     series = spiked(monthly(), [40], 1.25)
     assert "no cycle" in said(series, cycle="none")
@@ -187,7 +205,9 @@ def test_a_short_series_is_not_judged_and_says_so():
     assert flagged(plain([1.1, 2, 1.4, 900, 1, 2.2, 1.7, 1.2, 1.9, 1.5])) == [3]
 
 
-def test_each_group_is_judged_as_it_would_be_alone():
+@pytest.mark.parametrize("apart", [0, 50])
+def test_each_group_is_judged_as_it_would_be_alone(monkeypatch, apart):
+    monkeypatch.setattr(fitting, "_FITTED_APART", apart)
     parts = [spiked(monthly(60 + 12 * n, n), [20 + n]).assign(shop=f"shop {n}") for n in range(4)]
     parts.append(demand(pd.date_range("2000-01-01", periods=500, freq="h")).assign(shop="web"))
     together = flags_of(pd.concat(parts, ignore_index=True), group_by="shop").fences("value", EVERY)
