@@ -54,7 +54,7 @@ def series_figure(series: Series, look: Look) -> Figure:
     return figure(
         look,
         data,
-        xaxis=axis_style(look, series.time_name, **_TIME_AXES[series.unit]),
+        xaxis=axis_style(look, series.time_name, automargin=True, **_TIME_AXES[series.unit]),
         yaxis=axis_style(
             look, series.name, range=list(span), fixedrange=True, automargin=True, **tick_format(series.notation)
         ),

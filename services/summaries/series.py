@@ -23,6 +23,7 @@ _BUCKETS = 500
 _SAMPLES = 16
 """The rows of a bucket, besides its extremes, from which its band and its expected value are drawn."""
 _AROUND_AN_EVENT = 60
+_FAR = 1e13
 
 
 class Line(NamedTuple):
@@ -61,7 +62,8 @@ class Series:
 
 
 def has_time(focus: Focus) -> bool:
-    return focus.step.detector.along_time or bool(find_time(focus.outcome.source).order_by)
+    source = focus.outcome.source
+    return focus.step.detector.along_time or bool(source.names("date") or find_time(source).order_by)
 
 
 def series(focus: Focus) -> Series:
@@ -69,7 +71,8 @@ def series(focus: Focus) -> Series:
     table, flags, along_time = stage.table, stage.flags, step.detector.along_time
     name = focus.column if focus.column in step.columns else step.columns[0]
     time = Time.of(step.params) if along_time else find_time(source)
-    group_by = step.group_by if along_time else series_columns(source, time, step.columns) or step.group_by
+    apart = () if along_time else series_columns(source, time, step.columns)
+    group_by = tuple(dict.fromkeys([*step.group_by, *apart]))
     line, zone, values = timeline_of(table, time, group_by), time.zone(table), table[name].values
     flagged = stage.cache.keep(("flagged in time", name, line.key), lambda: _flagged(stage, name, line))
 
@@ -85,9 +88,7 @@ def series(focus: Focus) -> Series:
     events = Events.of(flags, name, line.rows[flagged.between(start, stop).places]) if along_time else None
     listed = [ListedEvent(e, _around(e, line, start, stop, zone)) for e in events.worst(MOST_EVENTS)] if events else []
     if view.period is not None:
-        first, last = 2 * np.array(view.period) - _local_ends(view.period, zone)
-        times = line.times[start:stop]
-        start, stop = start + int(times.searchsorted(first)), start + int(times.searchsorted(last, "right"))
+        start, stop = _zoomed(line, start, stop, view.period, zone)
 
     drawn, sampled = _thinned(stage, name, line, start, stop)
     rows = line.rows[sampled.ravel()]
@@ -168,11 +169,13 @@ def _around(event: Event, line: Timeline, start: int, stop: int, zone: str | Non
     return low, high
 
 
-def _local_ends(period: tuple[float, float], zone: str | None) -> Floats:
-    """An end that was never moved lies beyond any calendar."""
-    ends = np.array(period)
-    within = np.clip(ends, -1e13, 1e13).round()
-    return ends + (local_times(within, zone) - within)
+def _zoomed(line: Timeline, start: int, stop: int, period: tuple[float, float], zone: str | None) -> tuple[int, int]:
+    """A period that misses the series was set on another time column, and is ignored."""
+    within = np.clip(period, -_FAR, _FAR).round()  # an end that was never moved lies beyond any calendar
+    low, high = np.array(period) - (local_times(within, zone) - within)
+    times = line.times[start:stop]
+    first, last = int(times.searchsorted(low)), int(times.searchsorted(high, "right"))
+    return (start + first, start + last) if first < len(times) and last else (start, stop)
 
 
 def _finite(values: Floats) -> Floats:

@@ -66,3 +66,7 @@ def test_the_groups_that_a_method_chose_leave_with_it(tmp_path):
 def test_the_caption_names_the_events():
     shown = series(Focus(outcome_of(spiked(monthly(), [50])), View()))
     assert series_caption(shown).startswith("value over time. The worst first: Mar 2004 (")
+
+
+def test_a_zoom_on_another_time_column_is_ignored():
+    assert len(series(Focus(outcome_of(monthly()), View(period=(3, 40)))).values.times) == 120
