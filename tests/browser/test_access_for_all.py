@@ -65,7 +65,7 @@ def test_the_main_job_needs_no_mouse(working):
     assert reach("[role=tab]")
     keyboard.press("ArrowRight")
     keyboard.press("Enter")
-    assert working.settle().page.locator("#plot-columns").count() == 1
+    assert working.settle().page.locator("#plot-time").count() == 1
     assert reach("header .btn-primary")
     keyboard.press("Enter")
     working.settle()

@@ -50,9 +50,9 @@ def test_groups_have_their_own_fences_and_rates(working, sales):
 
 def test_a_rolling_rule_gets_a_time_plot_that_zooms(working):
     working.choose("method", "hampel").choose("handling", "impute")
-    assert {11, 21, 31} <= set(working.plot("time")["data"][3]["customdata"])
+    assert {11, 21, 31} <= set(working.plot("time")["data"][-2]["customdata"])
     start, end = (working.pixel(pd.Timestamp(day).timestamp() * 1000, "time") for day in ("2026-01-15", "2026-03-01"))
-    assert 11 not in working.drag(start, end).plot("time")["data"][3]["customdata"]
+    assert 11 not in working.drag(start, end).plot("time")["data"][-2]["customdata"]
     assert pd.read_csv(working.download())["price"].max() < 200
 
 

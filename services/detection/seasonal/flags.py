@@ -23,6 +23,7 @@ from .wording import cycles_named, occasions
 
 _LONG_EVENT = 3
 _CROWDED = 1.8
+_SECOND = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,7 +107,7 @@ class SeasonalFlags(BandFlags):
         time, steps = self._time, self.fits[name].steps
         if not time.order_by:
             return "In file order"
-        regular = time.unit(self.table) == "date" and steps.min() == steps.max()
+        regular = time.unit(self.table) == "date" and steps.min() == steps.max() >= _SECOND
         return f"By {time.name}" + (f", in steps of {duration(steps[0])}" if regular else "")
 
     def _cycles(self, name: str) -> str:

@@ -14,6 +14,7 @@ _CYCLES_EACH_SIDE = {Kind.DAILY: 10}
 """Three whole weeks, so that every day of the week weighs the same."""
 _USUAL_EACH_SIDE = 6
 _LEAST_REACH = 20
+_ROUNDING = 1e-12
 
 
 class Season(NamedTuple):
@@ -46,14 +47,14 @@ def find_seasons(runs: Runs, values: Floats, slots: Floats, cycles: Iterable[Cyc
         swings = values - runs.mean(runs.median(values, reach), reach // 2 + 1)
         if not stated:
             foretold = or_else(season.typical(runs, swings, robust=True), 0.0)
-            season = season._replace(present=possible & _helps(runs, swings, foretold, cycle))
+            season = season._replace(present=possible & _helps(runs, values, swings, foretold, cycle))
         if season.present.any():
             seasons.append(season)
             values = values - or_else(season.typical(runs, swings, robust=True, others=False), 0.0)
     return seasons
 
 
-def _helps(runs: Runs, swings: Floats, foretold: Floats, cycle: Cycle) -> Mask:
+def _helps(runs: Runs, values: Floats, swings: Floats, foretold: Floats, cycle: Cycle) -> Mask:
     """Judged on the swings, and on their changes, in which a wandering level does not drown the cycle."""
 
     def gain(before: Floats, after: Floats) -> Floats:
@@ -64,7 +65,8 @@ def _helps(runs: Runs, swings: Floats, foretold: Floats, cycle: Cycle) -> Mask:
     changes = gain(*(part - runs.shifted(part, -1) for part in (swings, rest)))
     # Values that persist are fewer than they seem, and agree with another cycle by chance more often.
     independent = runs.sizes / max(cycle.length / 4, 1)
-    return (changes > 0.3 / np.sqrt(runs.sizes)) | (gain(swings, rest) > 0.5 / np.sqrt(independent))
+    varies = runs.average(np.abs(swings)) > _ROUNDING * runs.average(np.abs(values))
+    return varies & ((changes > 0.3 / np.sqrt(runs.sizes)) | (gain(swings, rest) > 0.5 / np.sqrt(independent)))
 
 
 def trend_reach(runs: Runs, seasons: Sequence[Season]) -> Ints:

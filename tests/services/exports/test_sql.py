@@ -25,7 +25,7 @@ from outlierlab.services.tables.table import Table
 from tests.services.exports.cases import KIND, KINDS, STEPS, assert_same_cells, download, fitted_on, recipes, trips
 
 TRIPS = trips()
-RULES = {name: step for name, step in STEPS.items() if not (step.detector.by_row or "hampel" in name or "knn" in name)}
+RULES = {name: step for name, step in STEPS.items() if not (step.detector.no_plain_form or "knn" in name)}
 RECIPES = recipes(list(RULES.values()), splits=False).filter(lambda recipe: any(s.enabled for s in recipe.steps))
 DUCKDB = duckdb.connect(config={"threads": 1})
 

@@ -11,7 +11,6 @@ import pytest
 
 from outlierlab.services.base.errors import InputError
 from outlierlab.services.base.parallel import no_progress
-from outlierlab.services.detection.rules.rolling import RollingRule
 from outlierlab.services.engine import pipeline
 from outlierlab.services.partitioned import apply_partitioned, dataset
 from outlierlab.services.reading.options import ReadOptions
@@ -22,7 +21,7 @@ from tests.services.exports.cases import AGE, KIND, SPLITS, STEPS, download, fit
 distributed = pytest.importorskip("distributed", reason="the dask extra is not installed")
 
 TRIPS, LATER = trips(), trips(seed=1)
-ROLLING = [name for name, step in STEPS.items() if isinstance(step.detector, RollingRule)]
+ROLLING = [name for name, step in STEPS.items() if step.detector.along_time]
 CAP = fitted_on(TRIPS, STEPS["iqr-cap"]).fitted()
 WORKER_BYTES = 420 * 2**20
 

@@ -133,6 +133,7 @@ def test_a_huge_count_is_found_among_small_ones(shape):
 @pytest.mark.parametrize("level", [0, 20, -3.5])
 def test_a_constant_series_has_only_its_spike(level):
     assert flagged(plain([level] * 60)) == []
+    assert "no cycle" in said(monthly().assign(value=level + 0.1))
     assert flagged(plain([level] * 30 + [85] + [level] * 30)) == [30]
 
 
