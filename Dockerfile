@@ -2,6 +2,9 @@ FROM python:3.11-slim
 
 ENV PIP_NO_CACHE_DIR=1 PIP_ROOT_USER_ACTION=ignore PYTHONUNBUFFERED=1
 
+# LightGBM needs OpenMP.
+RUN apt-get update && apt-get install -y --no-install-recommends libgomp1 && rm -r /var/lib/apt/lists
+
 COPY requirements.txt /source/
 RUN pip install -r /source/requirements.txt
 COPY . /source/

@@ -129,6 +129,7 @@ class Id(StrEnum):
     TEST_ROWS = auto()
     RESET_ZOOM = auto()
     EVENT = auto()
+    WORST_ROW = auto()
     SAVE_PLOT = auto()
     CLEAR_SELECTION = auto()
     REASON = auto()
@@ -137,6 +138,7 @@ class Id(StrEnum):
 
     # The tabs
     PLOT_DISTRIBUTION = auto()
+    PLOT_EXPECTED = auto()
     PLOT_SCORES = auto()
     PLOT_SCATTER = auto()
     PLOT_TIME = auto()

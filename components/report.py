@@ -7,11 +7,13 @@ from functools import partial
 from typing import TypeAlias
 
 from ..services.summaries.by_group import Grouped
+from ..services.summaries.expected import Expectations
 from ..services.summaries.report import ColumnFacts, Report, StepFacts
 from ..services.summaries.scatter import ScoreHistogram
 from ..services.summaries.sentences import step_title
 from . import impact as impact_words
 from .figures.distribution import distribution_figure
+from .figures.expected import expected_figure
 from .figures.groups import groups_figure, groups_height
 from .figures.look import CONFIG, FONT, Figure, Look
 from .figures.scores import score_figure
@@ -104,6 +106,9 @@ def _step(facts: StepFacts) -> _Step:
     elif isinstance(extra, Grouped):
         drawn = _drawn(partial(groups_figure, extra), partial(groups_height, extra))
         plots.append(_Plot(f"{extra.name} within each {extra.by}.", "Boxplots by group", drawn))
+    elif isinstance(extra, Expectations):
+        drawn = _drawn(partial(expected_figure, extra), lambda _: 340)
+        plots.append(_Plot(f"{extra.name} against its expected value.", "Scatter plot with the usual range", drawn))
     elif extra is not None:
         plots.append(
             _Plot(f"{extra.name} over time.", "Time plot", _drawn(partial(series_figure, extra), lambda _: 300))

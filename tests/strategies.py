@@ -12,7 +12,10 @@ from outlierlab.services.recipes.recipe import Step
 RULE_NAMES = [rule.name for rule in RULES]
 TREATMENTS = [
     *((name, {}) for name in ("flag", "trim", "missing", "cap")),
-    *(("impute", {"fill": fill}) for fill in ("median", "mean", "mode", "constant", "expected", "knn", "interpolate")),
+    *(
+        ("impute", {"fill": fill})
+        for fill in ("median", "mean", "mode", "constant", "expected", "corrected", "knn", "interpolate")
+    ),
     ("discretise", {"binning": "width", "bins": 4}),
     ("discretise", {"binning": "frequency", "bins": 5}),
     ("discretise", {"binning": "edges", "edges": [-5, 0, 2.5, 40]}),

@@ -1,11 +1,12 @@
 """The tabs. Each is one file, and one line here."""
 
 from ...services.workspace.workspace import OpenAnalysis
-from . import columns, compare, distribution, groups, impact, over_time, rows, scores
+from . import columns, compare, distribution, expected, groups, impact, over_time, rows, scores
 from .tab import Tab
 
 TABS = [
     distribution.TAB,
+    expected.TAB,
     scores.TAB,
     over_time.TAB,
     groups.TAB,

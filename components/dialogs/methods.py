@@ -6,7 +6,7 @@ from ...services.detection.registry import METHODS
 from ..controls import Children, button, hint
 from ..ids import Id
 
-FAMILIES = {False: "One column at a time", True: "Whole rows, all columns together"}
+FAMILIES = {False: "One value at a time", True: "Whole rows, all columns together"}
 
 
 def methods_dialog(chosen: str) -> Children:

@@ -1,7 +1,7 @@
 """The flags of any method that gives each cell its own expected value, and a band that widens with `threshold`."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -11,9 +11,9 @@ import pyarrow.compute as pc
 
 from ..base.cache import CacheScope
 from ..base.lazy import lazy
-from ..base.texts import TEXT, joined, text
+from ..base.texts import joined, text
 from ..base.values import Floats, Ints, Mask, Rows
-from .explanations import Driver, Reasons, rounded
+from .explanations import Driver, Reasons, rounded, written
 from .fenced import FencedFlags, outside
 from .flags import MOST_DRIVERS
 
@@ -60,6 +60,11 @@ class BandFlags(FencedFlags):
         assert name is not None
         return Reasons(np.arange(len(rows)), self.expectations(name, rows))
 
+    def cell_facts(self, name: str, rows: Ints) -> dict[str, list[str]]:
+        return {
+            "Expected": ["" if np.isnan(one) else self.table[name].notation(one) for one in self.expected(name, rows)]
+        }
+
     def explain(self, row: Ints, shown: str) -> tuple[str, list[Driver]]:
         flagged = [name for name in self.step.columns if self.at(name, row)[0]]
         flagged.sort(key=lambda name: -self.severity(name, row)[0])
@@ -76,7 +81,7 @@ class BandFlags(FencedFlags):
         low = rounded(lower, digits, lambda shown: (values < shown) == (values < lower), whole_tens=True)
         high = rounded(upper, digits, lambda shown: (values > shown) == (values > upper), whole_tens=True)
         centre = rounded(self.expected(name, rows), digits, lambda at: (at >= low) & (at <= high), whole_tens=True)
-        value, about, least, most = (_written(numbers, write.exact) for numbers in (values, centre, low, high))
+        value, about, least, most = (written(numbers, write.exact) for numbers in (values, centre, low, high))
         usual = joined("; about ", about, " (", least, " to ", most, ") is expected", self.grounds(name, rows))
         judged = pa.array(np.isfinite(centre) & (np.isfinite(lower) | np.isfinite(upper)))
         return joined(f"{name} is ", value, pc.if_else(judged, usual, text("")))
@@ -94,8 +99,3 @@ class BandFlags(FencedFlags):
             return found if isinstance(among, slice) else among[found]
 
         return self.band_cache(name).keep(("suspects", level), find)
-
-
-def _written(numbers: Floats, write: Callable[[float], str]) -> pa.Array:
-    different, codes = np.unique(numbers, return_inverse=True)
-    return pa.array(map(write, different.tolist()), TEXT).take(codes)

@@ -24,6 +24,10 @@ class Detector(Method, ABC):
     """Whether each cell has a range that it can be moved into."""
     has_expected = False
     """Whether each cell has a value that it should have, as `Flags.expected`."""
+    names_slips = False
+    """Whether it can tell what a cell was before a slip, as `Flags.corrected`."""
+    columns_interact = False
+    """Whether a column's flags depend on which others are checked with it."""
     usual_fill = "median"
     """What the page imputes with at first."""
     along_time = False
@@ -36,7 +40,7 @@ class Detector(Method, ABC):
     """Whether it sets likely missing-value codes aside before it learns."""
     compared = False
     """Whether Compare sets it beside the others, which takes two fences for a column, found quickly."""
-    view: Literal["distribution", "scores", "time"] = "distribution"
+    view: Literal["distribution", "scores", "time", "expected"] = "distribution"
     no_plain_form: str | None = "it is more than a few comparisons on each row"
     """None if `Flags.learned_fences` and `Flags.exact_values` say it all, for pandas and SQL to repeat."""
 

@@ -52,6 +52,12 @@ class Reasons(NamedTuple):
         return cls(np.zeros(count, dtype=np.int32), pa.array([reason], TEXT))
 
 
+def written(numbers: Floats, write: Callable[[float], str]) -> pa.Array:
+    """Each different number is written once."""
+    different, codes = np.unique(numbers, return_inverse=True)
+    return pa.array(map(write, different.tolist()), TEXT).take(codes)
+
+
 def rounded(numbers: Floats, digits: int, still_true: Callable[[Floats], Mask], whole_tens: bool = False) -> Floats:
     """To `digits` significant digits, or as many more as keep the sentence true.
 

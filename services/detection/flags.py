@@ -30,6 +30,11 @@ class Detection(Learned):
     groups: tuple[Label, ...] = ()
     """Those seen in training. A blank or unseen group is treated by what was learned from all rows."""
 
+    @property
+    def inputs(self) -> dict[str, tuple[str, ...]]:
+        """The columns that it reads beyond those that its step names, with the kinds that each may have."""
+        return {}
+
     def suits(self, step: DetectorSettings) -> bool:
         """Whether a saved one has all that `step` will ask of it."""
         return True
@@ -109,6 +114,10 @@ class Flags(ABC):
     def expected(self, name: str, rows: Rows) -> Floats:
         """What each cell should be, where the detector `has_expected`; NaN where it cannot say."""
         return np.full_like(self.table[name].values[rows], np.nan)
+
+    def corrected(self, name: str, rows: Ints) -> Floats:
+        """What each cell was before its slip, where the detector `names_slips`; NaN where it names none."""
+        return np.full(len(rows), np.nan)
 
     def severity(self, name: str, rows: Ints) -> Floats:
         """To put the worst cells first: how far a value lies beyond its fence, on a scale on which columns compare."""
@@ -198,6 +207,10 @@ class Flags(ABC):
 
     def row_facts(self, rows: Ints) -> dict[str, list[str]]:
         """Further columns for the list of flagged rows, under their headings."""
+        return {}
+
+    def cell_facts(self, name: str, rows: Ints) -> dict[str, list[str]]:
+        """As `row_facts`, for flagged cells."""
         return {}
 
     def explain(self, row: Ints, shown: str) -> tuple[str, list[Driver]]:

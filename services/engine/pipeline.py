@@ -59,7 +59,8 @@ class Outcome:
         """How to read the next file: as stated, and where that leaves a choice, as this one was read."""
         conventions = self.source.account.conventions if self.source.sources else Conventions()
         numeric = (stage.step for stage in self.stages if "number" in stage.step.detector.column_kinds)
-        checked = dict.fromkeys(name for step in numeric for name in step.columns)
+        inputs = (name for s in self.stages for name, kinds in s.fit.detection.inputs.items() if kinds == ("number",))
+        checked = dict.fromkeys([*(name for step in numeric for name in step.columns), *inputs])
         return self.recipe.reading.remembering(conventions.model_copy(update={"numbers": tuple(checked)}))
 
     def fitted(self, source_name: str = "") -> FittedRecipe:
@@ -87,8 +88,14 @@ def apply(fitted: FittedRecipe, table: Table, runner: Runner = _HERE, recipe: Re
     recipe = (recipe or fitted.recipe).but(steps=fitted.recipe.steps, split=fitted.recipe.split)
     if recipe.split and fitted.split_on != table.fingerprint:
         recipe = recipe.but(split=None)
-    for saved in fitted.steps:
-        _require(table, saved.treatment.donors.columns if saved.treatment.donors else (), ("number",))
+    for number, saved in enumerate(fitted.steps, 1):
+        if missing := [repr(name) for name in saved.inputs if name not in table.columns]:
+            raise InputError(
+                f"Step {number} goes by {listing(missing, 8)}, which this table lacks. "
+                "Add what is missing, or fit the recipe without it; a target is never gone by."
+            )
+        for name, kinds in saved.inputs.items():
+            table.of_kind(name, *kinds)
     return _run(recipe, table, lambda i, step, given: StepFit(step, runner, given, None, fitted.steps[i]))
 
 

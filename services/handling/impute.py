@@ -29,12 +29,14 @@ FILL = Parameter(
         "mode": "Most frequent value",
         "constant": "A constant",
         "expected": "The expected value",
+        "corrected": "The slip undone, or else the expected value",
         "knn": "Similar rows (nearest neighbours)",
         "interpolate": "A line between neighbours in time",
     },
 )
 _BY_ROW = {
     "expected": "their expected values",
+    "corrected": "what they were before a likely slip, or else with their expected values",
     "knn": "the mean of the five most similar rows",
     "interpolate": "linear interpolation in time",
 }
@@ -68,6 +70,8 @@ class Impute(Handling):
             return "Interpolation needs rows in time order, as the Hampel filter has them."
         if options and options["fill"] == "expected" and not detector.has_expected:
             return f"{detector.label} gives no expected value for each cell, as context, seasonal and hampel do."
+        if options and options["fill"] == "corrected" and not detector.names_slips:
+            return f"{detector.label} does not name slips, as context does."
         return super().unsuited_to(detector)
 
     def completed(self, options: Params, detector: Detector, column: Distribution) -> dict[str, Any]:
@@ -95,6 +99,8 @@ class Impute(Handling):
             guesses = from_neighbours(donors, name, rows, flags)
         elif options["fill"] == "expected":
             guesses = flags.expected(name, rows)
+        elif options["fill"] == "corrected":
+            guesses = np.where(np.isnan(undone := flags.corrected(name, rows)), flags.expected(name, rows), undone)
         else:
             column, gaps = flags.table[name], all_flagged(name)
             guesses = interpolate(column.values, gaps, flags.timeline.filled(column))[gaps.searchsorted(rows)]

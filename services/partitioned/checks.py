@@ -38,8 +38,7 @@ def _check_columns(fitted: FittedRecipe, dataset: Dataset) -> None:
     schema = dataset.schema
     pipeline.apply(fitted, Table.from_arrow(schema.empty_table()))
     for step, learned in zip(fitted.recipe.steps, fitted.steps, strict=True):
-        donors = learned.treatment.donors
-        for name in (*step.columns, *step.guides, *(donors.columns if donors else ())):
+        for name in (*step.columns, *step.guides, *learned.inputs):
             if name in dataset.lacking:
                 raise InputError(f"{dataset.lacking[name]} has no column named {name!r}, which the recipe needs.")
     for name, stated in fitted.recipe.reading.types.items():

@@ -40,6 +40,8 @@ class View(Editable):
     period: Span | None = None
     series: str | None = None
     """The group that the time plot shows."""
+    against: str | None = None
+    """The column that expected values are plotted against."""
     x: str | None = None
     y: str | None = None
     components: bool = False

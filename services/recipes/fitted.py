@@ -29,6 +29,12 @@ class FittedStep(Value):
     flagged: int
     """Of the training `rows`, to set beside the rate in a later file."""
 
+    @property
+    def inputs(self) -> dict[str, tuple[str, ...]]:
+        """As `Detection.inputs`, with those of the handling."""
+        donors = self.treatment.donors
+        return {**self.detection.inputs, **dict.fromkeys(donors.columns if donors else (), ("number",))}
+
     def typed_for(self, step: Step) -> "FittedStep":
         """In the types of the step's detector and handling, if it has all that they will ask of it."""
         handling, donors = step.treatment, self.treatment.donors

@@ -144,8 +144,8 @@ def _treating_all(stage: Preview) -> Preview:
 
 
 def _alone(stage: Preview, name: str) -> dict[str, Any]:
-    """Leaves out the other columns, unless a row is marked: which of its cells counts depends on them."""
-    return {} if stage.overrides.marked else {"columns": [name]}
+    """Leaves out the other columns, unless they bear on this one, as they do on which cell of a marked row counts."""
+    return {} if stage.overrides.marked or stage.step.detector.columns_interact else {"columns": [name]}
 
 
 def _blanking(stage: Preview, name: str) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from ..recipes.recipe import Decision, Step
 from ..stats.distribution import Statistics
 from .boxes import BeforeAfter, before_after
 from .by_group import Grouped, grouped
+from .expected import Expectations, expectations
 from .focus import Focus
 from .impact import Impact, impact
 from .methods import methods_paragraph
@@ -55,8 +56,8 @@ class StepFacts:
     step: Step
     columns: list[ColumnFacts]
     plotted: list[PlottedColumn]
-    extra: ScoreHistogram | Series | Grouped | None
-    """The view that is particular to a model, a rolling rule or a grouped step."""
+    extra: ScoreHistogram | Series | Expectations | Grouped | None
+    """The view that is particular to the step's method, or to its groups."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,7 +115,8 @@ def _step(focus: Focus, origin: Origin) -> StepFacts:
         notes = [remark.text for remark in remarks(own, origin.frozen) if remark.text not in said]
         said.update(notes)
         plotted.append(PlottedColumn(f"{summary(own)} {caution(own)}".strip(), notes, before_after(own)))
-    views = {"scores": score_histogram, "time": series, "distribution": grouped if stage.step.group_by else None}
+    by_group = grouped if stage.step.group_by else None
+    views = {"scores": score_histogram, "time": series, "expected": expectations, "distribution": by_group}
     view = views[stage.step.detector.view] if stage.step.detector.column_kinds == ("number",) else None
     extra = view and view(focuses[0])
     return StepFacts(stage.index + 1, stage.step, columns, plotted, extra)

@@ -142,7 +142,9 @@ def _on_flagged(focus: Focus) -> dict[str, Field]:
         fields["fence"] = _of_cells("Fence crossed", _fence, _fence_texts)
     if any(stage.flags.scores is not None for stage in stages):
         fields["score"] = _scores(lambda entries: entries.numbers(_score))
-    for index, heading in enumerate(dict.fromkeys(h for stage in stages for h in stage.flags.row_facts(NO_ROWS))):
+    for index, heading in enumerate(
+        dict.fromkeys(h for stage in stages for h in _all_facts(stage, stage.step.columns[0], NO_ROWS))
+    ):
         fields[f"fact{index}"] = Field(heading, None, partial(_facts, heading), lambda e: -worst_first(e))
     return fields
 
@@ -152,7 +154,11 @@ def _score(origin: Origin, rows: Ints) -> Floats:
 
 
 def _facts(heading: str, entries: Entries) -> list[str]:
-    return entries.texts(lambda origin, rows: origin.stage.flags.row_facts(rows).get(heading, [""] * len(rows)))
+    return entries.texts(lambda origin, rows: _all_facts(*origin, rows).get(heading, [""] * len(rows)))
+
+
+def _all_facts(stage: Preview, name: str | None, rows: Ints) -> dict[str, list[str]]:
+    return stage.flags.row_facts(rows) | (stage.flags.cell_facts(name, rows) if name else {})
 
 
 def _of_cells(

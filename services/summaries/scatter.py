@@ -129,7 +129,9 @@ def _coordinates(focus: Focus, positions: Ints) -> tuple[Floats, Floats]:
     table, flags = focus.stage.table, _model_flags(focus)
     if names := scatter_axes(focus):
         return table[names[0]].values[positions], table[names[1]].values[positions]
-    directions = flags.scored.cache.keep("directions", lambda: _directions(_scaled(flags, _drawn(table.size, 20_000))))
+    directions = flags.scored.cache.keep(
+        "directions", lambda: _directions(_scaled(flags, drawn_rows(table.size, 20_000)))
+    )
     x, y = (_scaled(flags, positions) @ directions).T
     return x, y
 
@@ -139,7 +141,7 @@ def _background(focus: Focus) -> tuple[tuple[Axis, Axis], Floats, Floats | None]
     flags, names, full, size = _model_flags(focus), scatter_axes(focus), focus.view.full_range, focus.stage.table.size
 
     def compute() -> tuple[tuple[Axis, Axis], Floats, Floats | None]:
-        x, y = _coordinates(focus, _drawn(size, _DENSITY_ROWS))
+        x, y = _coordinates(focus, drawn_rows(size, _DENSITY_ROWS))
         notations = [focus.outcome.source[name].notation for name in names] if names else [Notation()] * 2
         across, up = (
             axis_for(Distribution(SortedValues.of(values).values), bins=_CELLS, full=full, notation=notation)
@@ -163,7 +165,7 @@ def _blur(cells: int) -> Floats:
     return np.exp(-(apart**2) / 8) / 5
 
 
-def _drawn(size: int, most: int) -> Ints:
+def drawn_rows(size: int, most: int) -> Ints:
     return np.arange(size) if size <= most else np.sort(np.random.default_rng(0).integers(size, size=most))
 
 

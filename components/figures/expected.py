@@ -1,0 +1,112 @@
+"""A column against what is expected of it, with the usual band, and the own range of a few cells."""
+
+import numpy as np
+
+from ...services.base.values import Floats
+from ...services.summaries.expected import Across, Expectations, Ranges
+from ...services.summaries.scatter import Points
+from .axes import axis_style, value_axis
+from .look import Attributes, Figure, Look, figure, legend, plain, tint
+from .marks import running_off, symbols
+from .scores import flagged_marker, row_points
+
+_ROOM = 700
+
+
+def expected_figure(shown: Expectations, look: Look) -> Figure:
+    across, up, write = shown.across, shown.up, shown.up.notation
+    flagged = shown.flagged
+    texts = [
+        f"{write(y, 6)}; expected {write(usual, 3)}"
+        for y, usual in zip(flagged.points.y, flagged.expected, strict=True)
+    ]
+    ring = {"color": look.ink, "size": 15 * look.size, "symbol": "circle-open", "line": {"width": 2}}
+    dot = {"color": look.before, "size": 4.5 * look.size, "opacity": 0.45}
+    data = [
+        *_band(shown, look),
+        *_points(shown, shown.ordinary, "Not flagged", dot, [write(y, 6) for y in shown.ordinary.y.tolist()]),
+        *_own_ranges(shown, shown.selected if len(shown.selected.expected) else shown.worst, look),
+        *_points(shown, flagged.points, "Flagged", flagged_marker(look), texts),
+        *_points(shown, shown.selected.points, "Selected", ring, [write(y, 6) for y in shown.selected.points.y]),
+    ]
+    title = across.name or f"Expected {shown.name}"
+    if across.axis:
+        xaxis = value_axis(look, across.axis, title, None if look.phone else _ROOM)
+    elif across.levels:
+        ticks = {"tickvals": list(range(len(across.levels))), "ticktext": [plain(level, 16) for level in across.levels]}
+        xaxis = axis_style(
+            look, title, range=[-0.6, len(across.levels) - 0.4], showgrid=False, automargin=True, **ticks
+        )
+    else:
+        xaxis = axis_style(look, title, type="date")
+    yaxis = value_axis(look, up, shown.name, automargin=True, fixedrange=True)
+    return figure(look, data, xaxis=xaxis | {"fixedrange": True}, yaxis=yaxis, hovermode="closest", **legend())
+
+
+def _x(across: Across, values: Floats) -> Floats:
+    return across.axis.placed(values) if across.axis else values
+
+
+def _band(shown: Expectations, look: Look) -> list[Attributes]:
+    x, lower, expected, upper = shown.band
+    if shown.across.levels:
+        x, (lower, expected, upper) = (x[:, None] + [-0.5, 0.5]).ravel(), np.repeat([lower, expected, upper], 2, axis=1)
+    line: Attributes = {
+        "type": "scatter",
+        "mode": "lines",
+        "hoverinfo": "skip",
+        "x": _x(shown.across, x),
+        "line": {"width": 0},
+    }
+    return [
+        line | {"y": running_off(shown.up, lower), "showlegend": False},
+        line
+        | {
+            "y": running_off(shown.up, upper),
+            "name": "Usual range",
+            "fill": "tonexty",
+            "fillcolor": tint(look.faint, 0.2),
+        },
+        line
+        | {
+            "y": running_off(shown.up, expected),
+            "name": "Expected",
+            "line": {"color": look.faint, "width": 1.5 * look.size},
+        },
+    ]
+
+
+def _own_ranges(shown: Expectations, cells: Ranges, look: Look) -> list[Attributes]:
+    """A bar over each cell's range, and a dotted line from its expected value to the cell."""
+
+    def lines(low: Floats, high: Floats, **others: object) -> Attributes:
+        y = np.column_stack([low, high, np.full(len(low), np.nan)]).ravel()
+        return {
+            "type": "scatter",
+            "mode": "lines",
+            "hoverinfo": "skip",
+            "x": _x(shown.across, cells.points.x).repeat(3),
+            "y": y,
+        } | others
+
+    if not len(cells.expected):
+        return []
+    lower, expected, upper = (running_off(shown.up, end) for end in (cells.lower, cells.expected, cells.upper))
+    dotted = {"color": look.flagged, "width": look.size, "dash": "dot"}
+    return [
+        lines(expected, shown.up.placed(cells.points.y), line=dotted, showlegend=False),
+        lines(lower, upper, line={"color": tint(look.flagged, 0.35), "width": 5 * look.size}, name="Its own range"),
+    ]
+
+
+def _points(shown: Expectations, points: Points, name: str, marker: Attributes, texts: list[str]) -> list[Attributes]:
+    """One beyond an axis is a triangle in its margin."""
+    upright = symbols(shown.up, points.y, "", ("down", "up"))
+    shapes = np.array(symbols(shown.across.axis, points.x, upright) if shown.across.axis else upright, dtype=str)
+    hollow, traces = "-open" * marker.get("symbol", "").endswith("-open"), []
+    for beyond in (False, True):
+        if len(own := np.flatnonzero((shapes != "") == beyond)):
+            placed = Points(points.rows[own], _x(shown.across, points.x[own]), shown.up.placed(points.y[own]))
+            style = marker | {"symbol": [shape + hollow for shape in shapes[own]]} if beyond else marker
+            traces.append(row_points(placed, name, style, [texts[at] for at in own]) | {"showlegend": not beyond})
+    return traces

@@ -1,0 +1,109 @@
+"""Decides which cells make a row look wrong, so that the others are judged without them.
+
+Several accounts of a row are tried: one suspect is wrong, two are swapped, or all its far-out values are wrong. The
+one under which the whole row is least surprising wins, and this is repeated while any other cell is still suspect.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...base.values import Floats, Ints, Mask
+from ..rules.shape import DEFAULT_THRESHOLD
+from .model import ContextModel
+from .predictor import Estimate
+from .slips import surprise_if_wrong
+
+INNOCENT, WRONG = -2, -1
+_MOST_ROUNDS, _MOST_SUSPECTS = 4, 4
+_ALARM, _SUSPECT, _FAR_OUT = 3.0, 2.0, 5.0
+"""The scores from which a cell gets its row looked into, is tried as the error, and is odd in any row."""
+_AN_ERROR, _A_SWAP, _UNCHECKED = 3.0, 7.0, 1.0
+"""Minus the log of the prior odds: of each wrong cell, of a swap, and further of a cell that nobody asked about."""
+
+
+class Verdicts(NamedTuple):
+    """Both are expectations x rows."""
+
+    estimates: Estimate
+    blame: Ints
+    """For each cell `INNOCENT`, `WRONG`, or the column that it is swapped with."""
+
+
+def judge(model: ContextModel, values: Floats, fold: int) -> Verdicts:
+    """Of inputs x rows, which all have the one fold."""
+    estimates = model.estimates(values, fold)
+    blame = np.full(estimates.centre.shape, INNOCENT, np.int32)
+    rows, current = np.arange(values.shape[1]), estimates
+    for _ in range(_MOST_ROUNDS):
+        open_ = (blame[:, rows] == INNOCENT) & model.informing[:, None]
+        far = _beyond(model, values[: len(blame)], _FAR_OUT) & open_
+        alarm = model.alarms(values, current, _ALARM) & open_
+        if not len(odd := np.flatnonzero(alarm.any(axis=0) | (far.sum(axis=0) > 1))):
+            break
+        rows, values, current = rows[odd], values[:, odd], current.in_rows(odd)
+        scores = model.scores(values, current) * open_[:, odd]
+        values, current, best = _best(model, values, fold, *_accounts(model, values, scores, far[:, odd]))
+        blame[:, rows] = np.maximum(blame[:, rows], best)
+        estimates.centre[:, rows], estimates.spread[:, rows] = current
+        going = np.flatnonzero((best != INNOCENT).any(axis=0))
+        rows, values, current = rows[going], values[:, going], current.in_rows(going)
+    return Verdicts(estimates, blame)
+
+
+def _accounts(model: ContextModel, values: Floats, scores: Floats, far: Mask) -> tuple[Ints, Ints]:
+    """The row that each is about, and its blame."""
+    alarmed, weight = scores.max(axis=0) > _ALARM, scores + _FAR_OUT * far
+    ranked = np.argsort(-weight, axis=0, kind="stable")[:_MOST_SUSPECTS]
+    suspect = (np.take_along_axis(weight, ranked, axis=0) > _SUSPECT) & alarmed
+    parts = []
+
+    def add(rows: Ints) -> Ints:
+        parts.append((rows, np.full((len(scores), len(rows)), INNOCENT, np.int32)))
+        return parts[-1][1]
+
+    for place, columns in enumerate(ranked):
+        rows = np.flatnonzero(suspect[place])
+        add(rows)[columns[rows], np.arange(len(rows))] = WRONG
+        for earlier in ranked[:place]:
+            one, other = columns[rows], earlier[rows]
+            fits = ~_beyond(model, values[one, rows], DEFAULT_THRESHOLD, other)
+            fits &= ~_beyond(model, values[other, rows], DEFAULT_THRESHOLD, one)
+            swap, each = add(rows[fits]), np.arange(fits.sum())
+            swap[one[fits], each], swap[other[fits], each] = other[fits], one[fits]
+    rows = np.flatnonzero(far.sum(axis=0) > 1)
+    add(rows)[far[:, rows]] = WRONG
+    add(np.flatnonzero(~alarmed))
+    return np.concatenate([rows for rows, _ in parts]), np.hstack([blame for _, blame in parts])
+
+
+def _best(model: ContextModel, values: Floats, fold: int, rows: Ints, blame: Ints) -> tuple[Floats, Estimate, Ints]:
+    """For each row, under its likeliest account: its values, its estimates and the blame."""
+    mended = values[:, rows]
+    columns, accounts = np.nonzero(blame != INNOCENT)
+    partners = blame[columns, accounts]
+    mended[columns, accounts] = np.where(partners == WRONG, np.nan, values[partners, rows[accounts]])
+    tried, costs = model.estimates(mended, fold), np.zeros(len(rows))
+    for at in np.flatnonzero(model.informing).tolist():
+        own, wrong, swapped = model.expectations[at], np.flatnonzero(blame[at] == WRONG), np.flatnonzero(blame[at] >= 0)
+        cost = np.where(np.isin(mended[at], own.spared), 0, np.nan_to_num(own.surprise(mended[at], tried.of(at))))
+        if len(wrong):
+            cost[wrong] = surprise_if_wrong(own, values[at, rows[wrong]], tried.of(at).in_rows(wrong))
+            cost[wrong] += _AN_ERROR + _UNCHECKED * (at >= model.judged)
+        if len(swapped):
+            value, estimate = mended[at, swapped], tried.of(at).in_rows(swapped)
+            ordinary = (own.scores(value, estimate) < _ALARM) & ~np.isin(value, own.column.masses)
+            cost[swapped] += np.where(ordinary, _A_SWAP / 2, np.inf)
+        costs += cost
+    order = np.lexsort((costs, rows))
+    best = order[np.flatnonzero(np.diff(rows[order], prepend=-1))]
+    return mended[:, best], tried.in_rows(best), blame[:, best]
+
+
+def _beyond(model: ContextModel, values: Floats, threshold: float, columns: Ints | None = None) -> Mask:
+    """Whether Auto would flag each value in its column; without `columns`, the values are expectations x rows."""
+    ends = np.array(
+        [own.column.unscaled(np.multiply(own.alone.at(threshold), [-1, 1]), 1) for own in model.expectations]
+    )
+    low, high = ends.T[:, :, None] if columns is None else ends[columns].T
+    return (values < low) | (values > high)

@@ -1,0 +1,134 @@
+"""One column's part of the model: the band of each cell, and how surprising any value would be there."""
+
+from typing import Any, Self
+
+import numpy as np
+from pydantic import Field, FiniteFloat
+
+from ...base.values import Floats, Ints, Value
+from ...stats.precision import tidied
+from ..rules.shape import DEFAULT_THRESHOLD
+from .inputs import Input
+from .predictor import Estimate, Predictor
+from .reach import Reach
+
+_SHARE_OF_VALUE, _SHARE_OF_SPREAD, _STEPS = 0.2, 0.05, 1.5
+"""At the default threshold a deviation matters from this share of the expected value, or else from the column's whole
+spread if that is less, as in years. Near zero it must still pass this share of the spread, and this many steps."""
+_SOFT_FROM, _SOFT_SLOPE = 4.0, 6.0
+
+
+class Expectation(Value):
+    column: Input
+    alone: Reach
+    """Of the column's values, whatever their rows."""
+    predictor: Predictor = Predictor()
+    reach: Reach | None = None
+    """Of its residuals, if it has a predictor."""
+    parts: float | None = Field(default=None, gt=0, le=1e6)
+    """Into how many its unit is counted, such as 100 for cents."""
+    exceptions: FiniteFloat = 0
+    """How far, on the predictor's scale, the honest exceptions to a usual equality go."""
+    spared: tuple[float, ...] = ()
+    """The point masses that the rest of a row does not foretell. They are never flagged."""
+    signed: bool = True
+    """Whether ordinary values can be negative."""
+
+    def but(self, **changes: Any) -> Self:
+        return self.model_copy(update=changes)
+
+    def expected(self, estimate: Estimate) -> Floats:
+        centre = self._centre(estimate)
+        return self.holdable(centre % self.column.period if self.column.period else centre)
+
+    @np.errstate(all="ignore")
+    def holdable(self, values: Floats) -> Floats:
+        """Rounded to what the column could hold."""
+        return tidied(values) if self.parts is None else np.rint(values * self.parts) / self.parts + 0.0
+
+    @np.errstate(all="ignore")
+    def band(self, values: Floats, estimate: Estimate, threshold: float) -> tuple[Floats, Floats]:
+        (down, up), centre = (self.reach or self.alone).at(threshold), self._centre(estimate)
+        least = self._least_that_matters(centre) * (threshold / DEFAULT_THRESHOLD)
+        lower = np.minimum(self._unscaled(estimate.centre - down * estimate.spread), centre - least)
+        upper = np.maximum(self._unscaled(estimate.centre + up * estimate.spread), centre + least)
+        if self.column.period:
+            turns = np.nan_to_num(values - self._unwrapped(values, centre))
+            lower, upper, centre = lower + turns, upper + turns, centre + turns
+        if self.parts is not None:
+            held = np.rint(centre * self.parts)
+            lower = np.minimum(np.ceil(lower * self.parts - 1e-4), held) / self.parts
+            upper = np.maximum(np.floor(upper * self.parts + 1e-4), held) / self.parts
+        if not self.signed:
+            lower = np.maximum(lower, 0)
+        for mass in self.spared:
+            common = values == mass
+            lower[common], upper[common] = np.minimum(lower[common], mass), np.maximum(upper[common], mass)
+        return lower + 0.0, upper + 0.0
+
+    @np.errstate(all="ignore")
+    def scores(self, values: Floats, estimate: Estimate) -> Floats:
+        """About the threshold from which each value is no longer flagged; 0 for a blank."""
+        centre = self._centre(estimate)
+        matters = np.abs(self._unwrapped(values, centre) - centre) / self._least_that_matters(centre)
+        scores = np.fmin(
+            (self.reach or self.alone).scores(self.residuals(values, estimate)), DEFAULT_THRESHOLD * matters
+        )
+        return np.where(np.isnan(scores) | np.isin(values, self.spared), 0, scores)
+
+    def beyond(self, values: Floats, estimate: Estimate, threshold: float) -> Ints:
+        """The cells whose residuals are that far out, whether or not it matters."""
+        residuals, (down, up) = self.residuals(values, estimate), (self.reach or self.alone).at(threshold)
+        return np.flatnonzero((residuals < -down) | (residuals > up))
+
+    @np.errstate(all="ignore")
+    def residuals(self, values: Floats, estimate: Estimate) -> Floats:
+        """In spreads."""
+        if self.column.period:
+            values = self._unwrapped(values, self._centre(estimate))
+        return (self.column.scaled(values, self.predictor.power) - estimate.centre) / estimate.spread
+
+    def surprise(self, values: Floats, estimate: Estimate) -> Floats:
+        """Minus the log of each value's density, but for a constant."""
+        residuals = self.residuals(values, estimate)
+        return _surprise((self.reach or self.alone).scores(residuals), self.widths(values, estimate, residuals))
+
+    def surprise_alone(self, values: Floats) -> Floats:
+        scaled = self.column.scaled(values, 1)
+        return _surprise(self.alone.scores(scaled), self._rounded(self.alone.widths(scaled) * self.column.spread))
+
+    @np.errstate(all="ignore")
+    def widths(self, values: Floats, estimate: Estimate, residuals: Floats) -> Floats:
+        """How much of the column's unit one unit of score covers, around each value."""
+        widths = (self.reach or self.alone).widths(residuals) * estimate.spread
+        return self._rounded(widths * self.column.stretch(values, self.predictor.power))
+
+    def _rounded(self, widths: Floats) -> Floats:
+        return np.maximum(widths, self.column.step / 2.5 + 1e-300)
+
+    def _unwrapped(self, values: Floats, centre: Floats) -> Floats:
+        """On a clock, 00:10 is 24:10 where 23:50 is expected."""
+        if not (period := self.column.period):
+            return values
+        return values + np.where((values >= 0) & (values <= period), period * np.rint((centre - values) / period), 0)
+
+    def _unscaled(self, scaled: Floats) -> Floats:
+        return self.column.unscaled(scaled, self.predictor.power)
+
+    def _centre(self, estimate: Estimate) -> Floats:
+        return self._unscaled(estimate.centre).clip(-1e300 if self.signed else 0, 1e300)
+
+    def _least_that_matters(self, centre: Floats) -> Floats | float:
+        if self.reach is None:
+            return 0.0
+        column = self.column
+        least = np.minimum(_SHARE_OF_VALUE * np.abs(centre), np.maximum(column.spread, np.abs(centre - column.middle)))
+        if self.exceptions:
+            least = np.maximum(least, self.exceptions * column.stretch(centre, self.predictor.power))
+        return np.maximum(least, max(_STEPS * column.step, _SHARE_OF_SPREAD * min(column.spread, 20 * column.small)))
+
+
+def _surprise(scores: Floats, widths: Floats) -> Floats:
+    """Far out it grows only with the log, since no fitted tail can be trusted there."""
+    far = np.log(np.maximum(scores / _SOFT_FROM, 1))
+    return np.minimum(scores, _SOFT_FROM) ** 2 / 2 + _SOFT_SLOPE * far + np.log(widths)

@@ -1,0 +1,162 @@
+"""A column against what is expected of it, or against any other column, thinned to what a screen can show."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..base.values import Floats, Ints
+from ..base.wording import counted
+from ..stats.distribution import Distribution
+from ..stats.sorted_values import SortedValues
+from ..tables.column import Column
+from ..tables.groups import few_groups, groups_of
+from .axis import Axis, axis_for
+from .focus import Focus
+from .scatter import MOST_POINTS, Points, drawn_rows
+
+_DOTS, _BAND_ROWS = 1500, 10_000
+_BINS, _ROWS_PER_BIN = 30, 8
+_MOST_LEVELS, _WORST = 25, 3
+
+
+class Across(NamedTuple):
+    """The horizontal axis: of numbers if it has `axis`, of the categories in `levels`, or else of dates."""
+
+    name: str | None
+    """None for the expected value."""
+    axis: Axis | None = None
+    levels: tuple[str, ...] = ()
+    places: Floats | None = None
+    """Where each group of a category stands; NaN if it is left out."""
+
+
+class Band(NamedTuple):
+    """The medians over the rows around each x."""
+
+    x: Floats
+    lower: Floats
+    expected: Floats
+    upper: Floats
+
+
+class Ranges(NamedTuple):
+    """Some cells, each with its own expected value and fences."""
+
+    points: Points
+    lower: Floats
+    expected: Floats
+    upper: Floats
+
+    def first(self, count: int) -> "Ranges":
+        points = Points(self.points.rows[:count], self.points.x[:count], self.points.y[:count])
+        return Ranges(points, self.lower[:count], self.expected[:count], self.upper[:count])
+
+
+@dataclass(frozen=True, eq=False)
+class Expectations:
+    name: str
+    across: Across
+    up: Axis
+    choices: list[str]
+    band: Band
+    ordinary: Points
+    flagged: Ranges
+    """The worst come first."""
+    selected: Ranges
+    note: str
+
+    @property
+    def worst(self) -> Ranges:
+        return self.flagged.first(_WORST)
+
+
+def expectations(focus: Focus) -> Expectations:
+    stage, view = focus.stage, focus.view
+    name = focus.column if focus.column in focus.step.columns else focus.step.columns[0]
+    table, flags = stage.table, stage.flags
+    values, choices = table[name].values, [n for n, c in table.columns.items() if n != name and _plottable(c)]
+    rows = drawn_rows(table.size, _BAND_ROWS)
+    rows = rows[~np.isnan(values[rows])]
+    flagged = stage.flagged_cells(name)
+    worst = flagged[np.argsort(-flags.severity(name, flagged), kind="stable")[:MOST_POINTS]]
+    usual = flags.expected(name, np.append(rows, worst))
+    up = _axis(focus, name, values[np.append(rows, worst)], usual)
+    if view.against in choices:
+        across = _across(focus, table[view.against], rows, worst, usual[: len(rows)])
+    else:
+        across = Across(None, _axis(focus, name, usual, usual))
+
+    def xs(positions: Ints) -> Floats:
+        if across.name is None:
+            return flags.expected(name, positions)
+        if across.places is None:
+            return table[across.name].values[positions]
+        return across.places[groups_of(table[across.name]).codes[positions]]
+
+    def points(positions: Ints) -> Points:
+        jitter = (positions * 0.618034 % 1 - 0.5) * 0.6 * bool(across.levels)
+        return Points(table.rows[positions] + 1, xs(positions) + jitter, values[positions])
+
+    def ranges(positions: Ints) -> Ranges:
+        lower, upper, _ = np.broadcast_arrays(*flags.fences(name, positions), positions)
+        return Ranges(points(positions), lower, flags.expected(name, positions), upper)
+
+    dots = np.setdiff1d(rows[:: len(rows) // _DOTS + 1], flagged)
+    notes = [f"The dots are {len(dots):,} of the unflagged values."] * (len(rows) > _DOTS)
+    if len(flagged) > len(worst):
+        notes.append(f"The worst {len(worst):,} of the {len(flagged):,} flagged values are marked.")
+    if hidden := int(np.isnan(xs(worst)).sum()):
+        notes.append(f"Not shown, for want of a place on this axis: {counted(hidden, 'flagged value')}.")
+    band = _band(xs(rows), ranges(rows), by_level=bool(across.levels))
+    selected = ranges(table.positions(row - 1 for row in view.selected))
+    return Expectations(name, across, up, choices, band, points(dots), ranges(worst), selected, " ".join(notes))
+
+
+def _plottable(column: Column) -> bool:
+    return (
+        column.kind in ("number", "date")
+        or (column.kind == "text" and few_groups(column, 2000))
+        or column.kind == "boolean"
+    )
+
+
+def _axis(focus: Focus, name: str, values: Floats, shown: Floats) -> Axis:
+    """It leaves far values to its margins, unless they are among those that must be `shown`."""
+    view, among = focus.view, Distribution(SortedValues.of(values).values)
+    settings: dict[str, Any] = {
+        "log": view.log,
+        "full": view.full_range,
+        "notation": focus.outcome.source[name].notation,
+    }
+    ends = np.append(axis_for(among, **settings).edges[[0, -1]], shown[np.isfinite(shown)])
+    among = Distribution(SortedValues.of(np.append(values, shown)).values)
+    return axis_for(among, zoom=(ends.min(), ends.max()), **settings)
+
+
+def _across(focus: Focus, column: Column, rows: Ints, worst: Ints, expected: Floats) -> Across:
+    if column.kind == "date":
+        return Across(column.name)
+    if column.kind == "number":
+        return Across(column.name, _axis(focus, column.name, column.values[np.append(rows, worst)], np.empty(0)))
+    groups = groups_of(column)
+    codes = groups.codes[rows]
+    commonest = np.argsort(-groups.sizes, kind="stable")[: np.count_nonzero(groups.sizes)]
+    shown = list(dict.fromkeys([*groups.codes[worst[: _MOST_LEVELS // 2]].tolist(), *commonest.tolist()]))[
+        :_MOST_LEVELS
+    ]
+    shown.sort(key=lambda code: np.median(own) if len(own := expected[codes == code]) else np.inf)
+    places = np.full(len(groups.sizes), np.nan)
+    places[shown] = np.arange(len(shown))
+    return Across(column.name, levels=tuple(map(groups.name, shown)), places=places)
+
+
+def _band(x: Floats, cells: Ranges, by_level: bool) -> Band:
+    order = np.argsort(x, kind="stable")[: np.count_nonzero(~np.isnan(x))]
+    ascending, bins = x[order], min(_BINS, len(order) // _ROWS_PER_BIN + 1)
+    # Bins narrow towards the ends, where rows are sparse. Equal xs share a bin.
+    ranks = (len(order) * (1 - np.cos(np.pi * np.arange(bins) / bins)) / 2).astype(int)
+    starts = np.unique(ascending.searchsorted(ascending if by_level else ascending[ranks[: len(order)]]))
+    fields = np.array([x, cells.lower, cells.expected, cells.upper])[:, order]
+    medians = [np.sort(part)[:, part.shape[1] // 2] for part in np.split(fields, starts[1:], axis=1) if part.size]
+    return Band(*np.reshape(medians, (-1, 4)).T)
