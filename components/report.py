@@ -17,7 +17,7 @@ from .figures.expected import expected_figure
 from .figures.groups import groups_figure, groups_height
 from .figures.look import CONFIG, FONT, Figure, Look
 from .figures.scores import score_figure
-from .figures.series import series_figure
+from .figures.series import series_caption, series_figure
 from .serialising import to_json
 from .statistics import IMPACT_HEADINGS, accepted, both, impact_cells, shift, statistics_rows, upright
 from .templating import render
@@ -110,9 +110,7 @@ def _step(facts: StepFacts) -> _Step:
         drawn = _drawn(partial(expected_figure, extra), lambda _: 340)
         plots.append(_Plot(f"{extra.name} against its expected value.", "Scatter plot with the usual range", drawn))
     elif extra is not None:
-        plots.append(
-            _Plot(f"{extra.name} over time.", "Time plot", _drawn(partial(series_figure, extra), lambda _: 300))
-        )
+        plots.append(_Plot(series_caption(extra), "Time plot", _drawn(partial(series_figure, extra), lambda _: 300)))
     rows = [_column_row(column, bool(facts.step.group_by)) for column in facts.columns]
     table = ["Column", "Fences", "Flagged", "Mean", "Median"], rows
     return _Step(facts.number, step_title(facts.step), facts.step.note, table, plots)
