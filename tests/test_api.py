@@ -93,7 +93,7 @@ def test_a_frame_with_no_rows_comes_back_empty(method):
         ({"method": "range"}, "needs a lower bound"),
         ({"method": "quantile", "lower": 5, "upper": 95}, "at most 1"),
         ({"handling": "discretise", "edges": [3, 1]}, "rising"),
-        ({"handling": "impute", "fill": "interpolate"}, "Hampel"),
+        ({"handling": "impute", "fill": "interpolate"}, "time order"),
         ({"handling": "impute", "fill": "knn"}, "other number columns"),
         ({"test_size": 30}, "between 0 and 1"),
     ],

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ...services.base.values import Floats
+from ...services.detection.explanations import about
 from ...services.summaries.expected import Across, Expectations, Ranges
 from ...services.summaries.scatter import Points
 from .axes import axis_style, value_axis
@@ -17,8 +18,8 @@ def expected_figure(shown: Expectations, look: Look) -> Figure:
     across, up, write = shown.across, shown.up, shown.up.notation
     flagged = shown.flagged
     texts = [
-        f"{write(y, 6)}; expected {write(usual, 3)}"
-        for y, usual in zip(flagged.points.y, flagged.expected, strict=True)
+        f"{write(y, 6)}; expected {write(usual)}"
+        for y, usual in zip(flagged.points.y, about(flagged.expected, write), strict=True)
     ]
     ring = {"color": look.ink, "size": 15 * look.size, "symbol": "circle-open", "line": {"width": 2}}
     dot = {"color": look.before, "size": 4.5 * look.size, "opacity": 0.45}

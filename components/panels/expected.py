@@ -2,6 +2,7 @@
 
 from dash import html
 
+from ...services.detection.explanations import about
 from ...services.summaries.expected import Expectations
 from ..controls import Children, button, columns_as_choices, hint, select
 from ..figures.expected import expected_figure
@@ -14,12 +15,14 @@ def expected_panel(shown: Expectations, selected: tuple[int, ...], look: Look) -
     choices, worst, write = columns_as_choices(shown.choices, "Its expected value"), shown.worst, shown.up.notation
     buttons = [
         button(
-            [html.Span(f"Row {row:,}"), html.Span(f"{write(value, 6)}, expected {write(usual, 3)}", className="hint")],
+            [html.Span(f"Row {row:,}"), html.Span(f"{write(value, 6)}, expected {write(usual)}", className="hint")],
             Id.WORST_ROW.of(row),
             "btn-plain btn-sm",
             aria_pressed=selected == (row,),
         )
-        for row, value, usual in zip(worst.points.rows.tolist(), worst.points.y, worst.expected, strict=True)
+        for row, value, usual in zip(
+            worst.points.rows.tolist(), worst.points.y, about(worst.expected, write), strict=True
+        )
     ]
     description = f"{shown.name} against {shown.across.name or 'its expected value'}, with the flagged values marked"
     return [

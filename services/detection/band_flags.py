@@ -13,13 +13,12 @@ from ..base.cache import CacheScope
 from ..base.lazy import lazy
 from ..base.texts import joined, text
 from ..base.values import Floats, Ints, Mask, Rows
-from .explanations import Driver, Reasons, rounded, written
+from .explanations import Driver, Reasons, about, written
 from .fenced import FencedFlags, outside
 from .flags import MOST_DRIVERS
 
 _INDEXED_AT = (2.0, 2.5, 3.0, 3.5, 4.0)
 """The cells flagged at each of these thresholds are kept, and a higher threshold tests only those."""
-_DIGITS = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,12 +76,11 @@ class BandFlags(FencedFlags):
         """As in "fare is 512; about 30 (8 to 120) is expected". The range is the band."""
         values, write = self.values[name][rows], self.table[name].notation
         lower, upper = self.band(name, rows, self.step.params["threshold"])
-        digits = max(_DIGITS, write.least_digits)
-        low = rounded(lower, digits, lambda shown: (values < shown) == (values < lower), whole_tens=True)
-        high = rounded(upper, digits, lambda shown: (values > shown) == (values > upper), whole_tens=True)
-        centre = rounded(self.expected(name, rows), digits, lambda at: (at >= low) & (at <= high), whole_tens=True)
-        value, about, least, most = (written(numbers, write.exact) for numbers in (values, centre, low, high))
-        usual = joined("; about ", about, " (", least, " to ", most, ") is expected", self.grounds(name, rows))
+        low = about(lower, write, lambda shown: (values < shown) == (values < lower))
+        high = about(upper, write, lambda shown: (values > shown) == (values > upper))
+        centre = about(self.expected(name, rows), write, lambda shown: (shown >= low) & (shown <= high))
+        value, middle, least, most = (written(numbers, write.exact) for numbers in (values, centre, low, high))
+        usual = joined("; about ", middle, " (", least, " to ", most, ") is expected", self.grounds(name, rows))
         judged = pa.array(np.isfinite(centre) & (np.isfinite(lower) | np.isfinite(upper)))
         return joined(f"{name} is ", value, pc.if_else(judged, usual, text("")))
 

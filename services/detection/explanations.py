@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from ..base.texts import TEXT
 from ..base.values import Floats, Ints, Mask
+from ..base.wording import Notation
 from ..tables.column import Column
 
 
@@ -50,6 +51,11 @@ class Reasons(NamedTuple):
     @classmethod
     def same(cls, reason: str, count: int) -> "Reasons":
         return cls(np.zeros(count, dtype=np.int32), pa.array([reason], TEXT))
+
+
+def about(numbers: Floats, write: Notation, still_true: Callable[[Floats], Mask] = np.isfinite) -> Floats:
+    """Estimates, without digits that would only seem exact."""
+    return rounded(numbers, max(3, write.least_digits), still_true, whole_tens=True)
 
 
 def written(numbers: Floats, write: Callable[[float], str]) -> pa.Array:

@@ -67,7 +67,7 @@ class Impute(Handling):
 
     def unsuited_to(self, detector: Detector, options: Params | None = None) -> str | None:
         if options and options["fill"] == "interpolate" and not detector.along_time:
-            return "Interpolation needs rows in time order, as the Hampel filter has them."
+            return "Interpolation needs rows in time order, as seasonal and hampel have them."
         if options and options["fill"] == "expected" and not detector.has_expected:
             return f"{detector.label} gives no expected value for each cell, as context, seasonal and hampel do."
         if options and options["fill"] == "corrected" and not detector.names_slips:

@@ -32,7 +32,7 @@ class Across(NamedTuple):
 
 
 class Band(NamedTuple):
-    """The medians over the rows around each x."""
+    """What is usual among the rows around each x."""
 
     x: Floats
     lower: Floats
@@ -108,7 +108,8 @@ def expectations(focus: Focus) -> Expectations:
         notes.append(f"The worst {len(worst):,} of the {len(flagged):,} flagged values are marked.")
     if hidden := int(np.isnan(xs(worst)).sum()):
         notes.append(f"Not shown, for want of a place on this axis: {counted(hidden, 'flagged value')}.")
-    band = _band(xs(rows), ranges(rows), by_level=bool(across.levels))
+    banded = rows if across.name else np.union1d(rows, worst)
+    band = _band(xs(banded), ranges(banded), across)
     selected = ranges(table.positions(row - 1 for row in view.selected))
     return Expectations(name, across, up, choices, band, points(dots), ranges(worst), selected, " ".join(notes))
 
@@ -151,12 +152,14 @@ def _across(focus: Focus, column: Column, rows: Ints, worst: Ints, expected: Flo
     return Across(column.name, levels=tuple(map(groups.name, shown)), places=places)
 
 
-def _band(x: Floats, cells: Ranges, by_level: bool) -> Band:
+def _band(x: Floats, cells: Ranges, across: Across) -> Band:
     order = np.argsort(x, kind="stable")[: np.count_nonzero(~np.isnan(x))]
     ascending, bins = x[order], min(_BINS, len(order) // _ROWS_PER_BIN + 1)
-    # Bins narrow towards the ends, where rows are sparse. Equal xs share a bin.
-    ranks = (len(order) * (1 - np.cos(np.pi * np.arange(bins) / bins)) / 2).astype(int)
-    starts = np.unique(ascending.searchsorted(ascending if by_level else ascending[ranks[: len(order)]]))
+    # Bins narrow towards the ends, where rows are sparse, down to the outermost row. Equal xs share a bin.
+    ranks = np.rint((len(order) - 1) * (1 - np.cos(np.pi * np.arange(bins + 1) / bins)) / 2).astype(int)
+    starts = np.unique(ascending.searchsorted(ascending if across.levels or not len(order) else ascending[ranks]))
     fields = np.array([x, cells.lower, cells.expected, cells.upper])[:, order]
-    medians = [np.sort(part)[:, part.shape[1] // 2] for part in np.split(fields, starts[1:], axis=1) if part.size]
-    return Band(*np.reshape(medians, (-1, 4)).T)
+    # Rows that share only one column's value have ranges far apart, and the band takes in most of those.
+    shares = np.array([0.5, 0.1, 0.5, 0.9] if across.name else [0.5] * 4)
+    parts = [np.sort(part) for part in np.split(fields, starts[1:], axis=1) if part.size]
+    return Band(*np.reshape([part[range(4), (shares * part.shape[1]).astype(int)] for part in parts], (-1, 4)).T)

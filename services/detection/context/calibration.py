@@ -85,11 +85,13 @@ def _with_honest_reach(own: Expectation, values: Floats, estimates: Estimate) ->
     own = own.but(reach=Reach.of_residuals(sound).widened(count))
     if not own.predictor.equality:
         return own
-    usual = np.quantile(estimates.spread, 0.4)
-    tight = (sizes * estimates.spread)[(sizes <= np.abs(sound).max()) & (estimates.spread <= 3 * usual)]
-    if len(exceptions := tight[tight > 4 * usual]) < max(_LEAST_EXCEPTIONS * len(tight), 3):
+    # Exceptions that the row foretells have their wide spreads already.
+    usual, kept = np.quantile(estimates.spread, 0.4), sizes <= np.abs(sound).max()
+    sizes, tight = (sizes * estimates.spread)[kept], estimates.spread[kept] <= 3 * usual
+    exceptions = sizes > 4 * usual
+    if np.sum(exceptions & tight) < max(_LEAST_EXCEPTIONS * tight.sum(), 2):
         return own
-    return own.but(exceptions=float(np.quantile(exceptions, 0.98) * (_BEYOND_EXCEPTIONS + 6 / len(exceptions))))
+    return own.but(exceptions=float(np.quantile(sizes[exceptions], 0.98) * (_BEYOND_EXCEPTIONS + 6 / exceptions.sum())))
 
 
 def _without_furthest(ascending: Floats, share: float) -> Floats:

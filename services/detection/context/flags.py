@@ -57,8 +57,11 @@ class ContextFlags(BandFlags):
         return values
 
     def severity(self, name: str, rows: Ints) -> Floats:
-        values = self.values[name][rows]
-        return np.where(np.isinf(values), np.inf, self._expectation(name).scores(values, self._estimate(name, rows)))
+        """The score, and the more so the larger the deviation is for its column."""
+        own, values = self._expectation(name), self.values[name][rows]
+        with np.errstate(all="ignore"):
+            size = np.log1p(np.abs(values - self.expected(name, rows)) / own.column.spread)
+        return np.where(np.isinf(values), np.inf, own.scores(values, self._estimate(name, rows)) * (1 + size / 4))
 
     def where(self, name: str) -> str:
         return "that do not fit their rows" if self._expectation(name).reach else "that lie far out"
