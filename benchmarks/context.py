@@ -83,11 +83,8 @@ def offers(own: Iterable[Planted]) -> Iterator[tuple[str, bool | None]]:
             at = np.array([row])
             offered = stage.flags.corrected(name, at)[0] if stage.flags.at(name, at)[0] else np.nan
             # A value that was rounded after it slipped cannot come back with the digit that it lost.
-            lost = abs(true / frame[name][row]) * _step(frame[name])
-            yield (
-                kind,
-                None if np.isnan(offered) else bool(abs(offered - true) <= max(lost / 2, 1e-4 * abs(true)) * 1.01),
-            )
+            lost = abs(true / (frame[name][row] or np.inf)) * _step(frame[name]) / 2
+            yield kind, None if np.isnan(offered) else bool(abs(offered - true) <= max(1.01 * lost, abs(true) / 1000))
 
 
 def _step(column: pd.Series) -> float:

@@ -55,6 +55,14 @@ class BandFlags(FencedFlags):
     def count(self, name: str) -> int:
         return len(self._flagged[name]) if self.uses_index else super().count(name)
 
+    def _outward(self, name: str, rows: Ints) -> Floats:
+        """The share of the way from its expected value to its fence that each value lies."""
+        values, expected = self.values[name][rows], self.expected(name, rows)
+        lower, upper = self.band(name, rows, self.step.params["threshold"])
+        with np.errstate(all="ignore"):
+            way = (values - expected) / (np.where(values > expected, upper, lower) - expected)
+        return np.where(np.isnan(values), -1, np.abs(np.nan_to_num(way)))
+
     def reasons(self, name: str | None, rows: Ints) -> Reasons:
         assert name is not None
         return Reasons(np.arange(len(rows)), self.expectations(name, rows))

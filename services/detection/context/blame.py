@@ -15,9 +15,11 @@ from .predictor import Estimate
 from .slips import surprise_if_wrong
 
 INNOCENT, WRONG = -2, -1
-_MOST_ROUNDS, _MOST_SUSPECTS = 4, 4
-_ALARM, _SUSPECT, _FAR_OUT = 3.0, 2.0, 5.0
-"""The scores from which a cell gets its row looked into, is tried as the error, and is odd in any row."""
+_ALARMS = (3.0, 3.6, 3.6, 3.6)
+"""In each round, the score from which a cell gets its row looked into. Each cell set aside blurs the others' bands."""
+_MOST_SUSPECTS = 4
+_SUSPECT, _FAR_OUT = 2.0, 5.0
+"""The scores from which a cell is tried as the error, and is odd in any row."""
 _AN_ERROR, _A_SWAP, _UNCHECKED = 3.0, 7.0, 1.0
 """Minus the log of the prior odds: of each wrong cell, of a swap, and further of a cell that nobody asked about."""
 
@@ -35,15 +37,15 @@ def judge(model: ContextModel, values: Floats, fold: int) -> Verdicts:
     estimates = model.estimates(values, fold)
     blame = np.full(estimates.centre.shape, INNOCENT, np.int32)
     rows, current = np.arange(values.shape[1]), estimates
-    for _ in range(_MOST_ROUNDS):
+    for level in _ALARMS:
         open_ = (blame[:, rows] == INNOCENT) & model.informing[:, None]
         far = _beyond(model, values[: len(blame)], _FAR_OUT) & open_
-        alarm = model.alarms(values, current, _ALARM) & open_
+        alarm = model.alarms(values, current, level) & open_
         if not len(odd := np.flatnonzero(alarm.any(axis=0) | (far.sum(axis=0) > 1))):
             break
         rows, values, current = rows[odd], values[:, odd], current.in_rows(odd)
         scores = model.scores(values, current) * open_[:, odd]
-        values, current, best = _best(model, values, fold, *_accounts(model, values, scores, far[:, odd]))
+        values, current, best = _best(model, values, fold, *_accounts(model, values, scores, far[:, odd], level))
         blame[:, rows] = np.maximum(blame[:, rows], best)
         estimates.centre[:, rows], estimates.spread[:, rows] = current
         going = np.flatnonzero((best != INNOCENT).any(axis=0))
@@ -51,9 +53,9 @@ def judge(model: ContextModel, values: Floats, fold: int) -> Verdicts:
     return Verdicts(estimates, blame)
 
 
-def _accounts(model: ContextModel, values: Floats, scores: Floats, far: Mask) -> tuple[Ints, Ints]:
+def _accounts(model: ContextModel, values: Floats, scores: Floats, far: Mask, level: float) -> tuple[Ints, Ints]:
     """The row that each is about, and its blame."""
-    alarmed, weight = scores.max(axis=0) > _ALARM, scores + _FAR_OUT * far
+    alarmed, weight = scores.max(axis=0) > level, scores + _FAR_OUT * far
     ranked = np.argsort(-weight, axis=0, kind="stable")[:_MOST_SUSPECTS]
     suspect = (np.take_along_axis(weight, ranked, axis=0) > _SUSPECT) & alarmed
     parts = []
@@ -92,7 +94,7 @@ def _best(model: ContextModel, values: Floats, fold: int, rows: Ints, blame: Int
             cost[wrong] += _AN_ERROR + _UNCHECKED * (at >= model.judged)
         if len(swapped):
             value, estimate = mended[at, swapped], tried.of(at).in_rows(swapped)
-            ordinary = (own.scores(value, estimate) < _ALARM) & ~np.isin(value, own.column.masses)
+            ordinary = (own.scores(value, estimate) < _ALARMS[0]) & ~np.isin(value, own.column.masses)
             cost[swapped] += np.where(ordinary, _A_SWAP / 2, np.inf)
         costs += cost
     order = np.lexsort((costs, rows))

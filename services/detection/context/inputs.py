@@ -21,6 +21,7 @@ Part: TypeAlias = Literal["value", "category", "time", "month", "weekday", "hour
 Power: TypeAlias = float
 
 POWERS = (0, 0.5, 1)
+"""The scales that a relation is sought on: logs, square roots and the plain values."""
 MOST_LEVELS = 2000
 FAR = 1e12
 """Scaled values are clipped here, so that no square overflows."""

@@ -11,7 +11,7 @@ from ...base.lazy import lazy
 from ...base.values import Floats, Rows, StoredArray, Value
 from ..models.stored import require, require_array
 from .boosting import Trees
-from .inputs import Input, Power
+from .inputs import POWERS, Input, Power
 
 NORMAL_SCORES = np.linspace(-3, 3, 25)
 _BEYOND_SEEN = 0.1
@@ -108,6 +108,7 @@ class Predictor(Value):
         return Estimate(centre[:count], np.sqrt(variance[:count]))
 
     def check(self, inputs: Sequence[Input], folds: int) -> None:
+        require(self.power in POWERS, "a scale is unknown")
         if (features := self.features) is None:
             return
         require(features.inputs and all(0 <= at < len(inputs) for at in features.inputs), "an input is unknown")
