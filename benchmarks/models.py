@@ -1,7 +1,8 @@
 """Fit and score through `outlierlab.clean`, beside the fastest peer: `python -m benchmarks.models [NAME ...]`.
 
-NAME is a model, `neighbours` for our k-d tree beside scipy's, or `quality` for the AUROC of every model on
-../shared/data/labelled. The default is everything.
+NAME is a model, `neighbours` for our k-d tree beside scipy's, `quality` for the AUROC of every model on the
+labelled tables in ../shared/data, or `members` for the Ensemble's beside simple peers and with other members.
+The default is everything.
 The peers coniferest and isotree are optional: `pip install coniferest isotree`.
 """
 
@@ -12,7 +13,6 @@ import tracemalloc
 from collections.abc import Callable
 from functools import partial
 from importlib.util import find_spec
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -21,13 +21,13 @@ from scipy.spatial import KDTree
 from sklearn import covariance, ensemble, metrics, neighbors, svm
 
 import outlierlab
+from benchmarks.labelled import DATA, adbench
+from benchmarks.members import measure_members
 from benchmarks.timing import report, seconds
 from outlierlab.services.base.parallel import CORES, no_progress
 from outlierlab.services.detection.models import MODELS
 from outlierlab.services.detection.models.covariance import fast_mcd
 from outlierlab.services.detection.models.kernels import neighbours
-
-LABELLED = Path(__file__).resolve().parents[2] / "shared" / "data" / "labelled"
 
 
 def table(rows: int, columns: int) -> pd.DataFrame:
@@ -169,17 +169,16 @@ def time_sgd_ocsvm() -> None:
 
 
 def measure_quality() -> None:
-    if not LABELLED.is_dir():
-        print("The labelled tables are not in ../shared/data, so AUROC is skipped.")
-        return
-    aurocs = {}
-    for path in sorted(LABELLED.glob("*.parquet")):
-        frame = pd.read_parquet(path)
-        truth = frame.pop("label")
-        scores = {model.name: flag(frame, model.name, columns=list(frame))["outlier_score"] for model in MODELS}
-        aurocs[path.stem] = {name: metrics.roc_auc_score(truth, score) for name, score in scores.items()}
-    figures = pd.DataFrame(aurocs)
-    print(figures.assign(mean=figures.mean(axis=1)).T.round(3).to_string())
+    for folder in ("labelled", "labelled_more"):
+        if not (DATA / folder).is_dir():
+            print(f"There is no ../shared/data/{folder}, so its AUROC is skipped.")
+            continue
+        aurocs = {}
+        for stem, frame, truth in adbench(folder):
+            scores = {model.name: flag(frame, model.name, columns=list(frame))["outlier_score"] for model in MODELS}
+            aurocs[stem] = {name: metrics.roc_auc_score(truth, score) for name, score in scores.items()}
+        figures = pd.DataFrame(aurocs)
+        print(figures.assign(mean=figures.mean(axis=1)).T.round(3).to_string())
 
 
 PARTS = {
@@ -192,6 +191,7 @@ PARTS = {
     "ocsvm": time_ocsvm,
     "sgd-ocsvm": time_sgd_ocsvm,
     "quality": measure_quality,
+    "members": measure_members,
 }
 
 
