@@ -176,6 +176,8 @@ def measure_quality() -> None:
         aurocs = {}
         for stem, frame, truth in adbench(folder):
             scores = {model.name: flag(frame, model.name, columns=list(frame))["outlier_score"] for model in MODELS}
+            for name in ("eif", "ocsvm"):
+                scores[f"plain {name}"] = flag(frame, name, columns=list(frame), inputs="plain")["outlier_score"]
             aurocs[stem] = {name: metrics.roc_auc_score(truth, score) for name, score in scores.items()}
         figures = pd.DataFrame(aurocs)
         print(figures.assign(mean=figures.mean(axis=1)).T.round(3).to_string())
