@@ -62,8 +62,8 @@ def _exceptions(random: Generator, rows: int) -> pd.DataFrame:
 
 def _dated(random: Generator, rows: int) -> pd.DataFrame:
     day = pd.Timestamp("2021-01-01") + pd.to_timedelta(random.integers(0, 1100, rows), "D")
-    heat = 12 - 10 * np.cos(day.dayofyear / 58.1) + random.normal(0, 3, rows)
-    sales = random.poisson(np.where(day.dayofweek > 4, 3, 1) * 40 * np.exp(heat / 20))
+    heat = 12 - 10 * np.cos(day.day_of_year / 58.1) + random.normal(0, 3, rows)
+    sales = random.poisson(np.where(day.day_of_week > 4, 3, 1) * 40 * np.exp(heat / 20))
     return pd.DataFrame({"day": day, "heat": heat.to_numpy().round(1), "sales": sales})
 
 

@@ -18,8 +18,8 @@ INNOCENT, WRONG = -2, -1
 _ALARMS = (3.0, 3.6, 3.6, 3.6)
 """In each round, the score from which a cell gets its row looked into. Each cell set aside blurs the others' bands."""
 _MOST_SUSPECTS = 4
-_SUSPECT, _FAR_OUT = 2.0, 5.0
-"""The scores from which a cell is tried as the error, and is odd in any row."""
+_SUSPECT = 2.0
+"""The score from which a cell is tried as the error."""
 _AN_ERROR, _A_SWAP, _UNCHECKED = 3.0, 7.0, 1.0
 """Minus the log of the prior odds: of each wrong cell, of a swap, and further of a cell that nobody asked about."""
 
@@ -39,7 +39,7 @@ def judge(model: ContextModel, values: Floats, fold: int) -> Verdicts:
     rows, current = np.arange(values.shape[1]), estimates
     for level in _ALARMS:
         open_ = (blame[:, rows] == INNOCENT) & model.informing[:, None]
-        far = _beyond(model, values[: len(blame)], _FAR_OUT) & open_
+        far = _beyond(model, values[: len(blame)]) & open_
         alarm = model.alarms(values, current, level) & open_
         if not len(odd := np.flatnonzero(alarm.any(axis=0) | (far.sum(axis=0) > 1))):
             break
@@ -55,7 +55,7 @@ def judge(model: ContextModel, values: Floats, fold: int) -> Verdicts:
 
 def _accounts(model: ContextModel, values: Floats, scores: Floats, far: Mask, level: float) -> tuple[Ints, Ints]:
     """The row that each is about, and its blame."""
-    alarmed, weight = scores.max(axis=0) > level, scores + _FAR_OUT * far
+    alarmed, weight = scores.max(axis=0) > level, scores + DEFAULT_THRESHOLD * far
     ranked = np.argsort(-weight, axis=0, kind="stable")[:_MOST_SUSPECTS]
     suspect = (np.take_along_axis(weight, ranked, axis=0) > _SUSPECT) & alarmed
     parts = []
@@ -69,8 +69,8 @@ def _accounts(model: ContextModel, values: Floats, scores: Floats, far: Mask, le
         add(rows)[columns[rows], np.arange(len(rows))] = WRONG
         for earlier in ranked[:place]:
             one, other = columns[rows], earlier[rows]
-            fits = ~_beyond(model, values[one, rows], DEFAULT_THRESHOLD, other)
-            fits &= ~_beyond(model, values[other, rows], DEFAULT_THRESHOLD, one)
+            fits = ~_beyond(model, values[one, rows], other)
+            fits &= ~_beyond(model, values[other, rows], one)
             swap, each = add(rows[fits]), np.arange(fits.sum())
             swap[one[fits], each], swap[other[fits], each] = other[fits], one[fits]
     rows = np.flatnonzero(far.sum(axis=0) > 1)
@@ -85,7 +85,7 @@ def _best(model: ContextModel, values: Floats, fold: int, rows: Ints, blame: Int
     columns, accounts = np.nonzero(blame != INNOCENT)
     partners = blame[columns, accounts]
     mended[columns, accounts] = np.where(partners == WRONG, np.nan, values[partners, rows[accounts]])
-    tried, costs = model.estimates(mended, fold), np.zeros(len(rows))
+    tried, (costs, unheard_of) = model.estimates(mended, fold), np.zeros((2, len(rows)))
     for at in np.flatnonzero(model.informing).tolist():
         own, wrong, swapped = model.expectations[at], np.flatnonzero(blame[at] == WRONG), np.flatnonzero(blame[at] >= 0)
         cost = np.where(np.isin(mended[at], own.spared), 0, np.nan_to_num(own.surprise(mended[at], tried.of(at))))
@@ -97,15 +97,14 @@ def _best(model: ContextModel, values: Floats, fold: int, rows: Ints, blame: Int
             ordinary = (own.scores(value, estimate) < _ALARMS[0]) & ~np.isin(value, own.column.masses)
             cost[swapped] += np.where(ordinary, _A_SWAP / 2, np.inf)
         costs += cost
-    order = np.lexsort((costs, rows))
+        # Cells that vouch for each other hide that the row as a whole is unheard of. That counts once.
+        unheard_of = np.maximum(unheard_of, own.surprise_if_unheard_of(mended[at]))
+    order = np.lexsort((costs + unheard_of, rows))
     best = order[np.flatnonzero(np.diff(rows[order], prepend=-1))]
     return mended[:, best], tried.in_rows(best), blame[:, best]
 
 
-def _beyond(model: ContextModel, values: Floats, threshold: float, columns: Ints | None = None) -> Mask:
+def _beyond(model: ContextModel, values: Floats, columns: Ints | None = None) -> Mask:
     """Whether Auto would flag each value in its column; without `columns`, the values are expectations x rows."""
-    ends = np.array(
-        [own.column.unscaled(np.multiply(own.alone.at(threshold), [-1, 1]), 1) for own in model.expectations]
-    )
-    low, high = ends.T[:, :, None] if columns is None else ends[columns].T
+    low, high = model.fences_alone.T[:, :, None] if columns is None else model.fences_alone[columns].T
     return (values < low) | (values > high)

@@ -17,8 +17,10 @@ _ERROR_SHARES = (0, 0.003, 0.007, 0.015, 0.03, 0.06, 0.12)
 _USUAL_SHARE = 0.007
 _BENEFIT_OF_DOUBT = 2.1
 """Minus the log of the factor by which each error counts against an account of the tails."""
-_LEAST_EXCEPTIONS, _BEYOND_EXCEPTIONS = 0.025, 1.6
-"""An equality has honest exceptions from this share on, and its band is then this many times as wide as they go."""
+_LEAST_EXCEPTIONS = 0.025
+"""An equality has honest exceptions from this share of the rows on."""
+_BEYOND_EXCEPTIONS = (0.85, 0.98), (3.0, 1.6)
+"""Its band is then the narrower of these quantiles of their sizes, times these factors."""
 _LEAST_GAIN = -0.02
 """A predictor goes if it explains the values worse than the column alone, by this mean log ratio."""
 
@@ -91,7 +93,8 @@ def _with_honest_reach(own: Expectation, values: Floats, estimates: Estimate) ->
     exceptions = sizes > 4 * usual
     if np.sum(exceptions & tight) < max(_LEAST_EXCEPTIONS * tight.sum(), 2):
         return own
-    return own.but(exceptions=float(np.quantile(sizes[exceptions], 0.98) * (_BEYOND_EXCEPTIONS + 6 / exceptions.sum())))
+    shares, factors = _BEYOND_EXCEPTIONS
+    return own.but(exceptions=float(min(np.quantile(sizes[exceptions], shares) * factors) * (1 + 4 / exceptions.sum())))
 
 
 def _without_furthest(ascending: Floats, share: float) -> Floats:

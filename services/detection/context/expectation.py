@@ -93,6 +93,12 @@ class Expectation(Value):
         residuals = self.residuals(values, estimate)
         return _surprise((self.reach or self.alone).scores(residuals), self.widths(values, estimate, residuals))
 
+    def surprise_if_unheard_of(self, values: Floats) -> Floats:
+        """That of a value beyond all that it learned from, however well it fits its row. Otherwise 0."""
+        scaled, (least, most) = self.column.scaled(values, self.predictor.power), self.predictor.seen
+        unseen = ((scaled < least) | (scaled > most)) & ~np.isin(values, self.column.masses) & (self.reach is not None)
+        return np.where(unseen, _surprise(self.alone.scores(self.column.scaled(values, 1)), np.ones(1)), 0)
+
     def surprise_alone(self, values: Floats) -> Floats:
         scaled = self.column.scaled(values, 1)
         return _surprise(self.alone.scores(scaled), self._rounded(self.alone.widths(scaled) * self.column.spread))

@@ -25,6 +25,7 @@ POWERS = (0, 0.5, 1)
 MOST_LEVELS = 2000
 FAR = 1e12
 """Scaled values are clipped here, so that no square overflows."""
+_LARGEST = 1e305
 _GLANCE = 20_000
 _CALENDAR: dict[Part, int] = {"month": 12, "weekday": 7, "hour": 24}
 _ZEROS_APART = 0.02, 4
@@ -104,7 +105,7 @@ class Input(Value):
         return np.hypot(values, self.small) if power == 0 else 2 * self.small * np.sqrt(np.abs(values) / self.small + 1)
 
     def _bent(self, values: Floats | float, power: Power) -> Floats:
-        sizes = values / self.small
+        sizes = np.clip(values / self.small, -_LARGEST, _LARGEST)
         return np.arcsinh(sizes) if power == 0 else np.copysign(np.sqrt(np.abs(sizes) + 1) - 1, sizes)
 
 
@@ -154,11 +155,11 @@ def _number(column: Column, role: str | None) -> Input:
     values = values[:: len(values) // _GLANCE + 1]
     amounts = values[~np.isin(values, masses)]
     amounts = amounts if len(amounts) else values
-    least, low, middle, high = np.quantile(amounts.clip(-1e150, 1e150), [0.02, 0.16, 0.5, 0.84], method="nearest")
-    gaps = np.diff(np.unique(values[(values >= low) & (values <= high)]))
-    gaps = gaps if len(gaps) else np.diff(np.unique(values))
-    step = float(np.quantile(gaps.clip(max=1e150), 0.25, method="lower")) if len(gaps) else 0.0
-    spread = (high - low) / 2 or step or abs(middle) or 1.0
+    least, low, middle, high = np.quantile(amounts, [0.02, 0.16, 0.5, 0.84], method="nearest")
+    inner = np.unique(values[(values >= low) & (values <= high)])
+    gaps = np.diff((inner if len(inner) > 1 else np.unique(values)).clip(-_LARGEST, _LARGEST))
+    step = float(np.quantile(gaps, 0.25, method="lower")) if len(gaps) else 0.0
+    spread = high / 2 - low / 2 or step or abs(middle) or 1.0
     sizes = np.abs(amounts[amounts != 0])
     # Far below the smallest amounts, the scale is the plain logarithm, in which a product is a sum.
     plain = least > 0 and np.mean(values == 0) < 0.003
@@ -169,8 +170,8 @@ def _number(column: Column, role: str | None) -> Input:
         codes=codes_in(ordered) if part == "value" else (),
         masses=masses,
         middle=middle,
-        spread=max(spread, 1e-150),
-        small=np.clip(small, 1e-150, 1e150),
+        spread=max(spread, 1 / _LARGEST),
+        small=np.clip(small, 1 / _LARGEST, _LARGEST),
         step=step,
         period=2400 if role == "clock" and high < 2400 else 0,
     )

@@ -9,6 +9,7 @@ from pydantic import Field, model_validator
 from ...base.lazy import lazy
 from ...base.values import Floats, Ints, Mask, Value, array_bytes
 from ..models.stored import require
+from ..rules.shape import DEFAULT_THRESHOLD
 from .expectation import Expectation
 from .inputs import Input, Power
 from .predictor import Estimate
@@ -46,6 +47,12 @@ class ContextModel(Value):
     def informing(self) -> Mask:
         """The expectations that have a say in which cell of a row is to blame."""
         return np.arange(len(self.expectations)) != self.silent
+
+    @lazy
+    def fences_alone(self) -> Floats:
+        """Auto's two, for each expectation."""
+        ends = (np.multiply(own.alone.at(DEFAULT_THRESHOLD), [-1, 1]) for own in self.expectations)
+        return np.array([own.unscaled(both, 1) for own, both in zip(self.inputs, ends, strict=False)])
 
     def with_expectations(self, expectations: Sequence[Expectation]) -> Self:
         return type(self)(

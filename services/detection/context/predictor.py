@@ -52,7 +52,7 @@ class Features(Value):
     sizes: tuple[NonNegativeInt, ...]
     """As `Input.size`."""
     ranks: StoredArray
-    """Each level's place among those of its category, in order of effect."""
+    """Each level's place among those of its category, in order of the column's values."""
     quantiles: StoredArray
     """Features x `NORMAL_SCORES`."""
     precision: StoredArray

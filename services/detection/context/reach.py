@@ -16,6 +16,8 @@ THRESHOLDS = np.array([0, 0.5, 1, 1.5, 2, 2.5, 3, DEFAULT_THRESHOLD, 4, 4.5, 5, 
 
 _DEEPEST, _LEAST_BEYOND = 0.995, 2.5
 """A tail is read off the residuals up to this quantile, or until only so many are left, and extended from there."""
+_BULK, _STEEPEST = 3, 1.8
+"""From the score 2 on, a tail grows by at most this log factor for each unit. What leaps further is no tail."""
 _NARROWEST = 0.8
 """Of a bell curve with the cell's spread. A spread that a blank has widened must count even in an exact relation."""
 _PRIOR_GROWTH, _PRIOR_COUNT, _MOST_GROWTH = 0.12, 400, 0.9
@@ -47,6 +49,8 @@ class Reach(Value):
         sides = np.interp(ndtr([-scores, scores]) * (count - 1), np.arange(count), ascending) * [[-1], [1]]
         pooled = max(_POOLED_UP_TO / (_POOLED_UP_TO + count), _LEAST_POOLED)
         seen = np.maximum(pooled * sides.mean(axis=0) + (1 - pooled) * sides, _NARROWEST * scores)
+        bulk = seen[:, [_BULK]] if depth > THRESHOLDS[1 + _BULK] else np.inf
+        seen = np.minimum(seen, bulk * np.exp(_STEEPEST * np.maximum(scores - THRESHOLDS[1 + _BULK], 0)))
         inner, outer = seen[:, -2:-1], seen[:, -1:]
         growth = np.log(np.maximum(outer / inner - 1, 1)) / (depth / 2)
         growth = np.minimum((growth * count + _PRIOR_GROWTH * _PRIOR_COUNT) / (count + _PRIOR_COUNT), _MOST_GROWTH)

@@ -43,20 +43,21 @@ class Sample:
 
 def train(sample: Sample, index: int, chosen: list[int]) -> Predictor:
     rows = sample.amounts(index)
-    folds = sample.folds[rows]
     if not chosen or len(rows) < FEWEST_ROWS:
         return Predictor()
-    power, regression = _on_best_scale(sample, index, chosen, rows)
+    rows, power, regression = _with_masses(sample, index, chosen) or _on_best_scale(sample, index, chosen, rows)
+    folds = sample.folds[rows]
     target, least = sample.scaled[power][index, rows], _least_spread(sample.inputs[index], power)
     held_out = [(folds == fold) & ~sample.repeated[rows] for fold in range(sample.fold_count)]
-    orders = [np.argsort(effects, kind="stable") for effects in regression.without().effects]
-    described, features = _features(sample, chosen, sample.scaled[power][chosen][:, rows], orders, regression, target)
+    scaled, sizes = sample.scaled[power][chosen][:, rows], [sample.inputs[at].size for at in chosen]
+    orders = [_levels_by_target(own, size, target) for own, size in zip(scaled, sizes, strict=True)]
+    described, features = _features(chosen, sizes, scaled, orders, regression, target)
     parts = [_fold(regression.without(out), orders) for out in held_out]
     points, doubt = np.empty((len(chosen) + 1, len(rows))), np.empty(len(rows))
     for fold, part in enumerate(parts):
         own = folds == fold
         points[:, own], doubt[own] = with_line(part, described, features[:, own])
-    points[[at for at, other in enumerate(chosen) if sample.inputs[other].size * _ROWS_PER_LEVEL > len(rows)]] = 0
+    points[[at for at, size in enumerate(sizes) if size * _ROWS_PER_LEVEL > len(rows)]] = 0
     residuals, sure = target - points[-1], regression.spread**2 / (regression.variances + doubt)
     booster = Booster(points, sure, held_out, folds)
     rest, gains = _rest(booster, residuals, least)
@@ -65,7 +66,9 @@ def train(sample: Sample, index: int, chosen: list[int]) -> Predictor:
     spreads, sound = _log_spread(booster, left, least), target[left <= np.quantile(left, 0.97)]
     return Predictor(
         power=power,
-        features=described.model_copy(update={"curved": gains[:-1] / max(gains.sum(), 1e-300) * bend.var()}),
+        features=described.model_copy(
+            update={"curved": described.curved + gains[:-1] / max(gains.sum(), 1e-300) * bend.var()}
+        ),
         folds=[p.model_copy(update={"rest": r, "log_spread": s}) for p, r, s in zip(parts, rest, spreads, strict=True)],
         seen=(sound.min(), sound.max()),
         equality=bool(np.average(np.abs(residuals) < least / 2, weights=sure) > _EQUALITY),
@@ -78,13 +81,23 @@ def _least_spread(column: Input, power: Power) -> float:
     return max(float(max(column.step / 3, column.spread / 1000) / column.stretch(at, power)), 1e-14)
 
 
-def _on_best_scale(sample: Sample, index: int, chosen: list[int], rows: Ints) -> tuple[Power, Regression]:
-    """That on which the values are likeliest, under Student's t with a spread that follows the prediction."""
-    column, sizes = sample.inputs[index], np.array([sample.inputs[at].size for at in chosen])
+def _regression(sample: Sample, index: int, chosen: list[int], rows: Ints, power: Power) -> Regression:
+    scaled, sizes = sample.scaled[power], np.array([sample.inputs[at].size for at in chosen])
+    return Regression(scaled[chosen][:, rows], sizes, scaled[index, rows], _least_spread(sample.inputs[index], power))
 
-    def fitted(power: Power, some: Ints) -> Regression:
-        scaled = sample.scaled[power]
-        return Regression(scaled[chosen][:, some], sizes, scaled[index, some], _least_spread(column, power))
+
+def _with_masses(sample: Sample, index: int, chosen: list[int]) -> tuple[Ints, Power, Regression] | None:
+    """All rows with a value, if an exact sum holds in those of a point mass as in the others."""
+    if not (column := sample.inputs[index]).masses:
+        return None
+    rows = np.flatnonzero(~np.isnan(sample.values[index]))
+    fit, common = _regression(sample, index, chosen, rows, 1), np.isin(sample.values[index, rows], column.masses)
+    exact = np.abs(fit.residuals) < 2 * _least_spread(column, 1)
+    return (rows, 1, fit) if common.any() and min(exact[common].mean(), exact[~common].mean()) > 0.8 else None
+
+
+def _on_best_scale(sample: Sample, index: int, chosen: list[int], rows: Ints) -> tuple[Ints, Power, Regression]:
+    """That on which the values are likeliest, under Student's t with a spread that follows the prediction."""
 
     def loss(power: Power) -> float:
         fit, local = fits[power], np.ones(len(few))
@@ -92,23 +105,33 @@ def _on_best_scale(sample: Sample, index: int, chosen: list[int], rows: Ints) ->
         order = np.argsort(sample.scaled[power][index, few] - fit.residuals)
         for part in np.array_split(order, np.clip(len(few) // 100, 1, 6)):
             local[part] = max(np.median(squares[part]) / 0.455, 0.1)  # the median of a chi-square
-        widths = np.sqrt(fit.variances * local) * column.stretch(sample.values[index, few], power)
+        widths = np.sqrt(fit.variances * local) * sample.inputs[index].stretch(sample.values[index, few], power)
         return float(np.mean(2 * np.log1p(squares / local / 2.5) + np.log(widths)) + _FOR_LOGS * power)
 
     few = rows[:_ROWS_FOR_SCALE]
-    fits = {power: fitted(power, few) for power in sample.scaled}
+    fits = {power: _regression(sample, index, chosen, few, power) for power in sample.scaled}
     power = min(fits, key=loss)
-    return power, fits[power] if len(few) == len(rows) else fitted(power, rows)
+    return rows, power, fits[power] if len(few) == len(rows) else _regression(sample, index, chosen, rows, power)
+
+
+def _levels_by_target(levels: Floats, size: int, target: Floats) -> Ints:
+    """In order of their rows' mean rank in the target, drawn towards the middle where they have few."""
+    known = ~np.isnan(levels) & bool(size)
+    own, ranks = levels[known].astype(np.intp), np.sort(target).searchsorted(target[known]) - len(target) / 2
+    return np.argsort(np.bincount(own, ranks, size) / (np.bincount(own, minlength=size) + 1), kind="stable")
 
 
 def _features(
-    sample: Sample, chosen: list[int], scaled: Floats, orders: Sequence[Ints], regression: Regression, target: Floats
+    chosen: list[int], sizes: list[int], scaled: Floats, orders: Sequence[Ints], regression: Regression, target: Floats
 ) -> tuple[Features, Floats]:
     """Their description, from the rows that fit, and their values in all rows, with stand-ins for the unknown."""
     from scipy.special import ndtri
 
     ranks = np.concatenate([np.argsort(order) for order in orders]).astype(float)
-    sizes = [sample.inputs[at].size for at in chosen]
+    effects = zip(regression.without().effects, scaled, strict=True)
+    curved = np.array(
+        [own[levels[~np.isnan(levels)].astype(int)].var() if len(own) else 0.0 for own, levels in effects]
+    )
     features = ranked(scaled, sizes, ranks)
     gappy = np.isnan(features).sum(axis=0) > 0
     fitting = np.flatnonzero(regression.weights > 0.02 * regression.spread**2 / regression.variances)[:3000]
@@ -131,7 +154,7 @@ def _features(
         quantiles=quantiles,
         precision=precision,
         slopes=slopes,
-        curved=0 * slopes,
+        curved=np.nan_to_num(curved),
     )
     if gappy.any():
         features[:, gappy] = described.filled(features[:, gappy]).reshape(len(chosen), 2, -1).mean(axis=1)

@@ -59,6 +59,11 @@ def test_cells_that_are_wrong_together_do_not_vouch_for_each_other():
     assert found == {(7, "area"), (7, "plot")}
 
 
+def test_a_row_that_is_larger_than_any_other_in_every_way_is_left():
+    frame = invoices()
+    assert not cells(stage_of(changed(frame, 7, units=30, price=150, net=4500, freight=90, total=4590)))
+
+
 def test_a_wrong_cell_in_an_unchecked_column_gets_no_checked_one_flagged():
     frame = people()
     stage = stage_of(changed(frame, 7, weight=frame["weight"][7] * 10), columns="told weight")
@@ -86,7 +91,7 @@ def test_a_category_alone_can_tell_a_value_although_its_rows_repeat():
 
 def test_parts_of_dates_inform():
     random, days = np.random.default_rng(0), pd.date_range("2024-01-01", periods=700)
-    frame = pd.DataFrame({"day": days, "sales": np.where(days.dayofweek > 4, 900, 300) + random.normal(0, 15, 700)})
+    frame = pd.DataFrame({"day": days, "sales": np.where(days.day_of_week > 4, 900, 300) + random.normal(0, 15, 700)})
     stage = stage_of(changed(frame, 5, sales=300))
     assert cells(stage) == {(5, "sales")}
     assert reason(stage, "sales", 5).endswith("given day on a Saturday")
@@ -171,7 +176,8 @@ def test_few_clean_cells_are_flagged(shape):
 @settings(max_examples=25)
 @given(frames, st.floats(0.5, 8), st.floats(0, 3))
 def test_the_band_holds_the_expected_value_and_widens_with_the_threshold(frame, threshold, more):
-    flags = stage_of(frame.assign(d=frame["a"] * 2 + frame["c"]), columns=["a", "b", "d"]).flags
+    frame = frame.assign(d=frame["a"] * 2 + frame["c"])
+    flags = stage_of(frame, columns=["a", "b", "d"]).flags
     for name in ("a", "b", "d"):
         (lower, upper), (low, high) = (flags.band(name, slice(None), at) for at in (threshold, threshold + more))
         expected = flags.expected(name, slice(None))
