@@ -15,22 +15,20 @@ from .judging import Judged
 from .model import ContextModel, scaled_rows
 from .predictor import NORMAL_SCORES, ranked
 
-_MOST, _LEAST_SHARE = 3, 0.25
-"""Up to this many are named, if each weighs this share of the weightiest."""
+_MOST = 3
+_LEAST_SHARE = {False: 0.25, True: 0.05}
+"""Of the weightiest input, for another to be named. An equality can be checked only with its small parts too."""
 _LONGEST = 40
 
 
 def leading_inputs(model: ContextModel, column: int) -> list[str]:
     """The columns that inform one most, over all rows."""
-    if (features := model.expectations[column].predictor.features) is None:
+    predictor = model.expectations[column].predictor
+    if predictor.features is None:
         return []
-    order = np.argsort(-features.weights, kind="stable")
-    names = (
-        model.inputs[features.inputs[at]].column
-        for at in order
-        if features.weights[at] >= _LEAST_SHARE * features.weights.max()
-    )
-    return list(dict.fromkeys(names))[:_MOST]
+    weights, inputs = predictor.weights, predictor.features.inputs
+    order = np.argsort(-weights, kind="stable")[: np.sum(weights >= _LEAST_SHARE[predictor.equality] * weights.max())]
+    return list(dict.fromkeys(model.inputs[inputs[at]].column for at in order))[:_MOST]
 
 
 def grounds(model: ContextModel, judged: Judged, table: Table, column: int, rows: Ints) -> pa.Array | str:
@@ -45,10 +43,10 @@ def grounds(model: ContextModel, judged: Judged, table: Table, column: int, rows
         [np.interp(own, seen, NORMAL_SCORES) for own, seen in zip(scaled, features.quantiles, strict=True)]
     )
     sound = np.array([judged.partner(at, rows) == INNOCENT for at in features.inputs]) & ~np.isnan(values)
-    weights = np.where(sound, features.weights[:, None] * (1 + outward / 2), 0)
+    weights = np.where(sound, predictor.weights[:, None] * (1 + outward / 2), 0)
     order = np.argsort(-weights, axis=0, kind="stable")[:_MOST]
     top = np.take_along_axis(weights, order, axis=0)
-    cited = (top > 0) & (top >= _LEAST_SHARE * top[0])
+    cited = (top > 0) & (top >= _LEAST_SHARE[predictor.equality] * top[0])
     words = [pa.nulls(len(rows), TEXT)] * _MOST
     for place in range(len(order)):
         for at in np.unique(order[place, cited[place]]):

@@ -62,11 +62,6 @@ class Features(Value):
     curved: StoredArray
     """The variance of the prediction that goes with each feature, beyond its slope."""
 
-    @lazy
-    def weights(self) -> Floats:
-        """How much each moves the prediction."""
-        return np.sqrt(self.slopes**2 + np.abs(self.curved))
-
     def filled(self, features: Floats) -> Floats:
         from .kernels import stand_ins
 
@@ -83,6 +78,13 @@ class Predictor(Value):
     """The range of the column's sound values. A prediction beyond it is doubtful."""
     equality: bool = False
     """Whether most rows fit exactly."""
+
+    @lazy
+    def weights(self) -> Floats:
+        """How much each feature moves the prediction."""
+        assert self.features is not None
+        low, high = self.features.quantiles[:, NORMAL_SCORES.searchsorted([-1.5, 1.5])].T
+        return np.hypot(self.folds[0].slopes * (high - low) / 3, np.sqrt(np.abs(self.features.curved)))
 
     def estimate(self, scaled: Floats, fold: int) -> Estimate:
         """`scaled` is all inputs x rows, on this predictor's scale."""
