@@ -16,7 +16,7 @@ from .model import ContextModel, scaled_rows
 from .predictor import NORMAL_SCORES, ranked
 
 _MOST = 3
-_LEAST_SHARE = {False: 0.25, True: 0.05}
+_LEAST_SHARE = {False: 0.25, True: 0.1}
 """Of the weightiest input, for another to be named. An equality can be checked only with its small parts too."""
 _LONGEST = 40
 
@@ -43,7 +43,10 @@ def grounds(model: ContextModel, judged: Judged, table: Table, column: int, rows
         [np.interp(own, seen, NORMAL_SCORES) for own, seen in zip(scaled, features.quantiles, strict=True)]
     )
     sound = np.array([judged.partner(at, rows) == INNOCENT for at in features.inputs]) & ~np.isnan(values)
-    weights = np.where(sound, predictor.weights[:, None] * (1 + outward / 2), 0)
+    # Where the weightiest input is lacking, the prediction rests on whatever goes with it.
+    indirect = np.abs(np.linalg.pinv(features.precision) @ features.slopes)
+    weights = np.where(sound[predictor.weights.argmax()], predictor.weights[:, None], indirect[:, None])
+    weights = np.where(sound, weights * (1 + outward / 2), 0)
     order = np.argsort(-weights, axis=0, kind="stable")[:_MOST]
     top = np.take_along_axis(weights, order, axis=0)
     cited = (top > 0) & (top >= _LEAST_SHARE[predictor.equality] * top[0])

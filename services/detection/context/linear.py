@@ -68,7 +68,7 @@ class Regression:
             self.spread = max(robust_spread(self.residuals[sure]) / np.sqrt(freedom), self._least)
             self.variances = self.spread**2 + lost
             self.weights = self.spread**2 / self.variances / (1 + self.residuals**2 / self.variances / _REACH**2) ** 2
-            penalties = (evidence * used * self.spread**2 * 0.8 / (squares + 1e-300)).clip(1e-9, 1e9)
+            penalties = (evidence * used * self.spread**2 * 0.8 / (squares + 1e-200)).clip(1e-9, 1e9)
             self._penalties[1:] = np.where(np.arange(len(penalties)) == width - 1, 1e9, penalties)[1:]
         self.freedom = freedom
 

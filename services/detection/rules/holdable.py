@@ -28,6 +28,7 @@ def holdable(fences: Fences, ordered: SortedValues) -> Fences:
     )
 
 
+@np.errstate(all="ignore")
 def parts_of_a_unit(ordered: SortedValues) -> Floats:
     """For each group, the coarsest that evenly spaced values fit, or NaN."""
     ranks = np.arange(1, _PROBES + 1)[:, None] * ordered.counts // (_PROBES + 1)

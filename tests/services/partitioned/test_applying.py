@@ -69,7 +69,7 @@ def cluster():
 
 @pytest.mark.parametrize("name", [name for name in STEPS if name not in ROLLING])
 def test_every_method_and_handling_gives_the_single_machine_result(later, tmp_path, name):
-    step = STEPS[name] if STEPS[name].detector.by_row else STEPS[name].but(group_by=KIND)
+    step = STEPS[name].but(group_by=KIND) if "group_by" in STEPS[name].detector.settings else STEPS[name]
     fitted = fitted_on(TRIPS, step).fitted()
     assert applied(fitted, later, tmp_path / "out").equals(on_one_machine(fitted, LATER))
 
