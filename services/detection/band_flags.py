@@ -1,6 +1,7 @@
 """The flags of any method that gives each cell its own expected value, and a band that widens with `threshold`."""
 
 from abc import abstractmethod
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -10,7 +11,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..base.cache import CacheScope
-from ..base.lazy import lazy
 from ..base.texts import joined, text
 from ..base.values import Floats, Ints, Mask, Rows
 from .explanations import Driver, Reasons, about, written
@@ -24,6 +24,7 @@ _INDEXED_AT = (2.0, 2.5, 3.0, 3.5, 4.0)
 @dataclass(frozen=True, eq=False)
 class BandFlags(FencedFlags):
     uses_index: bool = field(default=False, kw_only=True)
+    _found: dict[str, Ints] = field(default_factory=dict, init=False)
 
     @abstractmethod
     def band(self, name: str, rows: Rows, threshold: float) -> tuple[Floats, Floats]:
@@ -49,11 +50,11 @@ class BandFlags(FencedFlags):
             return super().mask(names)
         found = np.zeros(self.table.size, dtype=bool)
         for name in names:
-            found[self._flagged[name]] = True
+            found[self._flagged(name)] = True
         return found
 
     def count(self, name: str) -> int:
-        return len(self._flagged[name]) if self.uses_index else super().count(name)
+        return len(self._flagged(name)) if self.uses_index else super().count(name)
 
     def _outward(self, name: str, rows: Ints) -> Floats:
         """The share of the way from its expected value to its fence that each value lies."""
@@ -92,11 +93,11 @@ class BandFlags(FencedFlags):
         judged = pa.array(np.isfinite(centre) & (np.isfinite(lower) | np.isfinite(upper)))
         return joined(f"{name} is ", value, pc.if_else(judged, usual, text("")))
 
-    @lazy
-    def _flagged(self) -> dict[str, Ints]:
-        level = int(np.searchsorted(_INDEXED_AT, self.step.params["threshold"], "right")) - 1
-        suspects = {name: self._suspects(name, level) for name in self.step.columns}
-        return {name: rows[self.at(name, rows)] for name, rows in suspects.items()}
+    def _flagged(self, name: str) -> Ints:
+        if name not in self._found:
+            rows = self._suspects(name, bisect_right(_INDEXED_AT, self.step.params["threshold"]) - 1)
+            self._found[name] = rows[self.at(name, rows)] if len(rows) else rows
+        return self._found[name]
 
     def _suspects(self, name: str, level: int) -> Ints:
         def find() -> Ints:

@@ -90,3 +90,55 @@ def stand_ins(features: Floats, quantiles: Floats, scores: Floats, precision: Fl
                 low, high = quantiles[j, int(place)], quantiles[j, int(place) + 1]
                 filled[j, side * count + row] = low + (high - low) * (place % 1)
     return filled
+
+
+@kernel
+def line_and_doubt(
+    features: Floats, slopes: Floats, sizes: NDArray[Any], effects: Floats, doubts: Floats, seen: Floats
+) -> Floats:
+    """Each row's linear prediction, less the intercept, and below it the variance of that.
+
+    `seen` holds each feature's quantiles. A line is trusted beyond them only to within a tenth of its rise there, and
+    less the further it goes.
+    """
+    found, first = np.zeros((2, features.shape[1])), 0
+    for j in range(len(sizes)):
+        slope, low, high = slopes[j], seen[j, 0], seen[j, -1]
+        for row in range(features.shape[1]):
+            value = features[j, row]
+            if sizes[j]:
+                level = first + (int(min(value + 0.5, sizes[j] - 1)) if value > 0 else 0)
+                found[0, row] += effects[level]
+                found[1, row] += doubts[level]
+            else:
+                found[0, row] += slope * value
+                beyond = max(low - value, value - high)
+                if beyond > 0:
+                    found[1, row] += (slope * beyond * min(0.1 + 0.4 * beyond / (high - low), 1.0)) ** 2
+        first += sizes[j]
+    return found
+
+
+@kernel
+def links(bins: NDArray[Any], rows: NDArray[Any], targets: Floats) -> Floats:
+    """For each input's bins: how far beyond chance they differ in any of the standardised targets, rows x targets.
+
+    It is Wilson and Hilferty's normal score of the chi-square between the bins.
+    """
+    found = np.zeros(len(bins))
+    for j in range(len(bins)):
+        sums = np.zeros((bins[j].max() + 1, targets.shape[1] + 1))
+        for at in range(len(rows)):
+            own = sums[bins[j, rows[at]]]
+            own[-1] += 1
+            for target in range(targets.shape[1]):
+                own[target] += targets[at, target]
+        freedom, between = -1, np.zeros(targets.shape[1])
+        for own in sums:
+            if own[-1]:
+                freedom += 1
+                for target in range(targets.shape[1]):
+                    between[target] += own[target] ** 2 / own[-1]
+        if freedom > 0:
+            found[j] = ((between.max() / freedom) ** (1 / 3) - 1 + 2 / (9 * freedom)) / np.sqrt(2 / (9 * freedom))
+    return found

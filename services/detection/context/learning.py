@@ -19,6 +19,8 @@ from .training import Sample, train
 
 _MOST_ROWS, _LEAST_ROWS, _MOST_CELLS = 20_000, 2000, 200_000
 """Of the sample that it learns from."""
+_WIDE = 120
+"""Each fold learns from more rows the more folds there are, but beyond so many inputs that takes too long."""
 _COPIES = 5
 
 
@@ -72,7 +74,7 @@ def learn(
 
 def _sample(inputs: list[Input], values: Floats, silent: int | None) -> Sample:
     size = values.shape[1]
-    folds = 6 if size < 1500 else 4 if size < 4000 else 3 if size < 12_000 else 2
+    folds = 2 if len(inputs) > _WIDE else 6 if size < 1500 else 4 if size < 4000 else 3 if size < 12_000 else 2
     _, kinds, copies = np.unique(hashes_of(values, silent), return_inverse=True, return_counts=True)
     scaled = {power: scaled_rows(inputs, values, power) for power in POWERS}
     return Sample(inputs, values, scaled, folds_of(values, silent, folds), folds, copies[kinds] >= _COPIES)

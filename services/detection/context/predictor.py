@@ -14,8 +14,6 @@ from .boosting import Trees
 from .inputs import POWERS, Input, Power
 
 NORMAL_SCORES = np.linspace(-3, 3, 25)
-_BEYOND_SEEN = 0.1
-"""A line is trusted beyond the values that it was fitted to only to within this share of its rise there."""
 
 
 class Estimate(NamedTuple):
@@ -131,35 +129,16 @@ class Predictor(Value):
 
 def ranked(features: Floats, sizes: Sequence[int], ranks: Floats) -> Floats:
     """With each level turned into its rank, in place."""
-    for at, levels in _categories(sizes).items():
-        features[at] = np.append(ranks[levels], np.nan)[np.nan_to_num(features[at], nan=-1).astype(np.intp)]
+    for at, (size, end) in enumerate(zip(sizes, accumulate(sizes), strict=True)):
+        if size:
+            features[at] = np.append(ranks[end - size : end], np.nan)[np.nan_to_num(features[at], nan=-1).astype(int)]
     return features
 
 
-def _categories(sizes: Sequence[int]) -> dict[int, slice]:
-    """The place of each among the features, and of its levels among all levels."""
-    return {
-        at: slice(end - size, end) for at, (size, end) in enumerate(zip(sizes, accumulate(sizes), strict=True)) if size
-    }
-
-
 def with_line(fold: Fold, described: Features, features: Floats) -> tuple[Floats, Floats]:
-    """The features with the linear prediction below them, and the variance that this adds.
+    """The features with the linear prediction below them, and the variance that this adds."""
+    from .kernels import line_and_doubt
 
-    Sums go feature by feature, as a matrix product would round a row differently in another batch.
-    """
-    points = np.vstack([features, np.full(features.shape[1], fold.intercept)])
-    line, doubt, categories = points[-1], np.zeros(features.shape[1]), _categories(described.sizes)
-    for at, (values, slope, seen) in enumerate(zip(features, fold.slopes, described.quantiles, strict=True)):
-        if at in categories:
-            ranks = np.rint(values).astype(np.intp)
-            line += fold.effects[categories[at]].take(ranks, mode="clip")
-            doubt += fold.doubts[categories[at]].take(ranks, mode="clip")
-        else:
-            line += slope * values
-            far = np.flatnonzero((values < seen[0]) | (values > seen[-1]))
-            beyond = np.abs(values[far] - values[far].clip(seen[0], seen[-1]))
-            doubt[far] += (
-                slope * beyond * np.minimum(_BEYOND_SEEN * (1 + 4 * beyond / (seen[-1] - seen[0] + 1e-9)), 1)
-            ) ** 2
-    return points, doubt
+    features, sizes = np.ascontiguousarray(features), np.array(described.sizes)
+    line, doubt = line_and_doubt(features, fold.slopes, sizes, fold.effects, fold.doubts, described.quantiles)
+    return np.vstack([features, line + fold.intercept]), doubt

@@ -1,18 +1,22 @@
 """Chooses the few inputs that one column is learned from, so that a wide table costs about as much for each."""
 
+from itertools import zip_longest
+
 import numpy as np
 
 from ...base.lazy import lazy
-from ...base.values import Floats, Ints
+from ...base.values import Floats, Ints, Mask
 from .inputs import Power
 from .training import Sample
 
-MOST_FEATURES = 24
+_MOST_FEATURES = 24
 _USUAL_FEATURES = 12
 _ROWS_PER_FEATURE = 6
 _MOST_NARROW_LEVELS = 120
 """In all the categories but the widest, which alone costs nothing to solve for."""
 _ROWS, _BINS = 3000, 8
+_LEAST_KNOWN = 0.3
+"""The share of a column's rows in which an input must have a value."""
 _SURE = 4.0
 """A link counts if it lies this many standard deviations beyond chance."""
 
@@ -23,36 +27,25 @@ class Screen:
         self._sizes = np.array([own.size for own in sample.inputs])
 
     def inputs_for(self, index: int) -> list[int]:
-        rows = self._sample.amounts(index)
-        others = self._usable[self._usable != index]
-        rows = rows[rows < max(_ROWS, rows[:200].max(initial=0) + 1)]
-        others = others[np.isnan(self._sample.values[others][:, rows]).sum(axis=1) < 0.7 * len(rows)]
-        if not len(others):
+        """First those that a linear model needs, and the telling categories; then others, while there is room."""
+        amounts = self._sample.amounts(index)
+        rows, others = amounts[amounts < _ROWS], self._usable[self._usable != index]
+        others = others[self._known[:, rows].sum(axis=1)[others] > _LEAST_KNOWN * len(rows)]
+        in_logs, plain = (self._forward(power, index, others[self._sizes[others] == 0]) for power in (0, 1))
+        linear = [at for pair in zip_longest(in_logs, plain) for at in pair if at is not None]
+        strengths = self._links(index, in_logs, rows)[others]
+        ranked = others[np.argsort(-strengths, kind="stable")]
+        sure, weak = np.split(ranked, [np.count_nonzero(strengths > _SURE)])
+        if not linear and not len(sure):
             return []
-        steps = [self._forward(power, index, others[self._sizes[others] == 0]) for power in (0, 1)]
-        linear = list(
-            dict.fromkeys(
-                at for pair in zip(*(s + [-1] * MOST_FEATURES for s in steps), strict=False) for at in pair if at >= 0
-            )
-        )
-        target, scaled = self._clipped[0][index], self._clipped[0][steps[0]]
-        left = target - np.linalg.lstsq(scaled.T, target)[0] @ scaled if steps[0] else target
-        rows = rows[rows < _ROWS]
-        links = np.max([self._links(others, rows, own[rows]) for own in (target, left, np.abs(left))], axis=0)
-        ranked = others[np.argsort(-links, kind="stable")]
-        sure = ranked[: np.count_nonzero(links > _SURE)]
-        categories = sure[self._sizes[sure] > 0][:4].tolist()
-        room = min(len(self._sample.amounts(index)) // _ROWS_PER_FEATURE, MOST_FEATURES)
-        first = list(dict.fromkeys([*linear[:4], *categories, *linear[4:]]))[:room]
-        weak = [at for at in ranked[len(sure) :].tolist() if self._sizes[at] <= _BINS]
+        room = min(len(amounts) // _ROWS_PER_FEATURE, _MOST_FEATURES)
+        first = list(dict.fromkeys([*linear[:4], *sure[self._sizes[sure] > 0][:4].tolist(), *linear[4:]]))[:room]
         chosen: list[int] = []
-        for at in dict.fromkeys([*first, *sure.tolist(), *weak] if first or len(sure) else []):
+        for at in dict.fromkeys([*first, *sure.tolist(), *weak[self._sizes[weak] <= _BINS].tolist()]):
+            if len(chosen) >= max(len(first), min(room, _USUAL_FEATURES)):
+                break
             levels = self._sizes[[*chosen, at]]
-            if (
-                len(chosen) < max(len(first), min(room, _USUAL_FEATURES))
-                and levels.sum() - levels.max() <= _MOST_NARROW_LEVELS
-            ):
-                chosen.append(at)
+            chosen += [at] * bool(levels.sum() - levels.max() <= _MOST_NARROW_LEVELS)
         return sorted(chosen)
 
     def _forward(self, power: Power, index: int, among: Ints) -> list[int]:
@@ -61,7 +54,7 @@ class Screen:
         with_target, own, left = moments[index, among], moments[among, among], moments[index, index]
         chosen: list[int] = []
         basis = np.empty((0, len(among)))
-        while len(among) and len(chosen) < MOST_FEATURES and left > 1e-6:
+        while len(among) and len(chosen) < _MOST_FEATURES and left > 1e-6:
             gains = np.where(own > 1e-6, with_target**2 / np.maximum(own, 1e-6), 0)
             best = int(gains.argmax())
             if (
@@ -75,18 +68,19 @@ class Screen:
             chosen.append(int(among[best]))
         return chosen
 
-    def _links(self, others: Ints, rows: Ints, target: Floats) -> Floats:
-        """How far beyond chance each input's bins or levels differ in `target`, whatever the shape of the link."""
-        target = target - target.mean() if len(target) else target
-        links = np.zeros(len(others))
-        if (variance := target @ target / max(len(target), 1)) > 1e-12:
-            for at, bins in enumerate(self._bins[others]):
-                own = bins[rows]
-                counts = np.bincount(own)
-                between = np.sum(np.bincount(own, target) ** 2 / np.maximum(counts, 1)) / variance
-                if freedom := np.count_nonzero(counts) - 1:  # Wilson and Hilferty's normal score of a chi-square
-                    links[at] = (np.cbrt(between / freedom) - 1 + 2 / (9 * freedom)) / np.sqrt(2 / (9 * freedom))
-        return links
+    def _links(self, index: int, linear: list[int], rows: Ints) -> Floats:
+        """How sure each input's link is with the column, with what `linear` leaves of it, or with the size of that."""
+        from .kernels import links
+
+        clipped, moments = self._clipped[0], self._moments[0]
+        left = clipped[index] - np.linalg.solve(moments[linear][:, linear], moments[linear, index]) @ clipped[linear]
+        targets = np.column_stack([clipped[index], left, np.abs(left)])[rows]
+        targets -= targets.sum(axis=0) / max(len(rows), 1)
+        return links(self._bins, rows, targets / np.sqrt((targets**2).sum(axis=0) / max(len(rows), 1) + 1e-12))
+
+    @lazy
+    def _known(self) -> Mask:
+        return ~np.isnan(self._sample.values[:, :_ROWS])
 
     @lazy
     def _clipped(self) -> dict[Power, Floats]:
@@ -112,4 +106,4 @@ class Screen:
                 return np.nan_to_num(values, nan=size).astype(np.intp)
             return np.sort(values).searchsorted(values) * _BINS // len(values)
 
-        return np.array([*map(bins, self._sample.values[:, :_ROWS], self._sizes)])
+        return np.array([*map(bins, self._sample.values[:, :_ROWS], self._sizes)], dtype=np.int16)
