@@ -17,7 +17,7 @@ from outlierlab.services.recipes.options import recipe_from_options
 from outlierlab.services.summaries.focus import Focus
 from outlierlab.services.summaries.series import series
 
-from .series import CLEAN, DEVELOPMENT, HELD_OUT, Source, planted, real, simulated
+from .series import CLEAN, DEVELOPMENT, HARD, HELD_OUT, Source, planted, real, simulated
 from .timing import report, seconds
 
 SHARED = Path(__file__).resolve().parents[2] / "shared" / "data"
@@ -95,7 +95,7 @@ def quality() -> None:
 def clean() -> None:
     sizes, cells = (50, 100, 500, 5000), 50_000
     _header("% of clean values flagged, seasonal / Hampel", *(f"{rows:,} rows" for rows in sizes))
-    for shape in CLEAN:
+    for shape in CLEAN | HARD:
         drawn = (enumerate(simulated(shape, rows, cells // rows, first_seed=1000)) for rows in sizes)
         tables = (pd.concat([one.assign(series=n) for n, one in many], ignore_index=True) for many in drawn)
         _row(shape, *(f"{100 * ours(table).mean():.3f} / {100 * ours(table, 'hampel').mean():.2f}" for table in tables))

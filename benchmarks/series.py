@@ -118,10 +118,15 @@ CLEAN: dict[str, tuple[str, Draw]] = {
     "dark nights": ("h", lambda r, t: np.maximum(_wave(t, 24), 0).round(3) * r.uniform(300, 900, len(t))),
     "no time, period 17": ("", lambda r, t: 5 * _wave(t, 17) + r.normal(size=len(t))),
 }
+HARD: dict[str, tuple[str, Draw]] = {
+    "t(5) noise": ("D", lambda r, t: 50 + r.standard_t(5, len(t))),
+    "noise that triples": ("D", lambda r, t: 50 + r.normal(size=len(t)) * np.where(t > 0.6 * len(t), 3, 1)),
+}
+"""Clean too, but more than 0.1% of their values are flagged."""
 
 
 def simulated(shape: str, rows: int, count: int, first_seed: int = 0) -> Iterator[pd.DataFrame]:
-    step, draw = CLEAN[shape]
+    step, draw = (CLEAN | HARD)[shape]
     for seed in range(first_seed, first_seed + count):
         series = pd.DataFrame({"value": draw(np.random.default_rng([rows, seed]), np.arange(rows, dtype=float))})
         yield series.assign(time=pd.date_range("1900-01-01", periods=rows, freq=step, unit="s")) if step else series

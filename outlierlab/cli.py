@@ -83,7 +83,8 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _step_options(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument_group("what to flag, and what to do with it").add_argument
+    group = parser.add_argument_group("what to flag, and what to do with it")
+    add = group.add_argument
     add("--list", action=_ListMethods, nargs=0, help="list the methods, the handlings and their parameters")
     add("--method", metavar="M", help="see --list (default: auto)")
     add(
@@ -101,7 +102,15 @@ def _step_options(parser: argparse.ArgumentParser) -> None:
     add("--tail", choices=("both", "lower", "upper"), help="default: both")
     add("--param", action="append", metavar="NAME=VALUE", help="a parameter of the method or the handling")
     add("--no-scale", action="store_true", help="give a model the columns in their own units")
+    add = group.add_mutually_exclusive_group().add_argument
     add("--group-by", action="append", metavar="COL", help="fit a rule within each value of COL; may be repeated")
+    add(
+        "--no-groups",
+        action="store_const",
+        const=(),
+        dest="group_by",
+        help="keep seasonal from grouping where times repeat",
+    )
     add = parser.add_argument_group("training and test rows").add_argument
     add("--test-size", type=float, metavar="F", help="hold back this share of rows, and learn from the rest")
     add("--stratify", metavar="COL", help="give both parts the same mix of this column")

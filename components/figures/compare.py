@@ -16,7 +16,7 @@ _MOST_MARKED = 12
 
 def fences_figure(found: Alternatives, look: Look) -> Figure:
     """Each point of a rule's line carries the rule's name."""
-    axis, results = found.axis, found.rules
+    axis, results = found.axis, [result for result in found.rules if len(result.lower)]
     data = [bars(axis, found.counts, "Before", tint(look.before, 0.42), 0.94)]
     data += [_rule_line(found, result, height, look) for height, result in enumerate(results)]
     labels = [f"<b>{r.rule.label}</b>" if r.current else r.rule.label for r in results]

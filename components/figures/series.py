@@ -2,12 +2,15 @@
 
 import numpy as np
 
-from ...services.summaries.series import Series
+from ...services.base.values import Floats, Ints
+from ...services.summaries.series import Line, Series
 from .axes import axis_style, tick_format
 from .look import Attributes, Figure, Look, figure, legend, tint
 from .scores import flagged_marker, row_points
 
 _LARGEST_DRAWN = 1e300
+_GAP = 5
+"""In long steps. No line is drawn across more."""
 _TIME_AXES: dict[str, Attributes] = {
     "date": {"type": "date"},
     "year": {"type": "linear", "tickformat": "~f"},
@@ -23,20 +26,20 @@ def series_caption(series: Series) -> str:
 
 def series_figure(series: Series, look: Look) -> Figure:
     line: Attributes = {"type": "scatter", "mode": "lines", "hoverinfo": "skip"}
-    dotted, expects = (
-        {"color": look.faint, "width": look.size, "dash": "dot"},
-        bool(np.isfinite(series.expected.values).any()),
+    span, changed = _span(series), series.new != series.flagged.y
+    old, new, kept = (
+        [series.notation(value, 6) for value in side] for side in (series.flagged.y, series.new[changed], series.kept.y)
     )
-    span = _span(series)
-    changed = series.new != series.flagged.y
-    old, new = ([series.notation(value, 6) for value in side] for side in (series.flagged.y, series.new[changed]))
+    # A thinned line fills the space between its extremes, so it is faint and the expected one shows through.
+    own = {"color": tint(look.before, 0.4 if series.thinned else 1), "width": look.size}
+    usual = {"color": tint(look.ink, 0.7), "width": look.size, "dash": "solid" if series.thinned else "dot"}
+    ring = {"color": look.ink, "size": 9 * look.size, "symbol": "circle-open"}
     data = [
         *_band(series, line, span, look),
-        *[line | {"name": "Expected", "line": dotted, "x": series.expected.times, "y": series.expected.values}]
-        * expects,
-        line
-        | {"name": "Before", "line": {"color": look.before, "width": look.size}}
-        | {"x": series.values.times, "y": series.values.values},
+        line | {"name": "Before" if changed.any() else "Values", "line": own} | _broken(series.values),
+        *[line | {"name": "Expected", "line": usual} | _broken(series.expected)]
+        * bool(np.isfinite(series.expected.values).any()),
+        *[row_points(series.kept, "Kept", ring, kept)] * bool(kept),
         row_points(series.flagged, "Flagged", flagged_marker(look), old),
         {
             "type": "scatter",
@@ -69,11 +72,24 @@ def _band(series: Series, line: Attributes, span: tuple[float, float], look: Loo
     # An open side runs off the plot, and so does a fence far beyond it.
     least, most = 2 * span[0] - span[1], 2 * span[1] - span[0]
     lower, upper = np.fmax(series.lower, least), np.fmin(series.upper, most)
-    edge = line | {"x": series.expected.times[fenced], "line": {"width": 0}}
-    return [
-        edge | {"y": lower[fenced], "showlegend": False},
-        edge | {"y": upper[fenced], "name": "Accepted band", "fill": "tonexty", "fillcolor": tint(look.faint, 0.2)},
-    ]
+    # One outline for each unbroken part, since a fill to the line below would cross the gaps.
+    times = series.expected.times[fenced]
+    parts = np.split(np.array([times, lower[fenced], upper[fenced]]), _gaps(times), axis=1)
+    x = np.concatenate([[*at, *at[::-1], np.nan] for at, _, _ in parts])
+    y = np.concatenate([[*low, *high[::-1], np.nan] for _, low, high in parts])
+    filled = {"name": "Accepted band", "fill": "toself", "fillcolor": tint(look.faint, 0.2), "line": {"width": 0}}
+    return [line | filled | {"x": x, "y": y}]
+
+
+def _gaps(times: Floats) -> Ints:
+    """The places of the times that follow a gap."""
+    steps = np.diff(times)
+    return np.flatnonzero(steps > _GAP * np.quantile(steps, 0.9)) + 1 if len(steps) else np.empty(0, int)
+
+
+def _broken(line: Line) -> Attributes:
+    gaps = _gaps(line.times)
+    return {"x": np.insert(line.times, gaps, line.times[gaps]), "y": np.insert(line.values, gaps, np.nan)}
 
 
 def _span(series: Series) -> tuple[float, float]:

@@ -55,6 +55,8 @@ def _rules(found: Alternatives) -> Component:
     notation = found.axis.notation
 
     def fences(result: RuleResult) -> str:
+        if not len(result.lower):
+            return "over time"
         return "per group" if found.grouping else accepted((result.lower[0], result.upper[0]), notation)
 
     rows = [

@@ -3,12 +3,14 @@
 from dash import html
 
 from ...services.base.wording import counted
-from ...services.summaries.series import Series
+from ...services.summaries.series import MOST_EVENTS, Series
 from ..controls import Children, button, hint, select
 from ..figures.look import Look
 from ..figures.series import series_figure
 from ..ids import Id
 from .plot import plot
+
+_MOST_OFFERED = 300
 
 
 def time_panel(series: Series, period: tuple[float, float] | None, look: Look) -> Children:
@@ -27,7 +29,12 @@ def _events(series: Series, period: tuple[float, float] | None) -> Children:
     if not series.events:
         return []
     count = counted(series.event_count, "event")
-    heading = f"The worst of {count}" if series.event_count > len(series.events) else count
+    firsts = range(0, min(series.event_count, _MOST_OFFERED), MOST_EVENTS)
+    pages = {
+        str(n): f"{n + 1:,} to {min(n + MOST_EVENTS, series.event_count):,}".removesuffix(f" to {n + 1:,}")
+        for n in firsts
+    }
+    paging = select(Id.VIEW.of("events"), f"{count}, worst first", pages, str(series.events_skipped))
     buttons = [
         button(
             [html.Span(event.when), html.Span(event.extent, className="hint")],
@@ -37,4 +44,4 @@ def _events(series: Series, period: tuple[float, float] | None) -> Children:
         )
         for place, (event, around) in enumerate(series.events)
     ]
-    return [html.Div([hint(heading), *buttons], className="events")]
+    return [html.Div([paging if len(pages) > 1 else hint(count), *buttons], className="events inline")]

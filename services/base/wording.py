@@ -41,9 +41,9 @@ class Notation:
     def exact(self, value: float) -> str:
         return self(value, 12)
 
-    def pair(self, before: float, after: float) -> tuple[str, str]:
+    def pair(self, before: float, after: float, digits: int = 4) -> tuple[str, str]:
         """Two numbers, with up to two more digits where the usual ones would hide that they differ."""
-        usual = max(4, self.least_digits)
+        usual = max(digits, self.least_digits)
         digits = next((n for n in range(usual, usual + 3) if self(before, n) != self(after, n)), usual)
         return self(before, digits), self(after, digits)
 

@@ -4,27 +4,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..base.values import Ints
-from ..base.wording import percent
+from ..base.values import Floats, Ints, Mask
 from ..tables.moments import Moments
 from ..tables.timeline import Time
 from .flags import Flags
 from .rules.likely_codes import codes_in
 
 _PAUSE = 1
-"""So many unflagged values between two flagged ones do not end an event."""
+"""So many values that are back on course between two flagged ones do not end an event."""
+_LONGEST_PAUSE = 200
 
 
 class Event(NamedTuple):
     rows: Ints
     """In order of time."""
     when: str
-    size: str
-    """As in "38% below expected"."""
-
-    @property
-    def extent(self) -> str:
-        return f"{len(self.rows):,} values, {self.size}" if len(self.rows) > 1 else self.size
+    extent: str
+    """As in "20 values averaging 48, expected 70"."""
 
 
 class Events(NamedTuple):
@@ -33,6 +29,8 @@ class Events(NamedTuple):
     rows: Ints
     bounds: Ints
     """Event i is `rows[bounds[i]:bounds[i + 1]]`."""
+    weights: Floats
+    """How far out the values of each lie, added up."""
 
     @classmethod
     def of(cls, flags: Flags, name: str, flagged: Ints) -> "Events":
@@ -40,36 +38,51 @@ class Events(NamedTuple):
         places = np.sort(line.places[flagged])
         places = places[places >= 0]
         rows = line.rows[places]
-        stretch, above = flags.stretches(name, rows), flags.table[name].values[rows] > flags.expected(name, rows)
-        same_stretch = (stretch[1:] == stretch[:-1]) & (stretch[1:] > 0)
-        goes_on = (same_stretch | (np.diff(places) <= _PAUSE + 1)) & (above[1:] == above[:-1])
-        goes_on &= np.diff(line.groups[places]) == 0
-        return cls(flags, name, rows, np.flatnonzero(np.concatenate([[True], ~goes_on, [True][: len(rows)]])))
+        above = flags.table[name].values[rows] > flags.expected(name, rows)
+        goes_on = (above[1:] == above[:-1]) & (np.diff(line.groups[places]) == 0) & (np.diff(places) <= _LONGEST_PAUSE)
+        back, pending, ahead = np.zeros(len(goes_on), int), np.flatnonzero(goes_on), 1
+        while len(pending := pending[(places[pending] + ahead < places[pending + 1]) & (back[pending] <= _PAUSE)]):
+            back[pending] += _on_course(flags, name, line.rows[places[pending] + ahead], above[pending])
+            ahead += 1
+        goes_on &= back <= _PAUSE
+        bounds = np.flatnonzero(np.concatenate([[True], ~goes_on, [True][: len(rows)]]))
+        return cls(flags, name, rows, bounds, np.add.reduceat(flags.severity(name, rows), bounds[:-1]))
 
     @property
     def sizes(self) -> Ints:
         return np.diff(self.bounds)
 
-    def worst(self, most: int, shortest: int = 1) -> list[Event]:
-        """By how far out their values lie, and how many they are."""
-        if not len(self.rows):
-            return []
-        weights = np.hypot.reduceat(self.flags.severity(self.name, self.rows), self.bounds[:-1])
-        chosen = np.flatnonzero(self.sizes >= shortest)
-        chosen = chosen[np.argsort(-weights[chosen], kind="stable")[:most]]
+    @property
+    def starts(self) -> Ints:
+        """On the timeline."""
+        return self.flags.timeline.places[self.rows[self.bounds[:-1]]]
+
+    def between(self, start: int, stop: int) -> "Events":
+        first, last = self.starts.searchsorted([start, stop])
+        return self._replace(bounds=self.bounds[first : last + 1], weights=self.weights[first:last])
+
+    def worst(self, most: int, skipped: int = 0) -> list[Event]:
+        chosen = np.argsort(-self.weights, kind="stable")[skipped : skipped + most]
         return [self._event(self.rows[self.bounds[index] : self.bounds[index + 1]]) for index in chosen]
 
     @np.errstate(all="ignore")
     def _event(self, rows: Ints) -> Event:
         flags, column, time = self.flags, self.flags.table[self.name], Time.of(self.flags.step.params)
-        found, expected = float(column.values[rows].mean()), float(flags.expected(self.name, rows).mean())
-        side = "above" if found > expected else "below"
-        if not np.isfinite(found - expected):
-            size = "with nothing to compare" if np.isfinite(found) else "infinite"
-        elif np.ptp(column.values[rows]) == 0 and column.values[rows[0]] in codes_in(column.ordered):
-            size = f"{column.notation.exact(found)}, a likely code"
-        elif found >= 0 and expected > 0 and found < 10 * expected and abs(found / expected - 1) >= 0.01:
-            size = f"{percent(abs(found - expected), expected)} {side} expected"
+        values, expected = column.values[rows], float(flags.expected(self.name, rows).mean())
+        alike = bool(np.all(values == values[0]))
+        found, usual = column.notation.pair(float(values.mean()), expected, 3)
+        if alike and values[0] in codes_in(column.ordered):
+            size = f"{column.notation.exact(values[0])}, a likely code"
+        elif np.isfinite(values).all():
+            size = found + f", expected {usual}" * bool(np.isfinite(expected))
         else:
-            size = f"{column.notation(abs(found - expected), 3)} {side} expected"
-        return Event(rows, Moments.of(flags.table, time).span(*time.values(flags.table)[rows[[0, -1]]].tolist()), size)
+            size = "infinity"
+        many = f"{len(rows):,} values {'of' if alike else 'averaging'} " * (len(rows) > 1)
+        when = Moments.of(flags.table, time).span(*time.values(flags.table)[rows[[0, -1]]].tolist())
+        return Event(rows, when, many + size)
+
+
+def _on_course(flags: Flags, name: str, rows: Ints, above: Mask) -> Mask:
+    """Whether each value is back at its expected one, or past it. A zero that could be no lower does not show that."""
+    values, expected = flags.table[name].values[rows], flags.expected(name, rows)
+    return np.where(above, values <= expected, (values >= expected) & (values > flags.fences(name, rows)[0]))

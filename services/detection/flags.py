@@ -177,9 +177,9 @@ class Flags(ABC):
     def timeline(self) -> Timeline:
         return timeline_of(self.table, Time.of(self.step.params), self.step.group_by)
 
-    def stretches(self, name: str, rows: Ints) -> Ints:
-        """Rows of one unusual stretch of time share a number above 0."""
-        return np.zeros(len(rows), dtype=np.int32)
+    def unjudged(self, name: str) -> int:
+        """How many of the column's finite values it had nothing to judge by."""
+        return 0
 
     def moved(self, name: str, end: End, position: float) -> dict[str, Any]:
         """The parameters that put a fence at `position`."""

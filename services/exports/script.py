@@ -131,7 +131,8 @@ def _head(outcome: Outcome, file_name: str, code: str, reading: _PandasReading |
         imports.append("from outlierlab.services.exports.replay import SavedSteps")
     patterns = ["", f'FORMULA = r"{FORMULA}"', f'HARMLESS = r"{HARMLESS}"'] if reading else []
     about = f'"""Treats outliers: python script.py {" ".join(_usage(outcome))}\n\n{needs}\n"""'
-    origin = comment(f"Made by OutlierLab from {file_name}. Nothing is learned again from INPUT.", "#")
+    again = ", except the bands of steps along time" * any(stage.step.detector.along_time for stage in outcome.stages)
+    origin = comment(f"Made by OutlierLab from {file_name}. Nothing is learned again from INPUT{again}.", "#")
     return "\n".join([about, "", *origin, "", *imports, *patterns])
 
 

@@ -40,6 +40,8 @@ class View(Editable):
     period: Span | None = None
     series: str | None = None
     """The group that the time plot shows."""
+    events: int = Field(default=0, ge=0)
+    """How many of its worst events are passed over."""
     against: str | None = None
     """The column that expected values are plotted against."""
     x: str | None = None

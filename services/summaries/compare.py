@@ -15,6 +15,7 @@ from ..handling.handling import Handling
 from ..handling.registry import HANDLINGS
 from ..handling.simple import Missing, Trim
 from ..stats.distribution import Statistics
+from ..tables.timeline import Time
 from .axis import Axis
 from .boxes import column_axis
 from .focus import Focus
@@ -28,7 +29,7 @@ class RuleResult:
     current: bool
     lower: Floats
     upper: Floats
-    """The fences of each group that has values; without groups, the column's."""
+    """The fences of each group that has values; without groups, the column's. Empty if they move in time."""
     flagged: int
     shared: int
     """Flagged by the step as it stands, too."""
@@ -76,7 +77,8 @@ def alternatives(focus: Focus) -> Alternatives:
     name = focus.column if focus.column in focus.step.columns else focus.step.columns[0]
     focus = Focus(focus.outcome, focus.view.but(whole=False, column=name))
     rules = rules_side_by_side(focus)
-    axis = column_axis(focus, tuple(fence for result in rules for fence in (result.lower.min(), result.upper.max())))
+    fixed = [result for result in rules if len(result.lower)]
+    axis = column_axis(focus, tuple(fence for result in fixed for fence in (result.lower.min(), result.upper.max())))
     counts = focus.before.histogram(axis.edges)
     return Alternatives(
         name, focus.step.grouping, axis, counts, rules, sensitivity(focus), handlings_side_by_side(focus)
@@ -93,13 +95,16 @@ def rules_side_by_side(focus: Focus) -> list[RuleResult]:
         if own and stage.fit.saved:  # a variant would learn afresh what the saved recipe has fixed
             other = replace(stage, fit=replace(stage.fit, step=step.but(handling=Missing.name, options={})))
         else:
-            chosen = {} if own else {"method": rule.name, "params": rule.default_params(stage.table, {}), "bounds": {}}
+            params = Time.of(step.params)._asdict() if rule.along_time else rule.default_params(stage.table, {})
+            chosen = {} if own else {"method": rule.name, "params": params, "bounds": {}}
             other = stage.variant(**chosen, **_blanking(stage, name))
         flagged, mean = _without_flagged(other, name)
         shared = len(other.flagged_cells(name, now))
         return RuleResult(rule, own, *_fences(other, name), flagged, shared, mean)
 
     rules = [m for m in METHODS.values() if m.compared and (not m.stated or m is step.detector)]
+    if step.detector.along_time:  # a slow one is not fitted merely to be compared
+        rules += [m for m in METHODS.values() if m.along_time and (not m.slow or m is step.detector)]
     return each(result, rules, worthwhile=stage.table.size > 100_000)
 
 
@@ -154,6 +159,8 @@ def _blanking(stage: Preview, name: str) -> dict[str, Any]:
 
 def _fences(stage: Preview, name: str) -> tuple[Floats, Floats]:
     flags = stage.flags
+    if stage.step.detector.along_time:
+        return np.empty(0), np.empty(0)
     if stage.step.group_by and (fences := flags.group_fences(name)):
         filled = flags.groups.sorted(stage.table[name]).counts > 0
         if filled.any():

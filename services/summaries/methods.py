@@ -13,12 +13,19 @@ def methods_paragraph(outcome: Outcome, learned_from: str | None = None) -> str:
     sentences = [
         f"Outliers in the {counted(outcome.source.size, 'row')} were treated with OutlierLab {version('outlierlab')}."
     ]
+    along_time = listing(dict.fromkeys(s.step.detector.label for s in outcome.stages if s.step.detector.along_time))
+
+    def but(rows: str) -> str:
+        again = f", except that the expected values and bands of {along_time} were estimated again with {rows}"
+        return again * bool(along_time)
+
     if outcome.recipe.split is not None:
-        sentences.append(_split(outcome.recipe.split, *(part.table.size for part in outcome.parts)))
-    if learned_from is not None:
         sentences.append(
-            f"All fences, fill values and models were learned from {learned_from or 'earlier data'} and not refitted."
+            _split(outcome.recipe.split, outcome.parts[0].table.size, outcome.parts[1].table.size, but("the test rows"))
         )
+    if learned_from is not None:
+        learned = f"All fences, fill values and models were learned from {learned_from or 'earlier data'}"
+        sentences.append(f"{learned} and not refitted{but('these rows')}.")
     for order, stage in enumerate(outcome.stages):
         opening = "Next, in" if order else "In"
         detection = stage.flags.in_detail(stage.step.detector.describe(stage.step.params))
@@ -33,7 +40,7 @@ def methods_paragraph(outcome: Outcome, learned_from: str | None = None) -> str:
     return " ".join([*sentences, f"Missing values were left as they were. The result has {counted(left, 'row')}."])
 
 
-def _split(split: Split, train: int, test: int) -> str:
+def _split(split: Split, train: int, test: int, but: str) -> str:
     how = {
         "random": f"at random (seed {split.seed})",
         "stratified": f"at random, stratified by {split.column} (seed {split.seed})",
@@ -46,7 +53,7 @@ def _split(split: Split, train: int, test: int) -> str:
     )
     fate += ", and their values were left as they were" * split.leave_test
     parts = f"{train:,} training and {test:,} test rows"
-    return f"The data were split {how} into {parts}; everything was learned from the training rows. {fate}."
+    return f"The data were split {how} into {parts}; everything was learned from the training rows{but}. {fate}."
 
 
 def _handling(stage: Stage) -> str:

@@ -18,6 +18,9 @@ from ..recipes.fitted import FittedRecipe
 from ..recipes.recipe import Step
 from ..tables.table import Table
 from .focus import Focus
+from .series import events_of
+
+_LONG_EVENT = 3
 
 
 class Remedy(StrEnum):
@@ -99,8 +102,13 @@ def _then_and_now(focus: Focus, frozen: FittedRecipe) -> Remark:
     then, stage = frozen.steps[focus.stage.index], focus.stage
     was, now = then.flagged / max(then.rows, 1), stage.flagged_count / max(stage.table.size, 1)
     rates = f"It flagged {percent(was)} of rows then, and flags {percent(now)} now."
-    text = f"Step {stage.index + 1} is frozen as it was learned from {frozen.source or 'earlier data'}. {rates}"
-    return Remark(text, now > 2 * was + 0.01, (Offer("Refit on this file", Remedy.REFIT),))
+    source = frozen.source or "earlier data"
+    text = f"is frozen as it was learned from {source}"
+    if stage.step.detector.along_time:
+        text = f"was saved from {source}, but works out expected values and bands again with this file's rows"
+    return Remark(
+        f"Step {stage.index + 1} {text}. {rates}", now > 2 * was + 0.01, (Offer("Refit on this file", Remedy.REFIT),)
+    )
 
 
 def _suspects(focus: Focus, editable: bool) -> Iterator[Remark]:
@@ -140,8 +148,19 @@ def advice(stage: Stage, name: str) -> Iterator[Advice]:
     step = stage.step
     if name in step.columns or step.detector.by_row:
         yield from stage.flags.advice(name)
+    if name in step.columns and step.detector.along_time:
+        yield from _worst_event(stage, name)
     if stage.changes(name) and (text := step.treatment.advice(name, stage.fit.learned(name), step.options)):
         yield Advice(text)
+
+
+def _worst_event(stage: Stage, name: str) -> Iterator[Advice]:
+    """The one that Over time opens on, if it is more than a spike."""
+    for worst in events_of(Preview.of(stage), name).worst(1):
+        if len(worst.rows) >= _LONG_EVENT:
+            groups = stage.flags.groups if stage.step.group_by else None
+            group = f" in {groups.name(int(groups.codes[worst.rows[0]]))}" if groups else ""
+            yield Advice(f"The worst event is {worst.when}{group}: {worst.extent}.", minor=True)
 
 
 def fate_of_test_rows(stage: Stage) -> str:
@@ -167,7 +186,10 @@ def _test_rows(focus: Focus, editable: bool) -> Iterator[Remark]:
     fate = f", and {fate_of_test_rows(test)}" * bool(test.flagged_count)
     if focus.step.treatment.every_value and not test.spares:
         fate = f"; all test values are {focus.step.treatment.verb.lower()} too"
-    yield Remark(f"Only training rows are learned from. {found}{fate}.", offers=offers)
+    learned = "Only training rows are learned from"
+    if focus.step.detector.along_time:
+        learned = "Training rows never see test rows, but test rows inform each other's expected values"
+    yield Remark(f"{learned}. {found}{fate}.", offers=offers)
     if focus.part.name == "test" and focus.column == test.overrides.untouched:
         yield Remark(f"{focus.column} is the target, so its test values are never changed.")
 

@@ -27,7 +27,7 @@ class Heading(NamedTuple):
 
 
 def headings(focus: Focus) -> dict[str, Heading]:
-    """Each field of a row. The table's columns come last, as c0, c1, ... by their place in the file."""
+    """Each field of a row. The table's columns are c0, c1, ... by their place in the file."""
     return {name: Heading(field.heading, field.filter) for name, field in _fields(focus).items()}
 
 
@@ -68,7 +68,11 @@ def flagged_page(
 
 def _fields(focus: Focus) -> dict[str, Field]:
     places = {name: place for place, name in enumerate(focus.table.columns)}
-    return own_fields(focus) | {f"c{places[name]}": column_field(focus.table[name]) for name in _columns(focus)}
+    own, columns = own_fields(focus), {f"c{places[name]}": column_field(focus.table[name]) for name in _columns(focus)}
+    # Along time, when a row is says more than its number does.
+    steps = [stage.step for stage in focus.stages if stage.step.detector.along_time]
+    leading = {key: columns[key] for step in steps for name in step.guides if (key := f"c{places[name]}") in columns}
+    return {"row": own["row"]} | leading | own | columns
 
 
 def _columns(focus: Focus) -> list[str]:

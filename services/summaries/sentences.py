@@ -70,6 +70,12 @@ def _of_cells(focus: Focus) -> str:
     if not count:
         rest = [other for other in step.columns if other != name and not stage.counts[other]]
         clean = f", or in {_columns(rest, 'other column')}" if 0 < len(rest) == len(step.columns) - 1 else ""
+        if unjudged := stage.flags.unjudged(name):
+            if unjudged == values:
+                return f"None of the {among} could be judged.{f' This step {acted}.' * bool(others)}{fate}"
+            among = f"{counted(values - unjudged, f'{kind}value')} in {name} that could be judged"
+        if any(map(stage.flags.unjudged, rest)):
+            clean = ""
         return f"Found no outliers among the {among}{f', but {acted}' if others else clean}.{fate}"
     found = f"{verb if treated else 'Found'} {count:,} of {among} {where} ({percent(count, values)})"
     return f"{found}{f', and {others if treated or stage.spares else acted}' if others else ''}.{fate}"
@@ -80,6 +86,8 @@ def _of_rows(focus: Focus) -> str:
     flagged, own = stage.flagged_count, stage.counts.get(name, 0)
     if not flagged:
         none = f": there are none {stage.flags.where(name)}" * (step.detector.by_row and not len(stage.kept))
+        if name in step.columns and stage.flags.unjudged(name) == focus.before.count > 0:
+            return f"No value in {name} could be judged, so no row is {step.treatment.verb.lower()}."
         return f"Found no outliers among the {_rows(focus)}{none}."
     rows, share = f"{flagged:,} of {_rows(focus)}", f"({percent(flagged, stage.table.size)})"
     verb = "Found" if stage.spares else step.treatment.verb

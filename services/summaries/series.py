@@ -11,6 +11,7 @@ from ..detection.events import Event, Events
 from ..engine.preview import Preview
 from ..tables.calendar import local_times
 from ..tables.finding_time import find_time, series_columns
+from ..tables.moments import Moments
 from ..tables.timeline import Time, Timeline, Unit, timeline_of
 from .extremes import extreme_places
 from .focus import Focus
@@ -56,8 +57,12 @@ class Series:
     """At the times of `expected`."""
     flagged: Points
     new: Floats
+    kept: Points
+    """Outside the band, and left alone by a decision."""
+    thinned: bool
     events: list[ListedEvent]
     event_count: int
+    events_skipped: int
     note: str
 
 
@@ -79,14 +84,17 @@ def series(focus: Focus) -> Series:
     start, stop, group, offered = 0, len(line.rows), None, {}
     if group_by and stop:
         groups = table.groups(group_by)
-        ranked, counts = _worst_first(line, flagged, groups.sizes)
+        ranked, counts = _worst_first(line, flagged, groups.sizes, events_of(stage, name) if along_time else None)
         names = [*groups.names, groups.name(len(groups.labels))] if view.series else []
         code = names.index(view.series) if view.series in names else int(ranked[0])
         offered = {groups.name(one): int(counts[one]) for one in (*ranked[:_MOST_OFFERED].tolist(), code)}
         start, stop = line.groups.searchsorted(np.array([code, code + 1], line.groups.dtype)).tolist()
         group = groups.name(code)
-    events = Events.of(flags, name, line.rows[flagged.between(start, stop).places]) if along_time else None
-    listed = [ListedEvent(e, _around(e, line, start, stop, zone)) for e in events.worst(MOST_EVENTS)] if events else []
+    events = events_of(stage, name).between(start, stop) if along_time else None
+    count = len(events.sizes) if events else 0
+    skipped = view.events // MOST_EVENTS * MOST_EVENTS if view.events < count else 0
+    worst = events.worst(MOST_EVENTS, skipped) if events else []
+    listed = [ListedEvent(event, _around(event, line, start, stop, zone)) for event in worst]
     if view.period is not None:
         start, stop = _zoomed(line, start, stop, view.period, zone)
 
@@ -102,10 +110,12 @@ def series(focus: Focus) -> Series:
         places = places[np.argpartition(-severity, MOST_POINTS)[:MOST_POINTS]]
     places = places[np.argsort(line.rows[places])]
     marked = line.rows[places]
+    kept = stage.kept[flags.at(name, stage.kept)]
+    kept = kept[(line.places[kept] >= start) & (line.places[kept] < stop)]
     return Series(
         name=name,
         notation=source[name].notation,
-        time_name=time.name or "Row",
+        time_name=(time.name or "Row") + " (UTC)" * bool(Moments.of(table, time).suffix),
         unit=time.unit(table),
         grouping=listing(group_by),
         groups=offered,
@@ -116,10 +126,19 @@ def series(focus: Focus) -> Series:
         upper=np.fmax.reduce(upper),
         flagged=Points(table.rows[marked] + 1, local_times(line.times[places], zone), values[marked]),
         new=stage.values_after(name, marked) if stage.changes(name) else values[marked],
+        kept=Points(table.rows[kept] + 1, local_times(line.times[line.places[kept]], zone), values[kept]),
+        thinned=stop - start > _DRAWN_IN_FULL,
         events=listed,
-        event_count=len(events.sizes) if events else 0,
+        event_count=count,
+        events_skipped=skipped,
         note=note,
     )
+
+
+def events_of(stage: Preview, name: str) -> Events:
+    """Of all series, with the decisions on single rows. The remark and the plot both read these."""
+    events = stage.cache.keep(("events", name), lambda: Events.of(stage.flags, name, stage.flagged_cells(name))[2:])
+    return Events(stage.flags, name, *events)
 
 
 class _Flagged(NamedTuple):
@@ -140,11 +159,15 @@ def _flagged(stage: Preview, name: str, line: Timeline) -> _Flagged:
     return _Flagged(places, severity)
 
 
-def _worst_first(line: Timeline, flagged: _Flagged, sizes: Ints) -> tuple[Ints, Ints]:
+def _worst_first(line: Timeline, flagged: _Flagged, sizes: Ints, events: Events | None) -> tuple[Ints, Ints]:
     """The groups that have rows, and how many values each of all the groups has flagged."""
     groups = line.groups[flagged.places]
     counts = np.bincount(groups, minlength=len(sizes))
-    weights = np.bincount(groups, np.minimum(np.abs(flagged.severity), 1e100) ** 2, len(sizes))
+    weights = np.zeros(len(sizes))
+    if events:
+        np.maximum.at(weights, line.groups[events.starts], events.weights)
+    else:
+        np.add.at(weights, groups, np.minimum(np.abs(flagged.severity), 1e100) ** 2)
     ranked = np.lexsort((-counts, -weights))
     return ranked[sizes[ranked] > 0], counts
 

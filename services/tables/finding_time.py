@@ -5,10 +5,11 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from .calendar import YEAR
 from .clocks import GLANCE, clock_beside, time_of_day_for
 from .column import Column
 from .groups import MOST_GROUPS, few_groups
-from .periods import QUARTER_NAME, YEAR_NAME, are_years, month_of, period_start
+from .periods import NUMBERED_DATES, QUARTER_NAME, WEEK_NAME, YEAR_NAME, are_years, month_of, period_start
 from .table import Table
 from .timeline import Time
 
@@ -18,7 +19,7 @@ _COUNTER_NAME = re.compile(r"t|time|timestamp|step|day|week|period|hour|minute|s
 _CELLS = 50
 _MOST_REPEATS = 0.05
 """The share of rows that may repeat a time within one series, as a clock change or a double entry does."""
-_SHORTEST_SERIES = 8
+_SHORTEST_SERIES, _FULL = 8, 0.8
 _MOST_TRIED = 12
 _SAMPLE = 50_000
 
@@ -30,14 +31,24 @@ def find_time(table: Table) -> Time:
 
 def time_from(table: Table, order_by: str | None) -> Time:
     """With the columns that complete `order_by`: the month to a year, or the hour to a day."""
-    if order_by not in table.names("number") or not are_years(table[order_by]) or not table[order_by].whole:
+    if order_by not in table.names("number", "text"):
         return Time(order_by, time_of_day=time_of_day_for(table, order_by))
-    others = [table[name] for name in table.names("number", "text") if name != order_by]
-    months = [column.name for column in others if _MONTH_NAME.search(column.name) and _holds_months(column)]
-    quarters = [column.name for column in others if QUARTER_NAME.search(column.name) and _holds_months(column)]
-    days = [name for name in table.names("number") if months and _DAY_NAME.fullmatch(name)]
-    day = next(iter(days), None)
-    return Time(order_by, next(iter(months + quarters), None), day, day and clock_beside(table, day))
+    first, others = table[order_by], [table[name] for name in table.names("number", "text") if name != order_by]
+    day = next(filter(_DAY_NAME.fullmatch, table.names("number")), None)
+    if _are_months(first):
+        return Time(order_by, day=day)
+    if first.kind == "text":
+        return Time(order_by)
+    if numbers := _numbered_dates(table, first):
+        return Time(
+            order_by, time_of_day=clock_beside(table, order_by) if numbers == "yyyymmdd" else None, numbers=numbers
+        )
+    if not (are_years(first) and first.whole):
+        return Time(order_by)
+    if month := next((column.name for column in others if _are_months(column)), None):
+        return Time(order_by, month, day, day and clock_beside(table, day))
+    quarters = (column for column in others if QUARTER_NAME.search(column.name) and _holds_months(column))
+    return Time(order_by, next((column.name for column in (*filter(_are_weeks, others), *quarters)), None))
 
 
 def series_columns(table: Table, time: Time, spoken_for: Iterable[str] = ()) -> tuple[str, ...]:
@@ -55,11 +66,14 @@ def series_columns(table: Table, time: Time, spoken_for: Iterable[str] = ()) -> 
         def tells_apart(*names: str) -> bool:
             groups = table.groups(names)
             pairs = moments * len(groups.sizes) + (groups.codes[rows] if names else 0)
-            return len(groups.labels) <= most and len(np.unique(pairs)) >= (1 - _MOST_REPEATS) * len(rows)
+            found, series = len(np.unique(pairs)), len(groups.labels)
+            # Many small groups keep any rows apart, so they count only if each has nearly every time.
+            telling = series <= table.size // _SHORTEST_SERIES or found >= _FULL * series * (moments.max() + 1)
+            return telling and found >= (1 - _MOST_REPEATS) * len(rows)
 
         if moments.max(initial=-1) + 1 >= (1 - 4 * _MOST_REPEATS) * len(rows):
             return ()
-        most = min(MOST_GROUPS, table.size // _SHORTEST_SERIES)
+        most = min(MOST_GROUPS, table.size // 2)
         labels = [name for name in (*table.names("text", "boolean"), *table.labels) if name not in passed_over]
         names = [name for name in labels[:_MOST_TRIED] if few_groups(table[name], most)]
         pairs = [(first, second) for at, first in enumerate(names[:4]) for second in names[at + 1 : 4]]
@@ -75,10 +89,13 @@ def _times(table: Table) -> Iterator[Time]:
     yield from (time_from(table, name) for name in sorted(dates, key=lambda name: not _rises(table[name])))
     yield from (Time(name) for name in table.names("text") if _holds_periods(table[name]))
     numbers = [table[name] for name in table.names("number")]
+    yield from (time_from(table, column.name) for column in numbers if _numbered_dates(table, column))
     years = [time_from(table, column.name) for column in numbers if are_years(column)]
     dated = [time for time in years if time.month]
     yield from sorted(dated, key=lambda time: -len(_words(time.order_by) & _words(time.month)))  # Yr Sold, Mo Sold
     yield from (time for time in years if YEAR_NAME.fullmatch(time.name) or _rises(table[time.name]))
+    months = (time_from(table, name) for name in table.names("number", "text") if _are_months(table[name]))
+    yield from (time for time in months if time.day)
     yield from (Time(column.name) for column in numbers if _COUNTER_NAME.fullmatch(column.name) and _counts(column))
 
 
@@ -112,5 +129,32 @@ def _holds_months(column: Column) -> bool:
     return bool(cells := _first_cells(column)) and np.isfinite([*map(month_of, cells)]).mean() > 0.9
 
 
+def _are_months(column: Column) -> bool:
+    return bool(_MONTH_NAME.search(column.name)) and _holds_months(column)
+
+
+def _are_weeks(column: Column) -> bool:
+    named = column.kind == "number" and WEEK_NAME.fullmatch(column.name)
+    return bool(named and np.isin(column.values[:GLANCE], np.arange(54)).mean() > 0.9)
+
+
 def _holds_periods(column: Column) -> bool:
-    return bool(cells := _first_cells(column)) and np.isfinite([*map(period_start, cells)]).mean() > 0.9
+    cells = _first_cells(column)
+    starts = np.array([*map(period_start, cells)])
+    if not cells or np.isfinite(starts).mean() <= 0.9:
+        return False
+    # Jul-15 followed by Jul-16 is a day, and its year is not known.
+    steps = np.abs(np.diff(starts))
+    daily = np.sum(np.isclose(steps, YEAR, rtol=0.01)) > np.sum(steps > 0) / 2
+    return not daily or bool(re.search(r"\d{4}", cells[0]))
+
+
+def _numbered_dates(table: Table, column: Column) -> str | None:
+    """How a column that was read as dates in digits writes them."""
+    if table.labels.get(column.name) != "date":
+        return None
+    first = column.values[:GLANCE]
+    first = first[np.isfinite(first)]
+    least = {"yyyymm": 1e5, "yyyymmdd": 1e7, "seconds": 1e8, "milliseconds": 1e11}
+    fitting = (way for way, read in NUMBERED_DATES.items() if np.all((first >= least[way]) & np.isfinite(read(first))))
+    return next(fitting, None) if len(first) else None

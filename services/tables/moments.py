@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 import numpy as np
 
 from ..base.wording import counted, number
-from .calendar import DAY, HOUR, MINUTE, MONTHS, WEEK, YEAR, local_times
+from .calendar import DAY, HOUR, MINUTE, MONTHS, WEEK, YEAR, Dates, local_times
 from .table import Table
 from .timeline import Time, Unit
 
@@ -29,29 +29,36 @@ class Moments:
         if unit == "date":
             sample = time.values(table)[:: table.size // _SAMPLE | 1]
             sample = local_times(sample[np.isfinite(sample)], zone)
-            monthly = not np.any(sample % DAY) and np.all(
-                sample.astype("M8[ms]") == sample.astype("M8[ms]").astype("M8[M]")
-            )
+            dates = Dates.of(sample)
+            monthly = not np.any(sample % DAY) and not np.any(dates.day_of_month)
             clock = " {0:%H:%M:%S}" if np.any(sample % MINUTE) else " {0:%H:%M}" if np.any(sample % DAY) else ""
             form = "{0.day} " * (not monthly) + "{1:.3} {0.year}" + clock
-        return cls(time.order_by or "row", unit, zone, form)
+            if monthly and not np.any(dates.months % 3) and len(np.unique(dates.months % 12)) > 2:
+                form = "{0.year} Q{2}"
+        return cls("day" if time.day else time.order_by or "row", unit, zone, form)
 
     def __call__(self, time: float) -> str:
+        return self.span(time, time)
+
+    def span(self, start: float, end: float) -> str:
+        first, last = self._written(start), self._written(end)
+        day, _, clock = last.rpartition(" ")
+        repeats = (self.unit == "number" or ":" in clock) and first.startswith(f"{day} ")
+        return (first if first == last else f"{first} to {clock if repeats else last}") + self.suffix
+
+    @property
+    def suffix(self) -> str:
+        """UTC may not be the clock that the file shows, as with mixed offsets or seconds since 1970."""
+        return " UTC" * (self.zone == "UTC" and "%H" in self.form)
+
+    def _written(self, time: float) -> str:
         if self.unit == "number":
             return f"{self.name} {number(time, 7)}"
         if self.unit == "year":
             return f"{time:.7g}"
         local = float(np.clip(local_times(np.array([time]), self.zone)[0], -1968 * YEAR, 8029 * YEAR))
         moment = datetime(1970, 1, 1) + timedelta(milliseconds=local)
-        return self.form.format(moment, MONTHS[moment.month - 1])
-
-    def span(self, start: float, end: float) -> str:
-        first, last = self(start), self(end)
-        if first == last:
-            return first
-        day, _, clock = last.rpartition(" ")
-        repeats = (self.unit == "number" or ":" in clock) and first.startswith(f"{day} ")
-        return f"{first} to {clock if repeats else last}"
+        return self.form.format(moment, MONTHS[moment.month - 1], (moment.month + 2) // 3)
 
 
 def duration(milliseconds: float) -> str:

@@ -9,11 +9,12 @@ from ..base.errors import InputError
 from ..base.parameters import Params
 from ..base.values import Floats, Ints, Mask
 from ..base.wording import listing
-from .calendar import DAY, dates_of
+from .calendar import DAY
 from .clocks import clock_times
 from .column import Column
-from .periods import are_years, months_in, periods_in
+from .periods import NUMBERED_DATES, are_years, days_of_year, periods_in, starts_within
 from .table import Table
+from .zones import zone_of
 
 Unit: TypeAlias = Literal["date", "year", "number"]
 """Milliseconds since 1970; years, which may have a fraction; or numbers that say nothing of the calendar."""
@@ -26,39 +27,50 @@ class Time(NamedTuple):
     month: str | None = None
     day: str | None = None
     time_of_day: str | None = None
+    numbers: str = "plain"
+    """Or how the numbers of `order_by` stand for dates: one of `NUMBERED_DATES`."""
 
     @classmethod
     def of(cls, params: Params) -> "Time":
-        return cls(*map(params.get, cls._fields))
+        return cls(**{name: params[name] for name in cls._fields if name in params})
 
     @property
     def columns(self) -> list[str]:
-        return [name for name in self if name]
+        return [name for name in self[:-1] if name]
 
     @property
     def name(self) -> str:
         return listing(self.columns, 4)
 
+    @property
+    def order(self) -> str:
+        return f"in order of {self.name}" if self.order_by else "in file order"
+
     def unit(self, table: Table) -> Unit:
         if not self.order_by:
             return "number"
+        if self.day and not self.month and not are_years(table[self.order_by]):
+            return "number"  # of the day, in a year that is not known
         column = table[self.order_by]
-        return "date" if self.month or column.kind != "number" else "year" if are_years(column) else "number"
+        dated = self.month or self.numbers in NUMBERED_DATES
+        return "date" if dated or column.kind != "number" else "year" if are_years(column) else "number"
 
     def zone(self, table: Table) -> str | None:
-        return getattr(table[self.order_by].stored.type, "tz", None) if self.order_by else None
+        if self.numbers in ("seconds", "milliseconds"):
+            return "UTC"
+        return zone_of(table, self.order_by) if self.order_by else None
 
     def cache(self, table: Table) -> CacheScope:
-        return table.rows_cache.within([name and table[name].cache.key for name in self])
+        return table.rows_cache.within([self.numbers, *(name and table[name].cache.key for name in self[:-1])])
 
     def values(self, table: Table) -> Floats:
         """For each row; NaN where it has no time."""
-        if self.order_by and self.columns == [self.order_by] and table[self.order_by].kind != "text":
+        if self.order_by and self == Time(self.order_by) and table[self.order_by].kind != "text":
             return table.of_kind(self.order_by, "date", "number").values
         return self.cache(table).keep("times", lambda: self._joined(table))
 
     def _joined(self, table: Table) -> Floats:
-        if self.day and not self.month:
+        if self.day and not self.month and (not self.order_by or self.unit(table) == "year"):
             raise InputError(f"{self.day} can be joined only to a month. Choose the column with the months.")
         if self.month and not (self.order_by and table[self.order_by].kind == "number"):
             raise InputError(f"{self.month} can be joined only to years. Order by the column with the years.")
@@ -68,9 +80,13 @@ class Time(NamedTuple):
         if not self.order_by:
             return table.rows.astype(np.float64) + 1
         first = table[self.order_by]
+        days = table.of_kind(self.day, "number").values if self.day else None
         if self.month:
-            days = table.of_kind(self.day, "number").values if self.day else 1.0
-            times = dates_of(first.values, months_in(table[self.month]), days)
+            times = starts_within(first.values, table[self.month], 1.0 if days is None else days)
+        elif days is not None:
+            times = days_of_year(first, days)
+        elif self.numbers in NUMBERED_DATES and first.kind == "number":
+            times = NUMBERED_DATES[self.numbers](first.values)
         else:
             times = periods_in(first) if first.kind == "text" else table.of_kind(first.name, "date").values
         return times + clock_times(table[self.time_of_day]) if self.time_of_day else times

@@ -7,6 +7,7 @@ from ...base.parallel import each
 from ...base.parameters import Parameter, Params
 from ...base.values import Floats, Ints
 from ...base.wording import exact
+from ...tables.timeline import Time
 from .mad import MAD_TO_SD, Mad
 from .mad_floor import mad_floor
 from .rolling import Band, RollingRule
@@ -59,7 +60,7 @@ class Hampel(RollingRule):
         return Band(medians, mads, tied)
 
     def describe(self, params: Params) -> str:
-        order = f"in order of {params['order_by']}" if params["order_by"] else "in file order"
+        order = Time.of(params).order
         return (
             f"more than {exact(params['threshold'])} scaled median absolute deviations from the median of the "
             f"{params['window']} values centred on them, {order}, with a floor where many of them are equal"

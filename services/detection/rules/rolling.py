@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,7 +12,6 @@ from ...base.parameters import Params
 from ...base.runner import Runner
 from ...base.values import Floats, Ints, Mask, Rows
 from ...base.wording import counted, listing
-from ...tables.clocks import time_of_day_for
 from ...tables.table import Table
 from ..along_time import AlongTime
 from ..band_flags import BandFlags
@@ -44,10 +43,6 @@ class RollingRule(AlongTime):
     def flags(self, step: DetectorSettings, detection: Detection, table: Table, runner: Runner) -> Flags:
         return _RollingFlags(step, detection, table, self)
 
-    def default_params(self, table: Table, given: Params) -> dict[str, Any]:
-        order_by = given.get("order_by", next(iter(table.names("date")), None))
-        return {"order_by": order_by, "time_of_day": time_of_day_for(table, order_by)}
-
 
 @dataclass(frozen=True, eq=False)
 class _RollingFlags(BandFlags):
@@ -68,10 +63,6 @@ class _RollingFlags(BandFlags):
     def where(self, name: str) -> str:
         return "far from their neighbours in time"
 
-    def in_detail(self, description: str) -> str:
-        clock = self.step.params["order_by"] and self.step.params["time_of_day"]
-        return super().in_detail(f"{description} and {clock}" if clock else description)
-
     def advice(self, name: str) -> Iterator[Advice]:
         def unjudged() -> tuple[Ints, int]:
             unfenced, line = np.isinf(self._band(name).spread) & np.isfinite(self.values[name]), self.timeline
@@ -90,7 +81,7 @@ class _RollingFlags(BandFlags):
             line = unflagged(f"{counted(spared, 'departure')} from it", value)
             yield Advice(f"{name} has no spread where it rests at one value. {line}")
         if untimed:
-            yield Advice(f"Not judged, for want of a time: {counted(untimed, 'value')} of {name}.")
+            yield Advice(f"Not judged, in rows with no time: {counted(untimed, 'value')} of {name}.")
 
     @np.errstate(all="ignore")
     def _departures(self, name: str) -> tuple[Floats, Ints]:

@@ -10,7 +10,7 @@ from ...base.parallel import Progress
 from ...base.parameters import Parameter, Params
 from ...base.runner import Runner
 from ...base.wording import exact
-from ...tables.finding_time import find_time, series_columns, time_from
+from ...tables.finding_time import series_columns
 from ...tables.table import Table
 from ...tables.timeline import Time, timeline_of
 from ..along_time import AlongTime
@@ -18,27 +18,22 @@ from ..flags import Flags
 from ..rules.rule import multiplier
 from ..settings import DetectorSettings
 from .cycles import LONGEST
-from .fit import Fit, Observed
+from .fit import USUAL_THRESHOLD, Fit, Observed
 from .flags import SeasonalFlags
 from .history import History
 from .observing import latest_readings, observed
 
 _QUICK = 100_000
 """So many cells are fitted sooner than a job for each column is started."""
-_ORDER_BY, _TIME_OF_DAY = AlongTime.parameters
 _CYCLES = {
     "auto": "Find them",
     "daily": "Daily",
     "weekly": "Weekly",
     "monthly": "Monthly",
     "yearly": "Yearly",
-    "period": "So many steps",
+    "period": "Of a given length",
     "none": "None",
 }
-
-
-def _part_of_date(name: str, label: str, help: str, *kinds: str) -> Parameter:
-    return Parameter(name, label, help, None, kind="column", choices={"": "None"}, column_kinds=kinds)
 
 
 class Seasonal(AlongTime):
@@ -49,7 +44,13 @@ class Seasonal(AlongTime):
     detection = History
     usual_fill = "expected"
     parameters = (
-        multiplier(4, "Ordinary errors from the expected value. Higher flags fewer.", most=10, more=3, fewer=6),
+        multiplier(
+            USUAL_THRESHOLD,
+            "Robust standard errors from the expected value. Higher flags fewer.",
+            most=10,
+            more=3,
+            fewer=6,
+        ),
         Parameter("cycle", "Cycles", "What repeats in the series.", "auto", kind="choice", choices=_CYCLES),
         Parameter(
             "period",
@@ -61,37 +62,26 @@ class Seasonal(AlongTime):
             maximum=LONGEST,
             only_if={"cycle": ("period",)},
         ),
-        replace(
-            _ORDER_BY,
-            help="Dates, years, periods such as 2020 Q1, or any number.",
-            column_kinds=("date", "number", "text"),
-        ),
-        _part_of_date("month", "Month or quarter", "If the rows are ordered by years.", "number", "text"),
-        _part_of_date("day", "Day of the month", "If the years and months have one.", "number"),
-        _TIME_OF_DAY,
+        *AlongTime.parameters,
     )
 
     def default_params(self, table: Table, given: Params) -> dict[str, Any]:
-        time = time_from(table, given["order_by"]) if "order_by" in given else find_time(table)
-        return time._asdict() | ({"cycle": "period"} if given.get("period") else {})
+        return super().default_params(table, given) | ({"cycle": "period"} if given.get("period") else {})
 
     def default_groups(self, table: Table, params: Params, spoken_for: Iterable[str]) -> tuple[str, ...]:
         return series_columns(table, Time.of(params), spoken_for)
 
-    def learn(self, step: DetectorSettings, training: Table) -> History:
-        time = Time.of(step.params)
-        latest = {name: latest_readings(step, training, name) for name in step.columns if time.order_by}
-        return History(groups=super().learn(step, training).groups, unit=time.unit(training), latest=latest)
-
     def fit(self, step: DetectorSettings, training: Table, runner: Runner, target: str | None) -> Flags:
-        return self._flags(step, self.learn(step, training), None, training, runner)
+        time, groups = Time.of(step.params), self.learn(step, training).groups
+        flags = self.flags(step, History(groups=groups, unit=time.unit(training)), training, runner)
+        latest = {
+            name: flags.caches[name].keep("latest", partial(latest_readings, step, training, name, fit))
+            for name, fit in flags.fits.items()
+            if time.order_by
+        }
+        return replace(flags, detection=flags.detection.model_copy(update={"latest": latest}))
 
-    def flags(self, step: DetectorSettings, detection: History, table: Table, runner: Runner) -> Flags:
-        return self._flags(step, detection, detection, table, runner)
-
-    def _flags(
-        self, step: DetectorSettings, detection: History, past: History | None, table: Table, runner: Runner
-    ) -> Flags:
+    def flags(self, step: DetectorSettings, detection: History, table: Table, runner: Runner) -> SeasonalFlags:
         time, cycle = Time.of(step.params), step.params["cycle"]
         if cycle in ("daily", "weekly", "monthly", "yearly") and time.unit(table) not in (
             "date",
@@ -101,17 +91,16 @@ class Seasonal(AlongTime):
         line, fits, caches = timeline_of(table, time, step.group_by), {}, {}
         runner = runner if table.size * len(step.columns) > _QUICK else Runner()
         for name in step.columns:
-            known = past and name in past.latest and (past.unit, past.groups, past.latest[name].digest)
-            cache = table[name].cache.within(self.name, cycle, step.params["period"], line.key, known)
-            work = _Fitting(partial(observed, step, table, name, past), cycle, step.params["period"])
+            known = name in detection.latest and (detection.unit, detection.groups, detection.latest[name].digest)
+            cache = table[name].cache.within(self.name, cycle, step.params["period"], line.key, time.zone(table), known)
+            work = _Fitting(partial(observed, step, table, name, detection), cycle, step.params["period"])
             fits[name], caches[name] = runner.run(cache, f"Fitting the trend and season of {name}", work, Fit), cache
         return SeasonalFlags(step, detection, table, fits, caches)
 
     def describe(self, params: Params) -> str:
-        order = f"in order of {Time.of(params).name}" if params["order_by"] else "in file order"
         return (
             f"more than {exact(params['threshold'])} robust standard errors from the value expected from the trend, "
-            f"the cycles and the neighbouring values, {order}"
+            f"the cycles and the neighbouring values, {Time.of(params).order}"
         )
 
 

@@ -6,6 +6,7 @@ from ...base.values import Floats, Ints, StoredArray, Value, array_bytes
 from ...tables.timeline import Unit
 
 FEWEST_VALUES = 8
+USUAL_THRESHOLD = 4
 
 
 class Observed(NamedTuple):
@@ -19,6 +20,8 @@ class Observed(NamedTuple):
     places: Ints
     """Where each value's result goes; -1 if it is there only to inform the others."""
     size: int
+    forgone: int
+    """How many series had a saved past too far away to use."""
 
 
 class Fit(Value):
@@ -31,13 +34,17 @@ class Fit(Value):
     """Twice the power's exponent."""
     shift: StoredArray
     positive: StoredArray
-    stretch: StoredArray
     kinds: StoredArray
     """Of cycle."""
     steps: StoredArray
     """For each series, as are the fields that follow."""
     periods: StoredArray
     series_kinds: StoredArray
+    memory: StoredArray
+    """How many of its latest values its cycles are taken from."""
+    new_levels: StoredArray
+    """For each: its first row, and the mean before and after."""
+    forgone: int
 
     @property
     def nbytes(self) -> int:

@@ -48,16 +48,18 @@ def fit_series(observed: Observed, cycle: str, period: float | None, progress: P
         **{name: np.zeros(size, np.float32) for name in ("below", "above", "shift")},
         **{name: np.zeros(size, np.uint8) for name in ("halves", "kinds")},
         positive=np.zeros(size, bool),
-        stretch=np.zeros(size, np.int32),
         steps=steps,
         series_kinds=np.zeros(len(steps), np.uint8),
         periods=np.zeros((len(steps), 2)),
+        memory=np.zeros(len(steps)),
+        new_levels=np.empty((0, 3)),
+        forgone=observed.forgone,
     )
-    batches = list(_batches(observed, steps, period))
+    batches, levels = list(_batches(observed, steps, period)), [fit.new_levels]
     for done in range(0, len(batches), CORES):
         progress(done / len(batches))
-        each(lambda batch: _fit_batch(observed, batch, cycle, period, fit), batches[done : done + CORES])
-    return fit
+        levels += each(lambda batch: _fit_batch(observed, batch, cycle, period, fit), batches[done : done + CORES])
+    return fit.model_copy(update={"new_levels": np.vstack(levels)})
 
 
 @np.errstate(all="ignore")
@@ -95,7 +97,8 @@ def _batches(observed: Observed, steps: Floats, period: float | None) -> Iterato
 
 
 @np.errstate(all="ignore")
-def _fit_batch(observed: Observed, batch: _Batch, cycle: str, period: float | None, fit: Fit) -> None:
+def _fit_batch(observed: Observed, batch: _Batch, cycle: str, period: float | None, fit: Fit) -> Floats:
+    """Fills in its part of `fit`, and returns its new levels."""
     runs = Runs(np.append(0, np.cumsum(batch.stops - batch.starts)))
     rows = np.arange(runs.bounds[-1]) + runs.each(batch.starts - runs.bounds[:-1])
     times, values = observed.times[rows], observed.values[rows]
@@ -106,7 +109,8 @@ def _fit_batch(observed: Observed, batch: _Batch, cycle: str, period: float | No
     kinds = np.zeros(len(runs.sizes), int)
     for season in course.seasons:
         kinds |= season.present * int(season.cycle.kind)
-    places = observed.places[rows][batch.kept]
+    places = np.full(len(rows), -1)
+    places[batch.kept] = observed.places[rows][batch.kept]
     wanted = places >= 0
     found = {
         "expected": course.expected,
@@ -115,26 +119,33 @@ def _fit_batch(observed: Observed, batch: _Batch, cycle: str, period: float | No
         "halves": 2 * course.power.exponent,
         "shift": course.power.shift,
         "positive": course.positive,
-        "stretch": np.where(course.stretch, course.stretch + rows[0], 0),
         "kinds": runs.each(kinds),
     }
     for name, own in found.items():
-        getattr(fit, name)[places[wanted]] = own[batch.kept][wanted]
+        getattr(fit, name)[places[wanted]] = own[wanted]
+    fit.memory[batch.series] = course.memory
     if not batch.kept.start:
         fit.series_kinds[batch.series] = kinds
         for index, season in enumerate(season for season in course.seasons if season.cycle.kind == Kind.PERIOD):
             fit.periods[batch.series, index] = season.cycle.length * season.present
+    shifts = course.shifts
+    likeliest = np.lexsort((-shifts.size, shifts.runs))
+    likeliest = likeliest[wanted[shifts.places[likeliest]]]
+    likeliest = likeliest[np.diff(shifts.runs[likeliest], prepend=-1) > 0]
+    return np.column_stack([places[shifts.places], shifts.before, shifts.after])[likeliest]
 
 
 def _clock(observed: Observed, runs: Runs, times: Floats, values: Floats, step: float) -> Floats:
     if observed.zone == "UTC" and step >= DAY and np.all((times + HOUR) % DAY <= HOUR):
         return times + HOUR  # in summer, London's midnight is on the day before in UTC
-    if observed.unit != "date" or observed.zone not in (None, "UTC") or step > HOUR:
-        return local_times(times, observed.zone)
+    local = local_times(times, observed.zone)
+    has_own_summer = observed.zone not in (None, "UTC") and observed.zone[0] not in "+-"
+    if observed.unit != "date" or has_own_summer or step > HOUR:
+        return local
     longest = int(runs.sizes.argmax())
     own = slice(*runs.bounds[longest : longest + 2])
     zone = summer_time(times[own], values[own])
-    return times + summer_hour(times, zone) if zone else times
+    return local + summer_hour(times, zone) if zone else local
 
 
 def _cycles(

@@ -7,23 +7,24 @@ import numpy as np
 import pyarrow as pa
 
 from ...base.cache import CacheScope
+from ...base.texts import joined
 from ...base.values import Floats, Ints, Rows
 from ...base.wording import counted, listing
 from ...tables.calendar import local_times
 from ...tables.finding_time import series_columns
-from ...tables.moments import duration
+from ...tables.moments import Moments
 from ...tables.timeline import Time
 from ..band_flags import BandFlags
 from ..events import Events
-from ..explanations import Advice
-from ..rules.likely_codes import codes_in
-from .fit import FEWEST_VALUES, Fit
+from ..explanations import Advice, written
+from .cycles import Kind
+from .fit import FEWEST_VALUES, USUAL_THRESHOLD, Fit
 from .power import Power
 from .wording import cycles_named, occasions
 
-_LONG_EVENT = 3
+_LEVELS_NAMED = 3
+_MANY_EVENTS, _RESTLESS = 100, 0.005
 _CROWDED = 1.8
-_SECOND = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,18 +35,21 @@ class SeasonalFlags(BandFlags):
     @np.errstate(all="ignore")
     def band(self, name: str, rows: Rows, threshold: float) -> tuple[Floats, Floats]:
         fit = self.fits[name]
-        power, expected = self._power(name, rows), fit.expected[rows]
-        centre = power.of(expected)
-        lower = np.minimum(power.undone(centre - threshold * fit.below[rows].astype(float)), expected)
-        upper = np.maximum(power.undone(centre + threshold * fit.above[rows].astype(float)), expected)
+        power, expected = self._power(name, rows), self.expected(name, rows)
+        centre = power.of(fit.expected[rows])
+        lower = power.undone(centre - threshold * fit.below[rows].astype(float))
+        upper = power.undone(centre + threshold * fit.above[rows].astype(float))
         lower = np.where(fit.positive[rows], np.maximum(lower, 0), lower)
-        return np.fmax(lower, -np.inf), np.fmin(upper, np.inf)
+        if self.table[name].whole:  # the same values lie outside, and a cap leaves a count
+            lower, upper = np.ceil(lower), np.floor(upper)
+        return np.fmax(np.minimum(lower, expected), -np.inf) + 0.0, np.fmin(np.maximum(upper, expected), np.inf)
 
     def band_cache(self, name: str) -> CacheScope:
         return self.caches[name]
 
     def expected(self, name: str, rows: Rows) -> Floats:
-        return self.fits[name].expected[rows]
+        expected = self.fits[name].expected[rows]
+        return np.rint(expected) + 0.0 if self.table[name].whole else expected
 
     @np.errstate(all="ignore")
     def severity(self, name: str, rows: Ints) -> Floats:
@@ -55,13 +59,14 @@ class SeasonalFlags(BandFlags):
         scores = np.abs(errors) / np.where(errors < 0, fit.below[rows], fit.above[rows])
         return np.where(np.isinf(values), np.inf, np.fmax(scores, 0))
 
-    def stretches(self, name: str, rows: Ints) -> Ints:
-        return self.fits[name].stretch[rows]
+    def unjudged(self, name: str) -> int:
+        return sum(self._unjudged(name))
 
     def grounds(self, name: str, rows: Ints) -> pa.Array:
-        time, table = self._time, self.table
-        times = local_times(np.nan_to_num(time.values(table)[rows]), time.zone(table))
-        return occasions(times, self.fits[name].kinds[rows], time.unit(table), self.fits[name].steps)
+        time, table, fit = self._time, self.table, self.fits[name]
+        times = np.nan_to_num(time.values(table)[rows])
+        occasion = occasions(local_times(times, time.zone(table)), fit.kinds[rows], time.unit(table), fit.steps)
+        return joined(occasion, " (", written(times, Moments.of(table, time)), ")") if time.order_by else occasion
 
     def where(self, name: str) -> str:
         return "far from what is expected at their time"
@@ -78,14 +83,19 @@ class SeasonalFlags(BandFlags):
         elif (shared := cache.keep("per time", self._rows_per_time)) >= _CROWDED:
             crowded = f"About {shared:,.0f} rows share each time, and are judged as one series"
             yield Advice(f"{crowded}. If they are several, group them.")
-        short, untimed = cache.keep("unjudged", lambda: self._unjudged(name))
+        (short, untimed), fit = self._unjudged(name), self.fits[name]
+        judged = self.table[name].distribution.count - short - untimed
         if short:
-            yield Advice(f"Not judged, in a series of fewer than {FEWEST_VALUES}: {counted(short, 'value')} of {name}.")
+            few = f"Not judged, in a series of fewer than {FEWEST_VALUES}: {counted(short, 'value')} of {name}."
+            yield Advice(few, None if judged else "auto")
         if untimed:
-            yield Advice(f"Not judged, for want of a time: {counted(untimed, 'value')} of {name}.")
-        if short + untimed < self.table[name].distribution.count:
-            stretches = cache.keep(("said", self.step.params["threshold"], self.step.tail), lambda: self._worst(name))
-            yield Advice(f"{self._order(name)}, {name} has {self._cycles(name)}.{stretches}", minor=True)
+            yield Advice(f"Not judged, in rows with no time: {counted(untimed, 'value')} of {name}.")
+        if fit.forgone:
+            some = f" for {fit.forgone:,} of the series" * (len(fit.steps) > 1)
+            yield Advice(f"The earlier values of {name} are not used{some}: they lie too far from these rows in time.")
+        if judged:
+            cycles = f"I{time.order[1:]}, {name} has {self._cycles(name)}.{self._lacking(name)}"
+            yield Advice(cycles + self._levels(name) + self._caution(name, judged))
 
     @property
     def _time(self) -> Time:
@@ -100,15 +110,12 @@ class SeasonalFlags(BandFlags):
         return len(line.rows) / (int(np.count_nonzero(changes)) + 1)
 
     def _unjudged(self, name: str) -> tuple[int, int]:
-        unjudged, timed = np.isnan(self.fits[name].expected) & np.isfinite(self.values[name]), self.timeline.places >= 0
-        return int(np.sum(unjudged & timed)), int(np.sum(unjudged & ~timed))
+        def count() -> tuple[int, int]:
+            unjudged = np.isnan(self.fits[name].expected) & np.isfinite(self.values[name])
+            timed = self.timeline.places >= 0
+            return int(np.sum(unjudged & timed)), int(np.sum(unjudged & ~timed))
 
-    def _order(self, name: str) -> str:
-        time, steps = self._time, self.fits[name].steps
-        if not time.order_by:
-            return "In file order"
-        regular = time.unit(self.table) == "date" and steps.min() == steps.max() >= _SECOND
-        return f"By {time.name}" + (f", in steps of {duration(steps[0])}" if regular else "")
+        return self.band_cache(name).keep("unjudged", count)
 
     def _cycles(self, name: str) -> str:
         """Those that most of the series have."""
@@ -121,12 +128,38 @@ class SeasonalFlags(BandFlags):
         some = f"{counts[most]:,}" if len(found) > 1 else "each" if found[most] else "any"
         return cycles + f" in {some} of its {len(fit.steps):,} series" * (len(fit.steps) > 1)
 
-    def _worst(self, name: str) -> str:
-        rows = np.flatnonzero(self.indexed().mask([name]))
-        events = Events.of(self, name, rows[~np.isin(self.values[name][rows], codes_in(self.table[name].ordered))])
-        for worst in events.worst(1, _LONG_EVENT):
-            count = int(np.sum(events.sizes >= _LONG_EVENT))
-            opening = f"The worst of {count:,} unusual stretches" if count > 1 else "One unusual stretch"
-            group = f" in {self.groups.name(int(self.groups.codes[worst.rows[0]]))}" if self.step.group_by else ""
-            return f" {opening} is {worst.when}{group}, {worst.size}."
-        return ""
+    def _lacking(self, name: str) -> str:
+        cycle = self.step.params["cycle"]
+        if cycle in ("auto", "none") or np.all(self.fits[name].series_kinds & Kind[cycle.upper()]):
+            return ""
+        asked = "The cycle asked for" if cycle == "period" else f"A {cycle} cycle"
+        needs = "daily values over three months" if cycle == "monthly" else "three whole cycles, of two steps or more"
+        return f" {asked} needs {needs}."
+
+    def _levels(self, name: str) -> str:
+        levels, time = self.fits[name].new_levels, self._time
+        if not len(levels):
+            return ""
+        times, when = time.values(self.table), Moments.of(self.table, time)
+
+        def told(row: float, before: float, after: float) -> str:
+            old, new = self.table[name].notation.pair(before, after, 3)
+            group = f" in {self.groups.name(int(self.groups.codes[int(row)]))}" if self.step.group_by else ""
+            return f"from {old} to {new} ({when(times[int(row)])}{group})"
+
+        largest = levels[np.argsort(-np.ptp(levels[:, 1:], axis=1), kind="stable")[:_LEVELS_NAMED]]
+        named = listing(told(*level) for level in sorted(largest.tolist(), key=lambda level: times[int(level[0])]))
+        often = f"{len(levels):,} times, most of all " * (len(levels) > _LEVELS_NAMED)
+        return f" Its level shifts {often}{named}; a new level is not flagged."
+
+    def _caution(self, name: str, judged: int) -> str:
+        def count() -> int:
+            events = Events.of(self, name, np.flatnonzero(self.indexed().mask([name])))
+            return len(events.sizes) + len(self.fits[name].new_levels)
+
+        if (threshold := self.step.params["threshold"]) < USUAL_THRESHOLD:  # a low one flags much of any series
+            return ""
+        jumps = self.band_cache(name).keep(("jumps", threshold, self.step.tail), count)
+        if jumps < max(_MANY_EVENTS, _RESTLESS * judged):
+            return ""
+        return f" It jumps {jumps:,} times. If that is its nature, as with wind direction, this method is unsuited."

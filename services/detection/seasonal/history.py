@@ -11,6 +11,7 @@ from ..flags import Detection
 from ..settings import DetectorSettings
 
 _MOST_PER_SERIES, _FEWEST_PER_SERIES, _MOST_IN_ALL = 3000, 40, 60_000
+_FOR_A_SPREAD = 200
 
 
 class Readings(Value):
@@ -35,27 +36,29 @@ class Readings(Value):
         return array_bytes(self)
 
     @classmethod
-    def latest(cls, series: Ints, times: Floats, values: Floats) -> "Readings":
+    def latest(cls, series: Ints, times: Floats, values: Floats, needed: Floats) -> "Readings":
+        """`needed` says for each value how many of its series the cycles are taken from."""
         stops = np.cumsum(sizes := np.bincount(series))
         most = np.clip(_MOST_IN_ALL // max(int(np.count_nonzero(sizes)), 1), _FEWEST_PER_SERIES, _MOST_PER_SERIES)
-        kept = stops[series] - np.arange(len(series)) <= most
+        kept = stops[series] - np.arange(len(series)) <= np.minimum(np.maximum(needed, _FOR_A_SPREAD), most)
         return cls(series=series[kept].astype(np.int32), times=times[kept], values=values[kept])
 
-    def continued_by(self, slots: Ints, series: Ints, times: Floats) -> tuple[Ints, Ints]:
-        """Those that inform a table's series, and the series that each informs. `slots` map its groups to these.
+    def continued_by(self, slots: Ints, series: Ints, times: Floats) -> tuple[Ints, Ints, int]:
+        """Those that inform a table's series, the series that each informs, and how many series lie too far away.
 
-        A series that shares a time with the stored one is that series again, or another; one long after is new.
+        `slots` map the table's groups to these. At a time that both have, only the table's value counts.
         """
-        places, informed = [np.empty(0, int)], [np.empty(0, int)]
+        places, informed, forgone = [np.empty(0, int)], [np.empty(0, int)], 0
         codes, starts = np.unique(series, return_index=True)
         for code, new in zip(codes, np.split(times, starts[1:]), strict=False):
             start, stop = self.series.searchsorted([slots[code], slots[code] + 1])
             old = self.times[start:stop]
-            follows = len(old) and old[0] < new[-1] and new[0] - old[-1] <= old[-1] - old[0]
-            if follows and not np.any(new.take(new.searchsorted(old), mode="clip") == old):
-                places.append(np.arange(start, stop))
-                informed.append(np.full(stop - start, code))
-        return np.concatenate(places), np.concatenate(informed)
+            if len(old) and old[0] <= new[-1] and new[0] - old[-1] <= old[-1] - old[0]:
+                places.append(start + np.flatnonzero(new.take(new.searchsorted(old), mode="clip") != old))
+                informed.append(np.full(len(places[-1]), code))
+            else:
+                forgone += bool(len(old))
+        return np.concatenate(places), np.concatenate(informed), forgone
 
 
 class History(Detection):

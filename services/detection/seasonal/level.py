@@ -9,7 +9,8 @@ from ...base.values import Floats
 from .runs import Runs, at, midway, or_else
 from .season import Season
 
-_WIDE, _NEAR = 10, 3
+_WIDE, _NEAR = 10, 5
+_STEPS_ONWARD = 3
 _AT_AN_END = 1.25
 """Trend and season are less sure there too."""
 
@@ -22,8 +23,11 @@ class Level(NamedTuple):
     """From the values before to those after. At a shift of level, either side is right."""
 
 
-def level_of(runs: Runs, sound: Floats, slots: Floats, seasons: Sequence[Season]) -> Level:
-    """No value has a say in its own level. Each series weighs near against far neighbours by least squares."""
+def level_of(runs: Runs, values: Floats, sound: Floats, slots: Floats, seasons: Sequence[Season]) -> Level:
+    """Only the `sound` values have a say, and none in its own level.
+
+    Each series weighs near against far neighbours by least squares.
+    """
     before, after = runs.nearest(sound)
     left, right = at(sound, before), at(sound, after)
     back, ahead = np.maximum(slots - at(slots, before), 1), np.maximum(at(slots, after) - slots, 1)
@@ -47,7 +51,9 @@ def level_of(runs: Runs, sound: Floats, slots: Floats, seasons: Sequence[Season]
     jump = np.abs(runs.shifted(sides, 2) - runs.shifted(sides, -2))
     jump = np.fmax(jump, 1.5 * np.abs(level - sides))  # a little way off, the wider windows reach across it
     one_sided = np.isnan(left) | np.isnan(right)
-    slope = np.abs(midway(left, right) - wide)
+    # At an end the trend may bend, and carry the values away from the last sound one in steps that are all alike.
+    onward = runs.median(values - runs.shifted(values, -1), _STEPS_ONWARD) * np.fmin(np.fmin(back, ahead), _WIDE)
+    slope = np.fmax(np.abs(midway(left, right) - wide), 2 * np.abs(onward))
     return Level(level, doubt * np.where(one_sided, _AT_AN_END, 1), np.where(one_sided, slope, jump))
 
 

@@ -7,34 +7,32 @@ from ...tables.table import Table
 from ...tables.timeline import Time, timeline_of
 from ..rules.likely_codes import codes_in
 from ..settings import DetectorSettings
-from .fit import Observed
+from .fit import Fit, Observed
 from .history import History, Readings
 
 
-def latest_readings(step: DetectorSettings, table: Table, name: str) -> Readings:
-    def compute() -> Readings:
-        _, series, times, values = _along_time(step, table, name)
-        ungrouped = len(table.groups(step.group_by).labels) if step.group_by else 1
-        kept = ~np.isnan(values) & (series < ungrouped)
-        return Readings.latest(series[kept], times[kept], values[kept])
-
-    return table[name].cache.keep(("latest", timeline_of(table, Time.of(step.params), step.group_by).key), compute)
+def latest_readings(step: DetectorSettings, table: Table, name: str, fit: Fit) -> Readings:
+    _, series, times, values = _along_time(step, table, name)
+    ungrouped = len(table.groups(step.group_by).labels) if step.group_by else 1
+    kept = ~np.isnan(values) & (series < ungrouped)
+    needed = fit.memory[np.cumsum(np.diff(series, prepend=-1) > 0) - 1]
+    return Readings.latest(series[kept], times[kept], values[kept], needed[kept])
 
 
-def observed(step: DetectorSettings, table: Table, name: str, history: History | None) -> Observed:
-    time = Time.of(step.params)
+def observed(step: DetectorSettings, table: Table, name: str, history: History) -> Observed:
+    time, forgone = Time.of(step.params), 0
     rows, series, times, values = _along_time(step, table, name)
-    if history and name in history.latest and history.unit == time.unit(table):
+    if name in history.latest and history.unit == time.unit(table):
         past = history.latest[name]
         slots = table.groups(step.group_by).slots(history.groups) if step.group_by else np.zeros(1, int)
-        places, informed = past.continued_by(slots, series, times)
+        places, informed, forgone = past.continued_by(slots, series, times)
         if len(places):
             rows, series = np.append(np.full(len(places), -1), rows), np.append(informed, series)
             times, values = np.append(past.times[places], times), np.append(past.values[places], values)
             order = np.lexsort((times, series))
             rows, series, times, values = rows[order], series[order], times[order], values[order]
     bounds = np.append(np.flatnonzero(np.diff(series, prepend=-1)), len(rows))
-    return Observed(times, values, bounds, time.unit(table), time.zone(table), rows, table.size)
+    return Observed(times, values, bounds, time.unit(table), time.zone(table), rows, table.size, forgone)
 
 
 def _along_time(step: DetectorSettings, table: Table, name: str) -> tuple[Ints, Ints, Floats, Floats]:

@@ -16,6 +16,8 @@ _SCORES = np.array([NormalDist().inv_cdf(0.5 + share / 2) for share in _SHARES])
 # Set on the development series and the clean ones of benchmarks/seasonal.py.
 _FAR_SHARES, _BEYOND = (0.75, 0.96), 18
 """The spread goes by the size that all but so many errors stay within: real errors have long tails."""
+_LONGEST_TAIL, _TO_TELL_A_TAIL = 1.3, 1000
+"""The most that a long tail widens the spread, and the number of errors that give it half its say."""
 _MARGIN = 11
 """Over n, is the share by which the spread of n errors widens, since it may be short by chance."""
 _FEW_CYCLES, _FEW_CYCLES_IN_SAMPLE = 1.5, 4
@@ -24,9 +26,9 @@ _GROSS, _MOST_GROSS = 8, 0.15
 """Errors so many times the usual one are set aside, up to this share."""
 _SHORT_SIDE = 0.9
 """The least that one side's spread may be of both sides'."""
-_CYCLES_EACH_SIDE, _ROWS_EACH_SIDE, _PRIOR_COUNT = 30, 20, 6
+_CYCLES_EACH_SIDE, _ROWS_EACH_SIDE, _PRIOR_COUNT = 30, 12, 3
 _HEIGHTS, _AT_A_HEIGHT, _STILL = 4, 500, 0.55
-_LARGEST_SIZE = 2.5
+_LARGEST_SIZE = 1.8
 _NARROWING = 0.7
 """A band that is too narrow by chance costs more than one that is too wide, so it narrows by only this much."""
 
@@ -90,7 +92,11 @@ def spread_of(runs: Runs, errors: Floats, outline: Outline, *, local: bool) -> S
     counts = runs.count(~np.isnan(relative))
     far = np.clip(1 - _BEYOND / counts, *_FAR_SHARES)
     sides = (usual_error(runs, without(relative, other), far) for other in (relative > 0, relative < 0))
-    spread = Spread(*sides).at_least(_SHORT_SIDE * usual_error(runs, relative, far))
+    both = usual_error(runs, relative, far)
+    spread = Spread(*sides).at_least(_SHORT_SIDE * both)
+    if local:  # errors that thin out more slowly than a bell curve's go on doing so beyond that share
+        tail = np.clip(or_else(both / usual_error(runs, relative, 0.5), 1.0), 1, _LONGEST_TAIL)
+        spread = spread.times(tail ** runs.each(counts / (counts + _TO_TELL_A_TAIL)))
     cycles = [np.where(s.present, runs.sizes / s.rows, np.inf) for s in seasons if not s.cycle.smoothing]
     few_cycles = (_FEW_CYCLES if local else _FEW_CYCLES_IN_SAMPLE) / np.min(cycles, axis=0, initial=np.inf) ** 2
     return spread.times(shape * runs.each((1 + _MARGIN / counts) * (1 + few_cycles)))

@@ -11,10 +11,11 @@ from ..workspace import OpenAnalysis
 
 _UNDONE: dict[str, dict[str, Any]] = {
     "full_range": {"zoom": None},
-    "series": {"period": None},
+    "series": {"period": None, "events": 0},
     "test_rows": {"selected": ()},
 }
 """What a change of each setting makes pointless."""
+_UNZOOMED: dict[str, Any] = {"zoom": None, "period": None, "events": 0}
 
 
 def view(opened: OpenAnalysis, name: str, value: Any) -> Analysis:
@@ -24,7 +25,9 @@ def view(opened: OpenAnalysis, name: str, value: Any) -> Analysis:
 def show_column(opened: OpenAnalysis, value: str) -> Analysis:
     """Two tabs are about no one column, and make way."""
     tab = opened.analysis.view.tab
-    return opened.analysis.viewing(column=value, tab="distribution" if tab in ("columns", "scores") else tab, zoom=None)
+    return opened.analysis.viewing(
+        column=value, tab="distribution" if tab in ("columns", "scores") else tab, **_UNZOOMED
+    )
 
 
 def show_step(opened: OpenAnalysis, index: int) -> Analysis:
@@ -34,7 +37,7 @@ def show_step(opened: OpenAnalysis, index: int) -> Analysis:
         return opened.analysis.viewing(whole=True) if index >= 0 else opened.analysis
     if column in steps[index].columns:
         return opened.analysis.viewing(step=index, whole=False, column=column)
-    return opened.analysis.viewing(step=index, whole=False, column=None, zoom=None)
+    return opened.analysis.viewing(step=index, whole=False, column=None, **_UNZOOMED)
 
 
 def walk(opened: OpenAnalysis, by: Literal[-1, 1]) -> Analysis:

@@ -2,11 +2,21 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from outlierlab.components.figures.series import series_caption
+from outlierlab.components.figures.look import Look
+from outlierlab.components.figures.series import series_caption, series_figure
 from outlierlab.components.ids import Id
+from outlierlab.services.engine import pipeline
+from outlierlab.services.reading.options import ReadOptions
 from outlierlab.services.recipes.analysis import View
+from outlierlab.services.recipes.options import recipe_from_options
+from outlierlab.services.recipes.recipe import Decision
+from outlierlab.services.summaries.compare import alternatives
 from outlierlab.services.summaries.focus import Focus
+from outlierlab.services.summaries.remarks import remarks
+from outlierlab.services.summaries.rows import headings
+from outlierlab.services.summaries.sentences import summary
 from outlierlab.services.summaries.series import series
+from outlierlab.services.tables.files import open_table
 from tests.page import Page
 from tests.services.detection.seasonal.examples import hourly, monthly, outcome_of, spiked
 
@@ -70,3 +80,58 @@ def test_the_caption_names_the_events():
 
 def test_a_zoom_on_another_time_column_is_ignored():
     assert len(series(Focus(outcome_of(monthly()), View(period=(3, 40)))).values.times) == 120
+
+
+def remarked(outcome):
+    return " ".join(remark.text for remark in remarks(Focus(outcome, View()), None))
+
+
+@pytest.mark.parametrize("zone", ["America/New_York", "Asia/Kolkata"])
+def test_times_with_offsets_keep_to_the_files_clock(tmp_path, zone):
+    spiked(hourly(14, tz=zone), [200]).drop(columns="truth").to_csv(tmp_path / "in.csv", index=False)
+    table = open_table(tmp_path / "in.csv", ReadOptions())
+    ((event, _),) = series(Focus(pipeline.fit(recipe_from_options(table, method="seasonal"), table), View())).events
+    assert event.when == "9 Jan 2024 08:00"
+
+
+def test_utc_and_quarters_are_named():
+    assert series(Focus(outcome_of(spiked(hourly(tz="UTC"), [200])), View())).events[0].event.when.endswith("08:00 UTC")
+    assert series(Focus(outcome_of(spiked(monthly(240)[::3], [35], 3)), View())).events[0].event.when == "2008 Q4"
+
+
+def test_the_remark_and_the_plot_agree_on_the_worst_event_after_a_decision():
+    shops = [spiked(hourly(), [200], 4).assign(shop="a"), spiked(hourly(), range(696, 726), 0.5).assign(shop="b")]
+    outcome = outcome_of(pd.concat(shops, ignore_index=True))
+    kept = outcome.recipe.but(decisions=[Decision(row=2050, verdict="keep")], decided_on=outcome.source.fingerprint)
+    outcome = pipeline.fit(kept, outcome.source)
+    shown = series(Focus(outcome, View()))
+    event = shown.events[0].event
+    assert (shown.group, len(event.rows), shown.kept.rows.tolist()) == ("b", 29, [2050])
+    assert f"The worst event is {event.when} in b: {event.extent}." in remarked(outcome)
+
+
+def test_every_event_can_be_reached():
+    outcome = outcome_of(spiked(hourly(), range(100, 1300, 170)))
+    pages = [series(Focus(outcome, View(events=first))).events for first in (0, 3, 6)]
+    assert sorted(event.rows[0] for page in pages for event, _ in page) == list(range(100, 1300, 170))
+
+
+def test_the_headline_says_when_nothing_could_be_judged():
+    states = pd.concat([monthly(7, n).assign(state=f"s{n}") for n in range(48)])
+    assert summary(Focus(outcome_of(states), View())) == "None of the 336 values in value could be judged."
+
+
+def test_test_rows_are_said_to_inform_each_other():
+    assert "test rows inform each other" in remarked(outcome_of(monthly(), test_size=0.3))
+
+
+def test_rows_begin_with_their_time_and_compare_lists_the_methods_along_time():
+    focus = Focus(outcome_of(spiked(monthly(), [50])), View())
+    assert [heading.text for heading in headings(focus).values()][:2] == ["Row", "time"]
+    assert {"seasonal", "hampel"} <= {result.rule.name for result in alternatives(focus).rules}
+
+
+def test_no_line_crosses_a_gap():
+    drawn = series_figure(series(Focus(outcome_of(hourly().drop(range(300, 600))), View())), Look())
+    traces = {trace["name"]: trace for trace in drawn["data"]}
+    assert [np.isnan(traces[name]["y"]).sum() for name in ("Values", "Expected", "Accepted band")] == [1, 1, 2]

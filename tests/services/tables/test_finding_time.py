@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from outlierlab.services.frames.conversion import table_of
+from outlierlab.services.recipes.options import recipe_from_options
 from outlierlab.services.tables.finding_time import find_time, series_columns
 from outlierlab.services.tables.timeline import Time
 
@@ -12,7 +13,11 @@ SPELLINGS = [
     (MONTHS, {"Year": MONTHS.year, "Month": MONTHS.month}),
     (MONTHS, {"month": MONTHS.strftime("%B"), "year": MONTHS.year}),
     (MONTHS, {"Year Built": MONTHS.year - 30, "Mo Sold": MONTHS.month, "Yr Sold": MONTHS.year}),
-    *((MONTHS, {"p": MONTHS.strftime(form)}) for form in ("%Y-%m", "%b %Y", "%Y %b", "%YM%m", "%m/%Y")),
+    *((MONTHS, {"p": MONTHS.strftime(form)}) for form in ("%Y-%m", "%b %Y", "%Y %b", "%YM%m", "%m/%Y", "%b-%y")),
+    (MONTHS, {"period": MONTHS.year * 100 + MONTHS.month}),
+    (WEEKS, {"date": WEEKS.strftime("%Y%m%d").astype(int)}),
+    (WEEKS, {"year": WEEKS.isocalendar().year.to_numpy(int), "week": WEEKS.isocalendar().week.to_numpy(int)}),
+    *((HOURS, {"timestamp": HOURS.as_unit(unit).astype("int64")}) for unit in ("s", "ms")),
     (QUARTERS, {"year": QUARTERS.year, "quarter": QUARTERS.quarter}),
     (QUARTERS, {"year": QUARTERS.year, "qtr": [f"Q{q}" for q in QUARTERS.quarter]}),
     (QUARTERS, {"p": [f"{t.year} Q{t.quarter}" for t in QUARTERS]}),
@@ -37,6 +42,21 @@ def test_a_number_can_be_the_time(times, unit):
 @pytest.mark.parametrize("name", ["time", "Year Built", "month", "price"])
 def test_a_measurement_is_not_the_time(name):
     assert find_time(table_of(pd.DataFrame({name: np.random.default_rng(0).integers(1900, 2000, 60)}))) == Time()
+
+
+def test_a_month_and_a_day_without_a_year_count_the_days():
+    days = pd.date_range("2019-05-01", periods=90)
+    table = table_of(pd.DataFrame({"Month": days.month, "Day": days.day, "value": 1.5}))
+    assert find_time(table).values(table).tolist() == days.day_of_year.tolist()
+
+
+def test_days_without_a_year_are_not_taken_for_years():
+    assert find_time(table_of(pd.DataFrame({"p": pd.date_range("2019-07-01", periods=60).strftime("%b-%d")}))) == Time()
+
+
+def test_hampel_finds_the_time_too():
+    table = table_of(pd.DataFrame({"year": MONTHS.year, "month": MONTHS.month, "value": 1.5}))
+    assert Time.of(recipe_from_options(table, method="hampel").steps[0].params) == Time("year", "month")
 
 
 def test_the_columns_that_tell_series_apart_are_found():

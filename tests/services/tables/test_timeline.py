@@ -51,7 +51,7 @@ def test_a_night_of_minutes_is_joined_and_its_clock_is_no_longer_checked(tmp_pat
     np.testing.assert_array_equal(
         series(page.opened.focus).values.times, times.drop(30).dt.as_unit("ms").astype("int64")
     )
-    assert "for want of a time: 1 value" in page.text(Id.REMARKS)
+    assert "in rows with no time: 1 value" in page.text(Id.REMARKS)
 
 
 def test_equal_times_are_spaced_in_file_order():
@@ -69,7 +69,7 @@ def test_a_column_that_is_no_clock_is_not_joined(others):
 
 @pytest.mark.parametrize(
     ("others", "message"),
-    [({"Date": 20260301}, "Time can be joined only to dates"), ({"Time": "noon"}, "Time does not hold times of day")],
+    [({"Date": 46_082}, "Time can be joined only to dates"), ({"Time": "noon"}, "Time does not hold times of day")],
 )
 def test_a_time_of_day_that_cannot_be_used_is_refused(others, message):
     data = METER.assign(Time="13:00").assign(**others)

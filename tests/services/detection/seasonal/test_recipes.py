@@ -12,6 +12,9 @@ from outlierlab.cli import main
 from outlierlab.services.base.runner import Runner
 from outlierlab.services.detection.seasonal import fitting
 from outlierlab.services.engine import pipeline
+from outlierlab.services.frames.conversion import table_of
+from outlierlab.services.summaries.methods import methods_paragraph
+from outlierlab.services.summaries.outline import outline
 from tests.services.detection.seasonal.examples import flagged, hourly, monthly, outcome_of, said, spiked
 
 FILLED = {"method": "seasonal", "columns": "value", "handling": "impute", "fill": "expected"}
@@ -90,3 +93,54 @@ def test_a_long_fit_can_travel_and_reports_progress():
     found = pipeline.fit(outcome.recipe, outcome.source, Elsewhere()).stages[0].flagged
     assert np.flatnonzero(found).tolist() == flagged(series) == [300]
     assert shares
+
+
+def applied(old, new):
+    fitted = outcome_of(old).fitted("old.csv")
+    return " ".join(outline(pipeline.apply(fitted, table_of(new.drop(columns="truth"))), fitted))
+
+
+@pytest.mark.parametrize("shared", [1, 30])
+def test_rows_that_overlap_the_saved_past_still_have_it(shared):
+    series = spiked(hourly(), [1310], 0)
+    new = series[1296 - shared :]
+    assert changed(new, outlierlab.fit(series[:1296], **FILLED).apply(new)) == [14 + shared]
+
+
+def test_a_new_file_of_zeros_is_told_as_a_new_level():
+    series = hourly(12)
+    assert "to 0 (26 Feb 2024 00:00); a new level" in applied(series[:1344], series[1344:].assign(value=0.0))
+
+
+def test_a_past_that_is_too_far_away_is_said_to_be_unused():
+    assert "earlier values of value are not used" in applied(hourly(), hourly(start="2025-01-06"))
+
+
+@pytest.mark.parametrize(("series", "kept"), [(hourly(30), 1680), (monthly(400), 200)])
+def test_a_saved_fit_keeps_only_the_values_that_it_needs(series, kept):
+    (step,) = outlierlab.fit(series, **FILLED).fitted.steps
+    assert step.detection.latest["value"].values.tolist() == series["value"].tail(kept).tolist()
+
+
+@pytest.mark.parametrize(("method", "again"), [("seasonal", True), ("hampel", True), ("iqr", False)])
+def test_the_methods_paragraph_says_what_is_estimated_again(method, again):
+    assert (
+        "again with the test rows" in methods_paragraph(outcome_of(monthly(), method=method, test_size=0.3))
+    ) == again
+    assert ("again with these rows" in methods_paragraph(outcome_of(monthly(), method=method), "old.csv")) == again
+
+
+@pytest.mark.parametrize("options", [{"handling": "cap"}, FILLED])
+def test_counts_stay_whole(options):
+    series = spiked(hourly(), [300, 900]).round({"value": 0})
+    result = outlierlab.clean(series, **{"method": "seasonal", "columns": "value"} | options)
+    assert changed(series, result) == [300, 900]
+    assert (result["value"] % 1 == 0).all()
+
+
+def test_the_command_can_do_without_the_groups(tmp_path, capsys):
+    pd.concat([monthly(seed=n).assign(shop=f"s{n}") for n in range(3)]).to_csv(tmp_path / "in.csv", index=False)
+    command = ["clean", str(tmp_path / "in.csv"), "-o", str(tmp_path / "out.csv"), "--method", "seasonal"]
+    assert main([*command, "--no-groups"]) == 0
+    assert "group by shop" in capsys.readouterr().err
+    assert main([*command, "--no-groups", "--group-by", "shop"]) == 2

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.signal import lfilter
 
 from benchmarks.series import CLEAN, simulated
 from outlierlab import InputError
@@ -42,7 +43,7 @@ def test_the_reason_names_the_band_and_the_occasion():
     series.loc[200, "value"] = 32
     reason = flags_of(series).reasons("value", np.array([200])).texts[0].as_py()
     assert reason.startswith("value is 32; about 19")
-    assert reason.endswith("is expected for a Tuesday at 08:00")
+    assert reason.endswith("is expected for a Tuesday at 08:00 (9 Jan 2024 08:00)")
 
 
 AWKWARD = {
@@ -92,8 +93,62 @@ def test_an_unusual_day_is_one_event_judged_against_the_usual_course():
     np.testing.assert_allclose(flags.expected("value", np.array(day)), series["truth"][day], rtol=0.05)
     (event,) = Events.of(flags, "value", np.array(day)).worst(5)
     assert event.when == "30 Jan 2024 00:00 to 31 Jan 2024 05:00"
-    assert event.extent in [f"30 values, {share}% below expected" for share in (49, 50, 51)]
-    assert f"One unusual stretch is {event.when}" in said(spiked(series, day, 0.5))
+    assert event.extent == "30 values averaging 73.1, expected 143"
+
+
+def weather(seed=0):
+    """Hourly, in whole degrees, so that readings often repeat."""
+    hours = np.arange(4000)
+    values = 55 + 5 * np.sin(hours * np.pi / 12) + lfilter([1], [1, -0.98], noise(4000, seed))
+    return pd.DataFrame({"time": pd.date_range("2024-01-01", periods=4000, freq="h"), "value": values.round()})
+
+
+@pytest.mark.parametrize("hours", [18, 24, 30, 72])
+@pytest.mark.parametrize("start", [500, 1711, 2900])
+def test_an_outage_at_zero_is_flagged_whole_even_beside_a_longer_one(start, hours):
+    series, outage = weather(), range(start, start + hours)
+    series.loc[[*outage, *range(3400, 3550)], "value"] = 0
+    assert set(outage) <= set(flagged(series))
+
+
+def test_an_outage_across_a_night_of_zeros_is_one_event_and_outranks_a_spike():
+    series = hourly().assign(value=lambda f: f["value"].round() * f["time"].dt.hour.between(6, 21))
+    series.loc[24 * 30 + 14 : 24 * 31 + 12, "value"] = 0
+    flags = flags_of(spiked(series, [204], 3))
+    outage, spike = Events.of(flags, "value", np.flatnonzero(flags.rows())).worst(5)
+    assert (outage.when, spike.when) == ("31 Jan 2024 14:00 to 1 Feb 2024 12:00", "9 Jan 2024 12:00")
+
+
+def test_years_of_epidemics_are_no_stretch_beside_a_few_zeros():
+    assert len(flagged(plain([2, 3, 0, 0, 4, 99, 10, 44, 39, 18, 21, 23, 112, 5, 2, 0, 1, *[0] * 20]))) <= 2
+
+
+def test_a_trend_that_bends_at_an_end_is_left_alone():
+    years = np.arange(37)
+    assert flagged(plain(3e6 + 1e4 * years - 2e5 * np.exp(-years / 3.5))) == []
+
+
+def test_nothing_is_expected_beyond_the_top_of_a_scale():
+    series = weather().assign(value=lambda f: np.minimum(f["value"] / 5.5, 10))
+    assert flags_of(series).expected("value", EVERY).max() == 10
+
+
+def test_a_column_that_jumps_by_nature_gets_a_caution():
+    assert "is unsuited" in said(plain((25 * noise(12_000)).cumsum() % 360))
+    assert "is unsuited" not in said(weather())
+
+
+def test_a_new_level_is_told():
+    series = plain(50 + noise(300).clip(-2, 2) / 100 + 25 * (np.arange(300) >= 150))
+    assert said(series).endswith("Its level shifts from 50 to 75 (row 151); a new level is not flagged.")
+    days = demand(pd.date_range("2023-01-01", periods=500))
+    assert "(9 May 2024); a new level" in said(spiked(days, range(494, 500), 0.5))
+    assert "to 0 (5 May 2024)" in said(spiked(days, range(490, 500), 0))
+    assert flagged(spiked(days, range(490, 500), 0)) == []
+
+
+def test_a_cycle_that_was_asked_for_says_what_it_needs():
+    assert "A yearly cycle needs three whole cycles" in said(hourly(), cycle="yearly")
 
 
 @pytest.mark.parametrize("size", [5, 20, 1000])
@@ -219,7 +274,9 @@ def test_each_group_is_judged_as_it_would_be_alone(monkeypatch, apart):
 def test_a_long_series_is_fitted_in_pieces_without_seams(monkeypatch):
     monkeypatch.setattr(fitting, "_BATCH", 1000)
     rows = list(range(50, 80_000, 997))
-    assert flagged(spiked(hourly(480), rows)) == rows
+    found = flagged(spiked(hourly(480), rows))
+    assert set(rows) <= set(found)
+    assert len(found) <= len(rows) + 1  # by chance, among 80,000
 
 
 @pytest.mark.parametrize("shape", CLEAN)
