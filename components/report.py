@@ -108,7 +108,8 @@ def _step(facts: StepFacts) -> _Step:
         plots.append(_Plot(f"{extra.name} within each {extra.by}.", "Boxplots by group", drawn))
     elif isinstance(extra, Expectations):
         drawn = _drawn(partial(expected_figure, extra), lambda _: 340)
-        plots.append(_Plot(f"{extra.name} against its expected value.", "Scatter plot with the usual range", drawn))
+        caption = f"{extra.name} against its expected value."
+        plots.append(_Plot(caption, "Scatter plot with the usual range", drawn, tuple(extra.reasons())))
     elif extra is not None:
         plots.append(_Plot(series_caption(extra), "Time plot", _drawn(partial(series_figure, extra), lambda _: 300)))
     rows = [_column_row(column, bool(facts.step.group_by)) for column in facts.columns]

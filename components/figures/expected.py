@@ -52,28 +52,13 @@ def _band(shown: Expectations, look: Look) -> list[Attributes]:
     x, lower, expected, upper = shown.band
     if shown.across.levels:
         x, (lower, expected, upper) = (x[:, None] + [-0.5, 0.5]).ravel(), np.repeat([lower, expected, upper], 2, axis=1)
-    line: Attributes = {
-        "type": "scatter",
-        "mode": "lines",
-        "hoverinfo": "skip",
-        "x": _x(shown.across, x),
-        "line": {"width": 0},
-    }
+    line: Attributes = {"type": "scatter", "mode": "lines", "hoverinfo": "skip", "x": _x(shown.across, x)}
+    low, middle, high = (line | {"y": running_off(shown.up, y)} for y in (lower, expected, upper))
+    name, fill = "Range of most rows" if shown.across.name else "Usual range", tint(look.faint, 0.2)
     return [
-        line | {"y": running_off(shown.up, lower), "showlegend": False},
-        line
-        | {
-            "y": running_off(shown.up, upper),
-            "name": "Usual range",
-            "fill": "tonexty",
-            "fillcolor": tint(look.faint, 0.2),
-        },
-        line
-        | {
-            "y": running_off(shown.up, expected),
-            "name": "Expected",
-            "line": {"color": look.faint, "width": 1.5 * look.size},
-        },
+        low | {"line": {"width": 0}, "showlegend": False},
+        high | {"line": {"width": 0}, "name": name, "fill": "tonexty", "fillcolor": fill},
+        middle | {"line": {"color": look.faint, "width": 1.5 * look.size}, "name": "Expected"},
     ]
 
 
@@ -108,6 +93,11 @@ def _points(shown: Expectations, points: Points, name: str, marker: Attributes, 
     for beyond in (False, True):
         if len(own := np.flatnonzero((shapes != "") == beyond)):
             placed = Points(points.rows[own], _x(shown.across, points.x[own]), shown.up.placed(points.y[own]))
-            style = marker | {"symbol": [shape + hollow for shape in shapes[own]]} if beyond else marker
-            traces.append(row_points(placed, name, style, [texts[at] for at in own]) | {"showlegend": not beyond})
+            triangles = {
+                "symbol": [shape + hollow for shape in shapes[own]],
+                "size": marker["size"] + 4,
+                "opacity": 0.9,
+            }
+            trace = row_points(placed, name, marker | triangles if beyond else marker, [texts[at] for at in own])
+            traces.append(trace | {"showlegend": not traces})
     return traces

@@ -76,10 +76,15 @@ class BandFlags(FencedFlags):
     def explain(self, row: Ints, shown: str) -> tuple[str, list[Driver]]:
         flagged = [name for name in self.step.columns if self.at(name, row)[0]]
         flagged.sort(key=lambda name: -self.severity(name, row)[0])
-        judged = [shown] if shown in self.step.columns and np.isfinite(self.values[shown][row][0]) else []
-        lines = [f"{self.expectations(name, row)[0]}." for name in flagged[:MOST_DRIVERS] or judged]
-        more = [f"It is flagged in {len(flagged):,} columns in all."] * (len(flagged) > MOST_DRIVERS)
-        return " ".join(["This step finds nothing unusual in it."] * (not flagged) + lines + more), []
+        if flagged:
+            more = [f"It is flagged in {len(flagged):,} columns in all."] * (len(flagged) > MOST_DRIVERS)
+            return " ".join([*(f"{self.expectations(name, row)[0]}." for name in flagged[:MOST_DRIVERS]), *more]), []
+        worst = [name for name, blamed in zip(self.step.columns, self.to_blame(row), strict=True) if blamed[0]]
+        own = [shown] * (shown in self.step.columns and not np.isnan(self.values[shown][row][0]))
+        lines = [f"{self.expectations(name, row)[0]}." for name in own]
+        for name in set(worst) - {shown}:
+            lines.append(f"A mark would fall on {name}, which fits least well: {self.expectations(name, row)[0]}.")
+        return " ".join(["This step finds nothing unusual in it.", *lines]), []
 
     def expectations(self, name: str, rows: Ints) -> pa.Array:
         """As in "fare is 512; about 30 (8 to 120) is expected". The range is the band."""

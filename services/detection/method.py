@@ -13,5 +13,10 @@ class Method:
     """Whether a menu shows it at once, and not under "More"."""
     parameters: tuple[Parameter, ...] = ()
 
+    @property
+    def means(self) -> str:
+        """Completes "... by"."""
+        return self.label
+
     def check(self, params: Params) -> None:
         """Raises InputError for parameters that are each valid but do not fit together."""

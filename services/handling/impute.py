@@ -20,7 +20,7 @@ from .neighbours import from_neighbours
 FILL = Parameter(
     "fill",
     "Fill with",
-    "Learned from the values that were not flagged.",
+    "What takes the place of a flagged value.",
     "median",
     kind="choice",
     choices={
@@ -29,7 +29,7 @@ FILL = Parameter(
         "mode": "Most frequent value",
         "constant": "A constant",
         "expected": "The expected value",
-        "corrected": "The slip undone, or else the expected value",
+        "corrected": "The slip undone, if one is named",
         "knn": "Similar rows (nearest neighbours)",
         "interpolate": "A line between neighbours in time",
     },

@@ -1,5 +1,6 @@
 """A column against what is expected of it, or against any other column, thinned to what a screen can show."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -7,6 +8,8 @@ import numpy as np
 
 from ..base.values import Floats, Ints
 from ..base.wording import counted
+from ..detection.band_flags import BandFlags
+from ..detection.rules.shape import DEFAULT_THRESHOLD
 from ..stats.distribution import Distribution
 from ..stats.sorted_values import SortedValues
 from ..tables.column import Column
@@ -65,6 +68,8 @@ class Expectations:
     """The worst come first."""
     selected: Ranges
     note: str
+    reasons: Callable[[], list[str]]
+    """For the worst few."""
 
     @property
     def worst(self) -> Ranges:
@@ -75,13 +80,16 @@ def expectations(focus: Focus) -> Expectations:
     stage, view = focus.stage, focus.view
     name = focus.column if focus.column in focus.step.columns else focus.step.columns[0]
     table, flags = stage.table, stage.flags
+    assert isinstance(flags, BandFlags)
     values, choices = table[name].values, [n for n, c in table.columns.items() if n != name and _plottable(c)]
     rows = drawn_rows(table.size, _BAND_ROWS)
     rows = rows[~np.isnan(values[rows])]
     flagged = stage.flagged_cells(name)
     worst = flagged[np.argsort(-flags.severity(name, flagged), kind="stable")[:MOST_POINTS]]
     usual = flags.expected(name, np.append(rows, worst))
-    up = _axis(focus, name, values[np.append(rows, worst)], usual)
+    # The axis has room for a typical band, but does not follow the threshold.
+    typical = np.sort(flags.band(name, rows, DEFAULT_THRESHOLD))[:, len(rows) // 2 :][:, :1]
+    up = _axis(focus, name, values[np.append(rows, worst)], np.append(usual, typical))
     if view.against in choices:
         across = _across(focus, table[view.against], rows, worst, usual[: len(rows)])
     else:
@@ -106,12 +114,28 @@ def expectations(focus: Focus) -> Expectations:
     notes = [f"The dots are {len(dots):,} of the unflagged values."] * (len(rows) > _DOTS)
     if len(flagged) > len(worst):
         notes.append(f"The worst {len(worst):,} of the {len(flagged):,} flagged values are marked.")
+    if across.places is not None and np.isnan(across.places[:-1]).any():
+        notes.append(f"These are {len(across.levels)} of its {len(across.places) - 1:,} values.")
     if hidden := int(np.isnan(xs(worst)).sum()):
-        notes.append(f"Not shown, for want of a place on this axis: {counted(hidden, 'flagged value')}.")
+        notes.append(f"Not shown, having no place on this axis: {counted(hidden, 'flagged value')}.")
+    drawn = points(np.append(dots, worst))
+    if any(
+        np.any((at < axis.edges[0]) | (at > axis.edges[-1]))
+        for at, axis in ((drawn.y, up), (drawn.x, across.axis))
+        if axis
+    ):
+        notes.append("Triangles lie beyond the axes; Full range shows them.")
     banded = rows if across.name else np.union1d(rows, worst)
     band = _band(xs(banded), ranges(banded), across)
     selected = ranges(table.positions(row - 1 for row in view.selected))
-    return Expectations(name, across, up, choices, band, points(dots), ranges(worst), selected, " ".join(notes))
+
+    def reasons() -> list[str]:
+        said = zip(table.rows[worst].tolist(), flags.expectations(name, worst[:_WORST]).to_pylist(), strict=False)
+        return [f"Row {row + 1:,}: {reason}." for row, reason in said]
+
+    return Expectations(
+        name, across, up, choices, band, points(dots), ranges(worst), selected, " ".join(notes), reasons
+    )
 
 
 def _plottable(column: Column) -> bool:
@@ -146,7 +170,9 @@ def _across(focus: Focus, column: Column, rows: Ints, worst: Ints, expected: Flo
     shown = list(dict.fromkeys([*groups.codes[worst[: _MOST_LEVELS // 2]].tolist(), *commonest.tolist()]))[
         :_MOST_LEVELS
     ]
-    shown.sort(key=lambda code: np.median(own) if len(own := expected[codes == code]) else np.inf)
+    shown.sort()
+    if not all(groups.name(code)[:1].isdigit() for code in shown[:-1]):  # such as 2001-2, which have their own order
+        shown.sort(key=lambda code: np.median(own) if len(own := expected[codes == code]) else np.inf)
     places = np.full(len(groups.sizes), np.nan)
     places[shown] = np.arange(len(shown))
     return Across(column.name, levels=tuple(map(groups.name, shown)), places=places)

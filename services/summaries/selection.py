@@ -59,7 +59,7 @@ def selection(focus: Focus) -> Selection | None:
 
 def _explanation(focus: Focus, stage: Preview, row: int) -> Explanation:
     step, position = stage.step, stage.table.positions([row])
-    name = f"Step {stage.index + 1}: {step.treatment.label}, by {step.detector.label}" if focus.whole else ""
+    name = f"Step {stage.index + 1}: {step.treatment.label}, by {step.detector.means}" if focus.whole else ""
     if not len(position):
         return Explanation(name, "An earlier step removed the row.")
     why, drivers = stage.flags.explain(position, focus.column)

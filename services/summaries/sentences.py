@@ -48,7 +48,7 @@ def caution(focus: Focus) -> str:
 def step_title(step: Step) -> str:
     columns = listing(step.columns, 2) if len(step.columns) <= 2 else counted(len(step.columns), "column")
     within = f" within each {step.grouping}" if step.group_by else ""
-    return f"{step.treatment.label}: {columns}, by {step.detector.label}{within}"
+    return f"{step.treatment.label}: {columns}, by {step.detector.means}{within}"
 
 
 def _of_cells(focus: Focus) -> str:

@@ -20,23 +20,27 @@ _ALARMS = (3.0, 3.6, 3.6, 3.6)
 _MOST_SUSPECTS = 4
 _SUSPECT = 2.0
 """The score from which a cell is tried as the error."""
+_CLOSE = 1.4
+"""Accounts whose log odds differ by less cannot be told apart."""
 _AN_ERROR, _A_SWAP, _UNCHECKED = 3.0, 7.0, 1.0
 """Minus the log of the prior odds: of each wrong cell, of a swap, and further of a cell that nobody asked about."""
 
 
 class Verdicts(NamedTuple):
-    """Both are expectations x rows."""
+    """All are expectations x rows."""
 
     estimates: Estimate
     blame: Ints
     """For each cell `INNOCENT`, `WRONG`, or the column that it is swapped with."""
+    rivals: Ints
+    """For a cell that is `WRONG`, the column that is nearly as likely to be wrong in its place, or else -1."""
 
 
 def judge(model: ContextModel, values: Floats, fold: int) -> Verdicts:
     """Of inputs x rows, which all have the one fold."""
     estimates = model.estimates(values, fold)
     blame = np.full(estimates.centre.shape, INNOCENT, np.int32)
-    rows, current = np.arange(values.shape[1]), estimates
+    rivals, rows, current = np.full_like(blame, -1), np.arange(values.shape[1]), estimates
     for level in _ALARMS:
         open_ = (blame[:, rows] == INNOCENT) & model.informing[:, None]
         far = _beyond(model, values[: len(blame)]) & open_
@@ -44,18 +48,21 @@ def judge(model: ContextModel, values: Floats, fold: int) -> Verdicts:
         if not len(odd := np.flatnonzero(alarm.any(axis=0) | (far.sum(axis=0) > 1))):
             break
         rows, values, current = rows[odd], values[:, odd], current.in_rows(odd)
-        scores = model.scores(values, current) * open_[:, odd]
-        values, current, best = _best(model, values, fold, *_accounts(model, values, scores, far[:, odd], level))
+        scores = model.bare_scores(values, current) * open_[:, odd]
+        values, current, best, rival = _best(
+            model, values, fold, *_accounts(model, values, scores, far[:, odd], alarm[:, odd].any(axis=0))
+        )
         blame[:, rows] = np.maximum(blame[:, rows], best)
+        rivals[:, rows] = np.where(best == WRONG, rival, rivals[:, rows])
         estimates.centre[:, rows], estimates.spread[:, rows] = current
         going = np.flatnonzero((best != INNOCENT).any(axis=0))
         rows, values, current = rows[going], values[:, going], current.in_rows(going)
-    return Verdicts(estimates, blame)
+    return Verdicts(estimates, blame, np.where(np.take_along_axis(blame, rivals, 0) == INNOCENT, rivals, -1))
 
 
-def _accounts(model: ContextModel, values: Floats, scores: Floats, far: Mask, level: float) -> tuple[Ints, Ints]:
+def _accounts(model: ContextModel, values: Floats, scores: Floats, far: Mask, alarmed: Mask) -> tuple[Ints, Ints]:
     """The row that each is about, and its blame."""
-    alarmed, weight = scores.max(axis=0) > level, scores + DEFAULT_THRESHOLD * far
+    weight = scores + DEFAULT_THRESHOLD * far
     ranked = np.argsort(-weight, axis=0, kind="stable")[:_MOST_SUSPECTS]
     suspect = (np.take_along_axis(weight, ranked, axis=0) > _SUSPECT) & alarmed
     parts = []
@@ -79,8 +86,10 @@ def _accounts(model: ContextModel, values: Floats, scores: Floats, far: Mask, le
     return np.concatenate([rows for rows, _ in parts]), np.hstack([blame for _, blame in parts])
 
 
-def _best(model: ContextModel, values: Floats, fold: int, rows: Ints, blame: Ints) -> tuple[Floats, Estimate, Ints]:
-    """For each row, under its likeliest account: its values, its estimates and the blame."""
+def _best(
+    model: ContextModel, values: Floats, fold: int, rows: Ints, blame: Ints
+) -> tuple[Floats, Estimate, Ints, Ints]:
+    """For each row, under its likeliest account: its values, its estimates, the blame, and a close rival."""
     mended = values[:, rows]
     columns, accounts = np.nonzero(blame != INNOCENT)
     partners = blame[columns, accounts]
@@ -99,9 +108,13 @@ def _best(model: ContextModel, values: Floats, fold: int, rows: Ints, blame: Int
         costs += cost
         # Cells that vouch for each other hide that the row as a whole is unheard of. That counts once.
         unheard_of = np.maximum(unheard_of, own.surprise_if_unheard_of(mended[at]))
-    order = np.lexsort((costs + unheard_of, rows))
-    best = order[np.flatnonzero(np.diff(rows[order], prepend=-1))]
-    return mended[:, best], tried.in_rows(best), blame[:, best]
+    costs += unheard_of
+    order = np.lexsort((costs, rows))
+    firsts = np.flatnonzero(np.diff(rows[order], prepend=-1))
+    best, second = order[firsts], order.take(firsts + 1, mode="clip")
+    close = (rows[second] == rows[best]) & (costs[second] < costs[best] + _CLOSE) & (second != best)
+    close &= (blame[:, second] == WRONG).sum(axis=0) == 1
+    return mended[:, best], tried.in_rows(best), blame[:, best], np.where(close, blame[:, second].argmax(axis=0), -1)
 
 
 def _beyond(model: ContextModel, values: Floats, columns: Ints | None = None) -> Mask:

@@ -35,6 +35,10 @@ class Context(Detector):
         ),
     )
 
+    @property
+    def means(self) -> str:
+        return "the rest of each row"
+
     def fit(self, step: DetectorSettings, training: Table, runner: Runner, target: str | None) -> Flags:
         cache = training.cache.within("context", step.columns, target, step.seed).in_slot(digest("context fit"))
         inputs = cache.keep("inputs", lambda: inputs_of(training, step.columns, target))

@@ -15,6 +15,12 @@ from .reach import Reach
 _SHARE_OF_VALUE, _SHARE_OF_SPREAD, _STEPS = 0.2, 0.05, 1.5
 """At the default threshold a deviation matters from this share of the expected value, or else from the column's whole
 spread if that is less, as in years. Near zero it must still pass this share of the spread, and this many steps."""
+_SHARE_IF_EXACT = 0.05
+"""In place of the first, for an equality."""
+_PAST_AUTO = 1.25
+"""Knowing a row never makes its band wider than Auto's at this many times the threshold."""
+_NEGATIVE = 6.0
+"""The least score of a negative value, in a column that has no others."""
 _SOFT_FROM, _SOFT_SLOPE = 4.0, 6.0
 
 
@@ -31,6 +37,8 @@ class Expectation(Value):
     """How far, on the predictor's scale, the honest exceptions to a usual equality go."""
     spared: tuple[float, ...] = ()
     """The point masses that the rest of a row does not foretell. They are never flagged."""
+    habit: int | None = None
+    """A slip that was made again and again in the training rows, as an index into `slips.KINDS`."""
     signed: bool = True
     """Whether ordinary values can be negative."""
 
@@ -50,8 +58,12 @@ class Expectation(Value):
     def band(self, values: Floats, estimate: Estimate, threshold: float) -> tuple[Floats, Floats]:
         (down, up), centre = (self.reach or self.alone).at(threshold), self._centre(estimate)
         least = self._least_that_matters(centre) * (threshold / DEFAULT_THRESHOLD)
-        lower = np.minimum(self._unscaled(estimate.centre - down * estimate.spread), centre - least)
-        upper = np.maximum(self._unscaled(estimate.centre + up * estimate.spread), centre + least)
+        low, high = estimate.centre - down * estimate.spread, estimate.centre + up * estimate.spread
+        if self.reach is not None:
+            floor, ceiling = self.column.scaled(self.fences_alone(_PAST_AUTO * threshold), self.predictor.power)
+            low = np.maximum(low, floor + np.minimum(estimate.centre, 0))
+            high = np.minimum(high, ceiling + np.maximum(estimate.centre, 0))
+        lower, upper = np.minimum(self._unscaled(low), centre - least), np.maximum(self._unscaled(high), centre + least)
         if self.column.period:
             turns = np.nan_to_num(values - self._unwrapped(values, centre))
             lower, upper, centre = lower + turns, upper + turns, centre + turns
@@ -71,15 +83,33 @@ class Expectation(Value):
         """About the threshold from which each value is no longer flagged; 0 for a blank."""
         centre = self._centre(estimate)
         matters = np.abs(self._unwrapped(values, centre) - centre) / self._least_that_matters(centre)
-        scores = np.fmin(
-            (self.reach or self.alone).scores(self.residuals(values, estimate)), DEFAULT_THRESHOLD * matters
-        )
+        return np.fmin(self.bare_scores(values, estimate), DEFAULT_THRESHOLD * matters)
+
+    @np.errstate(all="ignore")
+    def bare_scores(self, values: Floats, estimate: Estimate) -> Floats:
+        """As `scores`, whether or not the deviation is large enough to matter."""
+        residuals = self.residuals(values, estimate)
+        scores = (self.reach or self.alone).scores(residuals)
+        if self.reach is not None:
+            off = residuals * estimate.spread
+            past = self._unscaled(
+                off + np.where(off * estimate.centre < 0, estimate.centre, 0).clip(-abs(off), abs(off))
+            )
+            scores = np.maximum(scores, self.alone.scores(self.column.scaled(past, 1)) / _PAST_AUTO)
+        if not self.signed:
+            scores = np.maximum(scores, _NEGATIVE * (values < 0))
         return np.where(np.isnan(scores) | np.isin(values, self.spared), 0, scores)
 
+    def fences_alone(self, threshold: float) -> Floats:
+        """Auto's."""
+        return self.column.unscaled(np.multiply(self.alone.at(threshold), [-1, 1]), 1)
+
     def beyond(self, values: Floats, estimate: Estimate, threshold: float) -> Ints:
-        """The cells whose residuals are that far out, whether or not it matters."""
+        """All the cells that can score above `threshold`, found quickly."""
         residuals, (down, up) = self.residuals(values, estimate), (self.reach or self.alone).at(threshold)
-        return np.flatnonzero((residuals < -down) | (residuals > up))
+        least, most = self.fences_alone(_PAST_AUTO * threshold)
+        least = least if self.signed else max(least, 0)
+        return np.flatnonzero((residuals < -down) | (residuals > up) | (values < least) | (values > most))
 
     @np.errstate(all="ignore")
     def residuals(self, values: Floats, estimate: Estimate) -> Floats:
@@ -127,8 +157,8 @@ class Expectation(Value):
     def _least_that_matters(self, centre: Floats) -> Floats | float:
         if self.reach is None:
             return 0.0
-        column = self.column
-        least = np.minimum(_SHARE_OF_VALUE * np.abs(centre), np.maximum(column.spread, np.abs(centre - column.middle)))
+        column, share = self.column, _SHARE_IF_EXACT if self.predictor.equality else _SHARE_OF_VALUE
+        least = np.minimum(share * np.abs(centre), np.maximum(column.spread, np.abs(centre - column.middle)))
         if self.exceptions:
             least = np.maximum(least, self.exceptions * column.stretch(centre, self.predictor.power))
         return np.maximum(least, max(_STEPS * column.step, _SHARE_OF_SPREAD * min(column.spread, 20 * column.small)))

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from ...base.cache import CacheScope
-from ...base.texts import TEXT, joined, text
+from ...base.texts import TEXT, joined
 from ...base.values import Floats, Ints, Mask, Rows
 from ...base.wording import listing
 from ..band_flags import BandFlags
@@ -48,7 +47,8 @@ class ContextFlags(BandFlags):
         return self.cache.within(name)
 
     def expected(self, name: str, rows: Rows) -> Floats:
-        return self._expectation(name).expected(self._estimate(name, rows))
+        own, values = self._expectation(name), self.values[name][rows]
+        return np.where(np.isin(values, own.spared), values, own.expected(self._estimate(name, rows)))
 
     def corrected(self, name: str, rows: Ints) -> Floats:
         partners, values = self._partners(name, rows), self.judged.slip(self._place(name), rows)[1]
@@ -64,15 +64,17 @@ class ContextFlags(BandFlags):
         return np.where(np.isinf(values), np.inf, own.scores(values, self._estimate(name, rows)) * (1 + size / 4))
 
     def where(self, name: str) -> str:
-        return "that do not fit their rows" if self._expectation(name).reach else "that lie far out"
+        return "for not fitting their rows" if self._expectation(name).reach else "that lie far out"
 
     def grounds(self, name: str, rows: Ints) -> pa.Array | str:
         return grounds(self.detection.model, self.judged, self.table, self._place(name), rows)
 
     def expectations(self, name: str, rows: Ints) -> pa.Array:
-        return joined(
-            super().expectations(name, rows), pc.coalesce(joined(". It may be ", self._slips(name, rows)), text(""))
-        )
+        rivals = self.judged.rival(self._place(name), rows)
+        names = pa.array([own.column for own in self.detection.model.inputs], TEXT)
+        rival = names.take(pa.array(rivals, mask=(rivals < 0) | ~self.at(name, rows)))
+        more = joined(". It may be ", self._slips(name, rows)), joined(". The error may as well be in ", rival)
+        return joined(super().expectations(name, rows), *(part.fill_null("") for part in more))
 
     def cell_facts(self, name: str, rows: Ints) -> dict[str, list[str]]:
         return super().cell_facts(name, rows) | {"May be": self._slips(name, rows).fill_null("").to_pylist()}
@@ -87,12 +89,14 @@ class ContextFlags(BandFlags):
 
     def advice(self, name: str) -> Iterator[Advice]:
         if names := leading_inputs(self.detection.model, self._place(name)):
-            yield Advice(f"{name} is judged mostly by {listing(names)}.", minor=True)
+            common = listing(map(self.table[name].notation.exact, self._expectation(name).spared), last="or")
+            spared = f" It is often {common}, which is never flagged." * bool(common)
+            yield Advice(f"{name} is judged mostly by {listing(names)}.{spared}", minor=True)
         else:
             yield Advice(f"No other column tells much about {name}, so it is judged alone, as by Auto.", minor=True)
 
     def _slips(self, name: str, rows: Ints) -> pa.Array:
-        """As in "12.5, with the decimal point moved"; null where none is named, or the cell is not flagged."""
+        """As in "12.5, written with the wrong sign"; null where none is named, or the cell is not flagged."""
         swaps = [
             f"swapped with {own.column}"
             for own in self.detection.model.inputs[: len(self.detection.model.expectations)]

@@ -47,6 +47,9 @@ def grounds(model: ContextModel, judged: Judged, table: Table, column: int, rows
     indirect = np.abs(np.linalg.pinv(features.precision) @ features.slopes)
     weights = np.where(sound[predictor.weights.argmax()], predictor.weights[:, None], indirect[:, None])
     weights = np.where(sound, weights * (1 + outward / 2), 0)
+    for at, own in enumerate(inputs):  # of the parts of one date, the weightiest speaks for all
+        alike = [other.column == own.column for other in inputs]
+        weights[at] *= weights[at] >= weights[alike].max(axis=0)
     order = np.argsort(-weights, axis=0, kind="stable")[:_MOST]
     top = np.take_along_axis(weights, order, axis=0)
     cited = (top > 0) & (top >= _LEAST_SHARE[predictor.equality] * top[0])
@@ -67,7 +70,7 @@ def _cited(own: Input, table: Table, rows: Ints, values: Floats) -> pa.Array:
         match own.part:
             case "category":
                 level = own.levels[int(value)]
-                return level if len(level) <= _LONGEST else f"{level[: _LONGEST - 1]}…"
+                return f"“{level}”" if len(level) <= _LONGEST else f"“{level[: _LONGEST - 1]}…”"
             case "month":
                 return f"in {MONTHS[int(value)]}"
             case "weekday":

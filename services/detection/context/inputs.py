@@ -28,7 +28,7 @@ FAR = 1e12
 _LARGEST = 1e305
 _GLANCE = 20_000
 _CALENDAR: dict[Part, int] = {"month": 12, "weekday": 7, "hour": 24}
-_ZEROS_APART = 0.02, 4
+_ZEROS_APART = 0.01, 4
 """Zeros stand for "none" from this share on, if they are this many times as common as the smallest amount."""
 
 

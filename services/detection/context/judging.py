@@ -22,6 +22,7 @@ class Judged(Value):
     """The cells taken for wrong, ascending, each as its column times the number of rows, plus its row."""
     partners: StoredArray
     """For each of those, the column that it is swapped with, or a negative number."""
+    rivals: StoredArray
     slipped: StoredArray
     """The cells that a slip explains, in the same form."""
     kinds: StoredArray
@@ -34,6 +35,10 @@ class Judged(Value):
     def partner(self, column: int, rows: Ints) -> Ints:
         """As `Verdicts.blame`."""
         return np.append(self.partners, INNOCENT)[self._places(self.blamed, column, rows)]
+
+    def rival(self, column: int, rows: Ints) -> Ints:
+        """As `Verdicts.rivals`."""
+        return np.append(self.rivals, -1)[self._places(self.blamed, column, rows)]
 
     def slip(self, column: int, rows: Ints) -> tuple[Ints, Floats]:
         """The kind, or -1, and the value before it."""
@@ -50,8 +55,8 @@ def judge_table(model: ContextModel, columns: Sequence[Floats], progress: Progre
     """`columns` follow `model.inputs`."""
     size, step, done = len(columns[0]), max(_CELLS_AT_ONCE // len(columns), _LEAST_ROWS), count()
     centres, spreads = np.empty((2, model.judged, size), np.float32)
-    blames: list[tuple[Ints, Ints]] = [(np.empty(0, np.int64), np.empty(0, np.int32))]
-    slips: list[tuple[Ints, Ints, Floats]] = [(*blames[0], np.empty(0))]
+    blames: list[tuple[Ints, Ints, Ints]] = [(np.empty(0, np.int64), np.empty(0, np.int32), np.empty(0, np.int32))]
+    slips: list[tuple[Ints, Ints, Floats]] = [(*blames[0][:2], np.empty(0))]
 
     def block(start: int) -> None:
         progress(next(done) * step / size)
@@ -62,21 +67,22 @@ def judge_table(model: ContextModel, columns: Sequence[Floats], progress: Progre
         for fold in np.unique(folds).tolist():
             rows = np.flatnonzero(folds == fold)
             own, rows = values.take(rows, axis=1), rows + start
-            estimates, blame = judge(model, own, fold)
+            estimates, blame, rivals = judge(model, own, fold)
             blamed, cells = np.nonzero(blame != INNOCENT)
-            blames.append((blamed * size + rows[cells], blame[blamed, cells]))
+            blames.append((blamed * size + rows[cells], blame[blamed, cells], rivals[blamed, cells]))
             for at, expectation in enumerate(model.expectations[: model.judged]):
                 spread, named = weigh(expectation, own[at], estimates.of(at))
                 centres[at, rows], spreads[at, rows] = estimates.centre[at].clip(-1e30, 1e30), spread.clip(1e-30, 1e30)
                 slips.append((at * size + rows[named.cells], named.kinds, named.originals))
 
     each(block, range(0, size, step))
-    (blamed, partners), (slipped, kinds, originals) = _by_cell(blames), _by_cell(slips)
+    (blamed, partners, rivals), (slipped, kinds, originals) = _by_cell(blames), _by_cell(slips)
     return Judged(
         centres=centres,
         spreads=spreads,
         blamed=blamed,
         partners=partners,
+        rivals=rivals,
         slipped=slipped,
         kinds=kinds,
         originals=originals,

@@ -94,12 +94,12 @@ def stand_ins(features: Floats, quantiles: Floats, scores: Floats, precision: Fl
 
 @kernel
 def line_and_doubt(
-    features: Floats, slopes: Floats, sizes: NDArray[Any], effects: Floats, doubts: Floats, seen: Floats
+    features: Floats, slopes: Floats, sizes: NDArray[Any], effects: Floats, doubts: Floats, seen: Floats, curved: Floats
 ) -> Floats:
     """Each row's linear prediction, less the intercept, and below it the variance of that.
 
     `seen` holds each feature's quantiles. A line is trusted beyond them only to within a tenth of its rise there, and
-    less the further it goes.
+    less the further it goes. What trees make of the feature, which has the variance `curved`, ends there.
     """
     found, first = np.zeros((2, features.shape[1])), 0
     for j in range(len(sizes)):
@@ -115,6 +115,7 @@ def line_and_doubt(
                 beyond = max(low - value, value - high)
                 if beyond > 0:
                     found[1, row] += (slope * beyond * min(0.1 + 0.4 * beyond / (high - low), 1.0)) ** 2
+                    found[1, row] += 2 * curved[j] * min(10 * beyond / (high - low), 1.0)
         first += sizes[j]
     return found
 

@@ -21,6 +21,8 @@ _MOST_ROWS, _LEAST_ROWS, _MOST_CELLS = 20_000, 2000, 200_000
 """Of the sample that it learns from."""
 _WIDE = 120
 """Each fold learns from more rows the more folds there are, but beyond so many inputs that takes too long."""
+_SPOILED = 0.04
+"""With this share of errors in a column, or a repeated slip, all that it bears on is learned once more without them."""
 _COPIES = 5
 
 
@@ -50,26 +52,34 @@ def learn(
     order, done = [*chosen, *others()], count()
     sample = _sample([inputs[at] for at in order], values[order], silent)
 
-    def expectation(at: int) -> Expectation:
-        progress(0.1 + 0.8 * next(done) / len(chosen))
-        own, ordered = inputs[order[at]], SortedValues.of(columns[order[at]])
-        predictor = train(sample, at, [order.index(other) for other in chosen[order[at]]])
-        alone, parts = Reach.of_column(own, ordered), parts_of_a_unit(ordered)[0] if len(ordered.values) else np.nan
-        return Expectation(
-            column=own,
-            alone=alone,
-            predictor=predictor,
-            reach=alone if predictor.features else None,
-            parts=None if np.isnan(parts) else parts,
-            spared=own.masses,
+    features = [[order.index(other) for other in chosen[at]] for at in chosen]
+
+    def trained(at: int, bare: Expectation) -> Expectation:
+        progress(0.1 + 0.8 * min(next(done) / len(chosen), 1))
+        predictor = train(sample, at, features[at])
+        return bare.but(
+            predictor=predictor, reach=bare.alone if predictor.features else None, spared=bare.column.masses
         )
 
     with threadpool_limits(1):  # the columns share out the cores, and their matrices are small
-        expectations = each(expectation, range(len(chosen)))
-    rest = sample.inputs[len(chosen) :]
-    model = ContextModel(expectations=expectations, judged=judged, others=rest, folds=sample.fold_count, silent=silent)
-    progress(0.9)
-    return calibrated(model, sample)
+        first = each(lambda at: trained(at, _alone(sample.inputs[at], columns[order[at]])), range(len(chosen)))
+        rest = sample.inputs[len(chosen) :]
+        model = ContextModel(expectations=first, judged=judged, others=rest, folds=sample.fold_count, silent=silent)
+        model, errors = calibrated(model, sample)
+        spoiled = {
+            at for at, own in enumerate(errors) if own.mean() >= _SPOILED or model.expectations[at].habit is not None
+        }
+        if not spoiled:
+            return model
+        sample, own = sample.without({at: errors[at] for at in spoiled}), model.expectations
+        again = each(lambda at: trained(at, own[at]) if spoiled & {at, *features[at]} else own[at], range(len(chosen)))
+        return calibrated(model.with_expectations(again), sample)[0]
+
+
+def _alone(column: Input, values: Floats) -> Expectation:
+    ordered = SortedValues.of(values)
+    parts = parts_of_a_unit(ordered)[0] if len(ordered.values) else np.nan
+    return Expectation(column=column, alone=Reach.of_column(column, ordered), parts=None if np.isnan(parts) else parts)
 
 
 def _sample(inputs: list[Input], values: Floats, silent: int | None) -> Sample:

@@ -86,7 +86,15 @@ class Regression:
             # The one or two rows that a rare level was learned from may themselves be wrong.
             effects[feature] = solved[own]
             doubts[feature] = self.spread**2 / (support + self.spread**2 / between) + between * 0.05**support
+            doubts[feature] += self._shared_misfit(levels[seen], seen, self._sizes[feature]) ** 2
         return Linear(float(solved[0]), slopes, effects, doubts)
+
+    def _shared_misfit(self, levels: Ints, rows: Mask, size: int) -> Floats:
+        """For a level whose rows mostly do not fit, and so went unheeded: how far off they are. It has its own ways."""
+        far = np.flatnonzero((np.abs(self.residuals) > _REACH * np.sqrt(self.variances))[rows])
+        misfits = np.bincount(levels[far], minlength=size)
+        sizes = np.bincount(levels[far], np.abs(self.residuals[rows][far]), size) / np.maximum(misfits, 1)
+        return np.where((misfits >= 2) & (misfits > 0.7 * np.bincount(levels, minlength=size)), sizes, 0)
 
     def _expanded(self, per_feature: Floats) -> Floats:
         return np.repeat(per_feature, np.diff(self._starts))

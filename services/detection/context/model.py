@@ -51,8 +51,7 @@ class ContextModel(Value):
     @lazy
     def fences_alone(self) -> Floats:
         """Auto's two, for each expectation."""
-        ends = (np.multiply(own.alone.at(DEFAULT_THRESHOLD), [-1, 1]) for own in self.expectations)
-        return np.array([own.unscaled(both, 1) for own, both in zip(self.inputs, ends, strict=False)])
+        return np.array([own.fences_alone(DEFAULT_THRESHOLD) for own in self.expectations])
 
     def with_expectations(self, expectations: Sequence[Expectation]) -> Self:
         return type(self)(
@@ -66,11 +65,11 @@ class ContextModel(Value):
         found = [own.predictor.estimate(scaled[own.predictor.power], fold) for own in self.expectations]
         return Estimate(*map(np.array, zip(*found, strict=True)))
 
-    def scores(self, values: Floats, estimates: Estimate) -> Floats:
-        return np.array([own.scores(values[at], estimates.of(at)) for at, own in enumerate(self.expectations)])
+    def bare_scores(self, values: Floats, estimates: Estimate) -> Floats:
+        return np.array([own.bare_scores(values[at], estimates.of(at)) for at, own in enumerate(self.expectations)])
 
     def alarms(self, values: Floats, estimates: Estimate, threshold: float) -> Mask:
-        """As `scores(...) > threshold`, without working out the many that are low."""
+        """The cells that score above `threshold`."""
         found = np.zeros(estimates.centre.shape, dtype=bool)
         for at, own in enumerate(self.expectations):
             cells = own.beyond(values[at], estimates.of(at), threshold)

@@ -140,5 +140,7 @@ def with_line(fold: Fold, described: Features, features: Floats) -> tuple[Floats
     from .kernels import line_and_doubt
 
     features, sizes = np.ascontiguousarray(features), np.array(described.sizes)
-    line, doubt = line_and_doubt(features, fold.slopes, sizes, fold.effects, fold.doubts, described.quantiles)
+    line, doubt = line_and_doubt(
+        features, fold.slopes, sizes, fold.effects, fold.doubts, described.quantiles, described.curved
+    )
     return np.vstack([features, line + fold.intercept]), doubt

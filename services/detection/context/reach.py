@@ -11,6 +11,7 @@ from ..models.stored import require, require_array
 from ..rules.auto import Auto
 from ..rules.shape import DEFAULT_THRESHOLD
 from .inputs import FAR, Input
+from .linear import robust_spread
 
 THRESHOLDS = np.array([0, 0.5, 1, 1.5, 2, 2.5, 3, DEFAULT_THRESHOLD, 4, 4.5, 5, 6, 8])
 
@@ -56,6 +57,12 @@ class Reach(Value):
         growth = np.minimum((growth * count + _PRIOR_GROWTH * _PRIOR_COUNT) / (count + _PRIOR_COUNT), _MOST_GROWTH)
         beyond = outer * np.expm1(growth * THRESHOLDS[1:]) / np.expm1(growth * depth)
         return cls._rising(np.where(depth > THRESHOLDS[1:], seen[:, :-2], beyond))
+
+    @classmethod
+    def of_bulk(cls, residuals: Floats) -> Self:
+        """Of a bell curve with the same median size, which errors cannot sway."""
+        spread = max(robust_spread(residuals), _NARROWEST / 10)
+        return cls._rising(np.array([spread * np.expm1(_PRIOR_GROWTH * THRESHOLDS[1:]) / _PRIOR_GROWTH] * 2))
 
     def widened(self, count: int) -> Self:
         """For use on other rows than the `count` that it was fitted to."""

@@ -89,7 +89,9 @@ class Screen:
         def clipped(values: Floats) -> Floats:
             if not len(known := values[~np.isnan(values)]):
                 return np.zeros(len(values))
-            ends = np.quantile(known, [0.01, 0.99], method="nearest")
+            least, low, high, most = np.quantile(known, [0.01, 0.2, 0.8, 0.99], method="nearest")
+            room = 2 * (high - low) or np.inf
+            ends = max(least, low - room), min(most, high + room)
             known = known.clip(*ends)
             return np.nan_to_num((values.clip(*ends) - known.mean()) / (known.std() or np.inf))
 

@@ -1,7 +1,8 @@
 """Learns one column's predictor from a sample of rows: a linear part, trees for the rest, and trees for the spread."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import product
 from math import erfc, sqrt
 
 import numpy as np
@@ -35,6 +36,13 @@ class Sample:
     fold_count: int
     repeated: Mask
     """Rows with so many copies that they are evidence for themselves, so every fold learns from them."""
+
+    def without(self, cells: dict[int, Mask]) -> "Sample":
+        """With some rows of some inputs unknown."""
+        values, *scaled = (array.copy() for array in (self.values, *self.scaled.values()))
+        for array, (index, rows) in product((values, *scaled), cells.items()):
+            array[index, rows] = np.nan
+        return replace(self, values=values, scaled=dict(zip(self.scaled, scaled, strict=True)))
 
     def amounts(self, index: int) -> Ints:
         """The rows in which a column has a value to learn from."""

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import outlierlab
-from tests.services.detection.context.examples import cells, changed, houses, invoices, people, reason, stage_of
+from tests.services.detection.context.examples import cells, changed, houses, invoices, people, reason, stage_of, worth
 
 
 def test_the_reason_has_figures_that_a_reader_can_check():
@@ -21,17 +21,17 @@ def test_the_reason_has_figures_that_a_reader_can_check():
     assert [expected, low, high] == pytest.approx(
         np.hstack([stage.flags.expected("price", at), *stage.flags.fences("price", at)]), rel=0.005
     )
-    assert set(said[5].split(" and ")) == {f"town {frame['town'][11]}", f"area {frame['area'][11]:g}"}
+    assert set(said[5].split(" and ")) == {f"town “{frame['town'][11]}”", f"area {frame['area'][11]:g}"}
 
 
 @pytest.mark.parametrize(
     ("typed", "words"),
     [
-        (1852.4, "with the decimal point moved"),
-        (1.8524, "with the decimal point moved"),
-        (-185.24, "with its sign changed"),
-        (815.24, "with two digits swapped"),
-        (785.24, "with one digit mistyped"),
+        (1852.4, "written with the decimal point misplaced"),
+        (1.8524, "written with the decimal point misplaced"),
+        (-185.24, "written with the wrong sign"),
+        (815.24, "written with two digits swapped"),
+        (785.24, "written with one digit wrong"),
         (185.24 * 2.20462, "written in pounds and not kilograms"),
         (185.24 / 2.54, "written in inches and not centimetres"),
     ],
@@ -48,6 +48,19 @@ def test_no_slip_is_named_where_none_fits():
     assert "may be" not in reason(stage_of(frame), "total", 3)
     mended = outlierlab.clean(frame, method="context", handling="impute", fill="corrected")
     assert mended["total"][3] == pytest.approx(185.24, abs=0.02)
+
+
+def test_where_either_of_two_cells_may_be_wrong_it_says_so():
+    frame = people()[["height"]].assign(inches=lambda own: (own["height"] / 2.54).round(2))
+    stage = stage_of(changed(frame, 7, height=181.0, inches=64.3))
+    ((_, name),) = cells(stage)
+    assert reason(stage, name, 7).endswith(f"The error may as well be in {({'height', 'inches'} - {name}).pop()}")
+
+
+def test_the_card_says_which_cell_a_mark_would_change():
+    frame = houses()
+    stage = stage_of(changed(frame, 5, price=round(worth(frame)[5] * 1.18)), columns=["price", "views"])
+    assert "A mark would fall on price" in stage.flags.explain(np.array([5]), "views")[0]
 
 
 def test_two_swapped_cells_are_both_named():

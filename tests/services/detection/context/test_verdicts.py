@@ -112,6 +112,42 @@ def test_one_wrong_row_in_twenty_does_not_spoil_what_is_learned():
     assert cells(stage_of(frame, columns=["area", "price"])) == {(row, "price") for row in frame.index[::20]}
 
 
+@pytest.mark.parametrize("share", [0.02, 0.035, 0.05, 0.1, 0.2])
+@pytest.mark.parametrize(("make", "name", "factor"), [(invoices, "total", 100), (people, "weight", 2.20462)])
+def test_a_slip_made_again_and_again_is_found_and_undone(make, name, factor, share):
+    frame = make()
+    wrong = frame.index[: int(share * len(frame))]
+    stage = stage_of(changed(frame, wrong, **{name: frame[name][wrong] * factor}))
+    assert cells(stage) == {(row, name) for row in wrong}
+    assert np.isclose(stage.flags.corrected(name, wrong.to_numpy()), frame[name][wrong]).mean() > 0.95
+
+
+def test_a_wrong_total_is_not_blamed_on_a_small_part_that_the_row_bears_out():
+    frame = invoices()
+    frame["weight"] = (frame["freight"] * np.random.default_rng(0).normal(2, 0.1, len(frame))).round(1)
+    wrong = frame.index[::100]
+    assert cells(stage_of(changed(frame, wrong, total=frame["total"][wrong] * 1.15))) == {(r, "total") for r in wrong}
+
+
+def test_a_negative_value_is_flagged_unless_its_row_explains_it():
+    frame = houses(40).assign(cost=lambda own: own["price"] * 0.6 + own["views"] * 100)
+    frame = changed(changed(frame, 3, views=-150), 5, cost=frame["price"][5] * 1.1)
+    stage = stage_of(frame.assign(gain=frame["price"] - frame["cost"]), columns=["views", "gain"])
+    assert cells(stage) == {(3, "views")}
+
+
+def test_a_small_category_with_its_own_ways_is_left():
+    frame = invoices().assign(status="open")
+    frame.loc[::120, ["status", "total"]] = "written off", 0
+    assert not stage_of(frame, columns="total").flagged.any()
+
+
+def test_no_band_is_far_wider_than_the_column_alone_would_give():
+    frame = changed(houses(), 7, area=np.nan, town=None, rooms=np.nan, price=-5)
+    stage, auto = stage_of(frame), stage_of(frame, method="auto", threshold=6)
+    assert stage.flags.fences("price", np.array([7]))[1] < auto.flags.fences("price", slice(None))[1]
+
+
 def test_honest_exceptions_to_an_equality_are_left_and_a_wild_one_is_not():
     random = np.random.default_rng(0)
     built = random.integers(1900, 2010, 2000)
