@@ -89,7 +89,8 @@ def _points(shown: Expectations, points: Points, name: str, marker: Attributes, 
     """One beyond an axis is a triangle in its margin."""
     upright = symbols(shown.up, points.y, "", ("down", "up"))
     shapes = np.array(symbols(shown.across.axis, points.x, upright) if shown.across.axis else upright, dtype=str)
-    hollow, traces = "-open" * marker.get("symbol", "").endswith("-open"), []
+    hollow = "-open" * marker.get("symbol", "").endswith("-open")
+    traces: list[Attributes] = []
     for beyond in (False, True):
         if len(own := np.flatnonzero((shapes != "") == beyond)):
             placed = Points(points.rows[own], _x(shown.across, points.x[own]), shown.up.placed(points.y[own]))

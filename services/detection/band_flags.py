@@ -13,7 +13,8 @@ import pyarrow.compute as pc
 from ..base.cache import CacheScope
 from ..base.texts import joined, text
 from ..base.values import Floats, Ints, Mask, Rows
-from .explanations import Driver, Reasons, about, written
+from ..stats.precision import decimal_places
+from .explanations import Driver, Reasons, about, rounded, written
 from .fenced import FencedFlags, outside
 from .flags import MOST_DRIVERS
 
@@ -86,6 +87,7 @@ class BandFlags(FencedFlags):
             lines.append(f"A mark would fall on {name}, which fits least well: {self.expectations(name, row)[0]}.")
         return " ".join(["This step finds nothing unusual in it.", *lines]), []
 
+    @np.errstate(invalid="ignore")
     def expectations(self, name: str, rows: Ints) -> pa.Array:
         """As in "fare is 512; about 30 (8 to 120) is expected". The range is the band."""
         values, write = self.values[name][rows], self.table[name].notation
@@ -93,6 +95,10 @@ class BandFlags(FencedFlags):
         low = about(lower, write, lambda shown: (values < shown) == (values < lower))
         high = about(upper, write, lambda shown: (values > shown) == (values > upper))
         centre = about(self.expected(name, rows), write, lambda shown: (shown >= low) & (shown <= high))
+        # A computed value is cut short, and a typed one is not.
+        side = np.sign(values - low) + np.sign(values - high)
+        short = rounded(values, 6, lambda shown: np.sign(shown - low) + np.sign(shown - high) == side)
+        values = np.where(decimal_places(values) > 6, short, values)
         value, middle, least, most = (written(numbers, write.exact) for numbers in (values, centre, low, high))
         usual = joined("; about ", middle, " (", least, " to ", most, ") is expected", self.grounds(name, rows))
         judged = pa.array(np.isfinite(centre) & (np.isfinite(lower) | np.isfinite(upper)))

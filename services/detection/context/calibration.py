@@ -4,7 +4,6 @@ import numpy as np
 
 from ...base.parallel import each
 from ...base.values import Floats, Mask
-from ..rules.shape import DEFAULT_THRESHOLD
 from .blame import judge
 from .contamination import split_off_errors, without_furthest
 from .expectation import Expectation
@@ -89,7 +88,7 @@ def _foretold(own: Expectation, mass: float, values: Floats, estimates: Estimate
 
 def _can_be_negative(own: Expectation, values: Floats, estimates: Estimate) -> bool:
     """If Auto allows it, or if a row explains it, as it does a loss."""
-    if own.fences_alone(DEFAULT_THRESHOLD)[0] < -1e-6 * own.column.spread:
+    if own.fences_alone[0] < -1e-6 * own.column.spread:
         return True
     cells = np.flatnonzero(values < 0) if own.reach else np.empty(0, int)
     free, negative = own.but(signed=True), estimates.in_rows(cells)

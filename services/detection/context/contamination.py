@@ -13,6 +13,8 @@ _OUTER = 0.3
 """The share of the cells, furthest first, that may be errors. The others show the shape of the bulk."""
 _BENEFIT_OF_DOUBT = 2.4
 """Minus the log of the factor by which each error of any kind counts against its account."""
+_TEMPER = 2.0
+"""The shares are averaged by their likelihoods to one over this power, as the likeliest alone jumps about."""
 _MOST_CREDITED = 0.01
 """More errors than this share do not make each one likelier, or a small group with its own ways would pass for them."""
 _HABIT = 0.05
@@ -70,8 +72,9 @@ def _of_any_kind(own: Expectation, values: Floats, estimates: Estimate) -> tuple
         return float(np.logaddexp(np.log1p(-share) - honest, prior - if_wrong).sum())
 
     shares = np.unique(np.rint(np.multiply(_SHARES, len(values)))) / len(values)
-    best, share = max((likelihood(share), share) for share in shares)
-    return best, np.abs(residuals) > np.abs(without_furthest(ascending, share)).max()
+    likelihoods = np.array([*map(likelihood, shares)])
+    share = np.average(shares, weights=np.exp((likelihoods - likelihoods.max()) / _TEMPER))
+    return likelihoods.max(), np.abs(residuals) > np.abs(without_furthest(ascending, share)).max()
 
 
 def _bulk(own: Expectation, values: Floats, estimates: Estimate) -> tuple[Expectation, Ints]:

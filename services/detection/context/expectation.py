@@ -17,8 +17,9 @@ _SHARE_OF_VALUE, _SHARE_OF_SPREAD, _STEPS = 0.2, 0.05, 1.5
 spread if that is less, as in years. Near zero it must still pass this share of the spread, and this many steps."""
 _SHARE_IF_EXACT = 0.05
 """In place of the first, for an equality."""
-_PAST_AUTO = 1.25
-"""Knowing a row never makes its band wider than Auto's at this many times the threshold."""
+_PAST_AUTO, _PAST_SEEN = 1.5, 1.3
+"""Knowing a row never makes its band wider than Auto's at this many times the threshold, unless sound values were seen
+out there: then it may go this many times as far as they."""
 _NEGATIVE = 6.0
 """The least score of a negative value, in a column that has no others."""
 _SOFT_FROM, _SOFT_SLOPE = 4.0, 6.0
@@ -60,7 +61,7 @@ class Expectation(Value):
         least = self._least_that_matters(centre) * (threshold / DEFAULT_THRESHOLD)
         low, high = estimate.centre - down * estimate.spread, estimate.centre + up * estimate.spread
         if self.reach is not None:
-            floor, ceiling = self.column.scaled(self.fences_alone(_PAST_AUTO * threshold), self.predictor.power)
+            floor, ceiling = self.column.scaled(self._widest(threshold), self.predictor.power)
             low = np.maximum(low, floor + np.minimum(estimate.centre, 0))
             high = np.minimum(high, ceiling + np.maximum(estimate.centre, 0))
         lower, upper = np.minimum(self._unscaled(low), centre - least), np.maximum(self._unscaled(high), centre + least)
@@ -95,19 +96,21 @@ class Expectation(Value):
             past = self._unscaled(
                 off + np.where(off * estimate.centre < 0, estimate.centre, 0).clip(-abs(off), abs(off))
             )
-            scores = np.maximum(scores, self.alone.scores(self.column.scaled(past, 1)) / _PAST_AUTO)
+            past = self.column.scaled(past, 1) / np.where(off < 0, *self._stretches())
+            scores = np.maximum(scores, self.alone.scores(past) / _PAST_AUTO)
         if not self.signed:
             scores = np.maximum(scores, _NEGATIVE * (values < 0))
         return np.where(np.isnan(scores) | np.isin(values, self.spared), 0, scores)
 
-    def fences_alone(self, threshold: float) -> Floats:
-        """Auto's."""
-        return self.column.unscaled(np.multiply(self.alone.at(threshold), [-1, 1]), 1)
+    @property
+    def fences_alone(self) -> Floats:
+        """Auto's, at its default threshold."""
+        return self.column.unscaled(np.multiply(self.alone.at(DEFAULT_THRESHOLD), [-1, 1]), 1)
 
     def beyond(self, values: Floats, estimate: Estimate, threshold: float) -> Ints:
         """All the cells that can score above `threshold`, found quickly."""
         residuals, (down, up) = self.residuals(values, estimate), (self.reach or self.alone).at(threshold)
-        least, most = self.fences_alone(_PAST_AUTO * threshold)
+        least, most = self._widest(threshold)
         least = least if self.signed else max(least, 0)
         return np.flatnonzero((residuals < -down) | (residuals > up) | (values < least) | (values > most))
 
@@ -138,6 +141,13 @@ class Expectation(Value):
         """How much of the column's unit one unit of score covers, around each value."""
         widths = (self.reach or self.alone).widths(residuals) * estimate.spread
         return self._rounded(widths * self.column.stretch(values, self.predictor.power))
+
+    def _widest(self, threshold: float) -> Floats:
+        return self.column.unscaled(self._stretches() * self.alone.at(_PAST_AUTO * threshold) * [-1, 1], 1)
+
+    def _stretches(self) -> Floats:
+        seen = np.abs(self.column.scaled(self._unscaled(np.array(self.predictor.seen)), 1))
+        return np.maximum(_PAST_SEEN * seen / self.alone.at(_PAST_AUTO * DEFAULT_THRESHOLD), 1).clip(max=1e6)
 
     def _rounded(self, widths: Floats) -> Floats:
         return np.maximum(widths, self.column.step / 2.5 + 1e-300)

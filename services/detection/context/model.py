@@ -9,7 +9,6 @@ from pydantic import Field, model_validator
 from ...base.lazy import lazy
 from ...base.values import Floats, Ints, Mask, Value, array_bytes
 from ..models.stored import require
-from ..rules.shape import DEFAULT_THRESHOLD
 from .expectation import Expectation
 from .inputs import Input, Power
 from .predictor import Estimate
@@ -51,7 +50,7 @@ class ContextModel(Value):
     @lazy
     def fences_alone(self) -> Floats:
         """Auto's two, for each expectation."""
-        return np.array([own.fences_alone(DEFAULT_THRESHOLD) for own in self.expectations])
+        return np.array([own.fences_alone for own in self.expectations])
 
     def with_expectations(self, expectations: Sequence[Expectation]) -> Self:
         return type(self)(

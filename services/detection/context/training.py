@@ -19,6 +19,8 @@ _ROWS_FOR_TREES = 100
 _ROWS_PER_LEVEL = 15
 """With fewer, a level's rank gives away the values of its rows, so trees do not see it."""
 _ROWS_FOR_SCALE = 2500
+_APART = 1.4
+"""A residual stands apart from this many times the root of the largest usual ones."""
 _FOR_LOGS = 0.02
 """Where scales fit alike, logs are preferred, as slips multiply."""
 _EQUALITY = 0.4
@@ -194,7 +196,10 @@ def _rest(booster: Booster, residuals: Floats, least: float) -> tuple[list[Trees
 def _log_spread(booster: Booster, sizes: Floats, least: float) -> list[Trees]:
     """The trees fit the root of each residual's size, which a wrong value sways little."""
     roots = np.sqrt(np.hypot(sizes, least / 2))
-    roots = np.minimum(roots, np.quantile(roots, 0.985))
+    # A few wrong values that lie together would otherwise widen their own spread.
+    highest = np.quantile(roots, 0.985)
+    booster = replace(booster, weights=booster.weights * (roots <= _APART * highest))
+    roots = np.minimum(roots, highest)
     mean = np.average(roots, weights=booster.weights)
     log_unit = 2 * np.log(mean / 0.822)  # the mean root of a standard normal's size
     if len(roots) >= _ROWS_FOR_TREES:

@@ -39,4 +39,4 @@ def test_presets_flag_as_their_names_say(rule):
 
 def test_only_a_few_methods_are_common():
     common = {name for name, method in METHODS.items() if method.common}
-    assert common == {"auto", "iqr", "zscore", "range", "hampel", "seasonal", "ensemble"}
+    assert common == {"auto", "iqr", "zscore", "range", "hampel", "context", "seasonal", "ensemble"}
