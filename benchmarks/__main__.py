@@ -3,6 +3,6 @@
 import subprocess
 import sys
 
-for name in ("page", "features", "reading", "models", "exports", "load"):
+for name in ("page", "features", "reading", "models", "context", "seasonal", "exports", "load"):
     print(f"\n## {name}\n", flush=True)
     subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], check=True)

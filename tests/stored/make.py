@@ -78,6 +78,8 @@ def recipes():
     yield "code-missing", {"method": "code", "handling": "missing"}, with_x(LATER["x"].replace(-999, np.nan))
     along_time = {"method": "hampel", "window": 11, "threshold": 20, "handling": "impute", "fill": "interpolate"}
     yield "hampel-interpolate", along_time, with_x(filled(np.nan)["x"].interpolate())
+    yield "seasonal-missing", {"method": "seasonal", "handling": "missing", "threshold": 8}, filled(np.nan)
+    yield "context-missing", {"method": "context", "handling": "missing"}, filled(np.nan)
     bounded = {"method": "range", "lower": 0, "upper": 100}
     for fill, value in {"median": INLIERS.median(), "mean": INLIERS.mean(), "mode": 51.5, "constant": 0}.items():
         yield f"range-{fill}", bounded | {"handling": "impute", "fill": fill}, filled(value)

@@ -13,15 +13,23 @@ from outlierlab.services.detection.registry import METHODS
 from outlierlab.services.handling.registry import HANDLINGS
 from outlierlab.services.hosting.settings import Settings
 from tests.hosting.visiting import Tab
+from tests.stored import make
 
 VERSIONS = sorted(path.parent for path in Path(__file__).parent.glob("*/analyses.json"))
 RECIPES = [path for folder in VERSIONS for path in sorted(folder.glob("recipes/*.json"))]
 
 
-def test_every_method_and_handling_is_kept_by_some_version():
-    steps = [step for path in RECIPES for step in json.loads(path.read_text())["recipe"]["steps"]]
+def test_the_next_release_will_keep_every_method_and_handling(tmp_path):
+    make.TRAIN.to_csv(tmp_path / "train.csv", index=False)
+    make.LATER.to_csv(tmp_path / "later.csv", index=False)
+    make.keep_recipes(tmp_path)
+    paths = list(tmp_path.glob("recipes/*.json"))
+    steps = [step for path in paths for step in json.loads(path.read_text())["recipe"]["steps"]]
     assert {step["method"] for step in steps} >= set(METHODS)
     assert {step["handling"] for step in steps} >= set(HANDLINGS)
+    for path in paths:
+        if path.name not in {kept.name for kept in RECIPES}:
+            test_a_saved_recipe_gives_the_expected_result(path)
 
 
 @pytest.mark.parametrize("path", RECIPES, ids=lambda path: f"{path.parents[1].name}/{path.stem}")
