@@ -22,8 +22,7 @@ import outlierlab
 from benchmarks.stopwatch import act, lab
 from benchmarks.tables import awkward, numbers, saved
 from benchmarks.timing import report, seconds
-from outlierlab.services.detection.models import MODELS
-from outlierlab.services.detection.rules import RULES
+from outlierlab.services.detection.registry import METHODS
 from outlierlab.services.handling.impute import FILL
 from outlierlab.services.handling.registry import HANDLINGS
 from tests.browser.driving import Analyst, chromium
@@ -42,13 +41,13 @@ def _applies(name: str, frame: pd.DataFrame) -> bool:
 
 def _choices(frame: pd.DataFrame) -> Iterator[tuple[str, dict[str, Any]]]:
     """Each method with flag, each handling with IQR, and groups and a split."""
-    for method in (*RULES, *MODELS):
+    for method in METHODS.values():
         if _applies(method.name, frame):
             yield method.name, {"method": method.name, **_NEEDED.get(method.name, {})}
     for handling in (name for name in HANDLINGS if name not in ("flag", "impute")):
         yield f"iqr, {handling}", {"method": "iqr", "handling": handling}
     for fill in FILL.choices:
-        method = "hampel" if fill == "interpolate" else "iqr"
+        method = {"interpolate": "hampel", "expected": "hampel", "corrected": "context"}.get(fill, "iqr")
         if _applies(fill, frame):
             yield f"{method}, impute {fill}", {"method": method, "handling": "impute", "fill": fill}
     yield "auto, cap, 1,000 groups", {"handling": "cap", "group_by": "shop"}

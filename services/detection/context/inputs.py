@@ -124,7 +124,8 @@ def _from_column(column: Column, role: str | None) -> Iterator[Input]:
     elif len(column.ordered.values) and column.ordered.values[0] < column.ordered.values[-1]:
         yield _number(column, role)
         if column.kind == "date":
-            span, glance = float(np.ptp(column.ordered.values)) / HOUR, column.ordered.values[:_GLANCE]
+            times = column.ordered.values
+            span, glance = float(np.ptp(times)) / HOUR, times[:: len(times) // _GLANCE | 1]
             parts: dict[Part, bool] = {
                 "month": span > 24 * 365,
                 "weekday": span > 24 * 13,
@@ -136,12 +137,13 @@ def _from_column(column: Column, role: str | None) -> Iterator[Input]:
 def _category(column: Column) -> Iterator[Input]:
     """A name or an id that hardly repeats says nothing about other rows."""
     cells = column.cells(slice(_GLANCE)).drop_null()
-    if not len(cells) or not 2 <= len(pc.unique(cells)) <= len(cells) / 2:
+    if len(pc.unique(cells)) > len(cells) / 2:
         return
     groups = groups_of(column)
     common = np.sort(np.argsort(-groups.sizes[:-1], kind="stable")[:MOST_LEVELS])
     # A value that one row alone holds cannot inform another, and need not be written into a recipe.
-    if levels := tuple(groups.name(code) for code in common.tolist() if groups.sizes[code] > 1):
+    levels = tuple(groups.name(code) for code in common.tolist() if groups.sizes[code] > 1)
+    if len(levels) > 1:
         yield Input(column=column.name, part="category", levels=levels)
 
 

@@ -4,7 +4,6 @@ Rows are reweighted by their residuals (Geman-McClure), and each input has a rid
 re-estimated from the fit (MacKay's automatic relevance determination), so a useless input shrinks to nothing.
 """
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -52,9 +51,7 @@ class Regression:
 
     def _fit(self) -> None:
         target, width = self._numbers[:, -1], self._numbers.shape[1]
-        outmost = np.abs(self._numbers[:, 1:-1]).max(axis=1, initial=0)
-        outmost = np.maximum(outmost, np.abs(target) / (robust_spread(target) or 1.0))
-        self.weights = np.where(self._unknown.any(axis=0), 0.05, 1) / (1 + (outmost / 4) ** 4)
+        self.weights = self._first_weights(target)
         evidence = np.where(np.arange(len(self._penalties)) < width, *_EVIDENCE)
         for _ in range(_ROUNDS):
             solved, variances = self._solve(self.weights)
@@ -86,8 +83,19 @@ class Regression:
             # The one or two rows that a rare level was learned from may themselves be wrong.
             effects[feature] = solved[own]
             doubts[feature] = self.spread**2 / (support + self.spread**2 / between) + between * 0.05**support
-            doubts[feature] += self._shared_misfit(levels[seen], seen, self._sizes[feature]) ** 2
+            doubts[feature] += (2 * self._shared_misfit(levels[seen], seen, self._sizes[feature])) ** 2
         return Linear(float(solved[0]), slopes, effects, doubts)
+
+    def _first_weights(self, target: Floats) -> Floats:
+        """Low for a row with a blank or a far value, unless the other rows of one of its levels are as far."""
+        far = np.abs(target)
+        for levels in self._levels:
+            order = np.lexsort((target, levels))
+            counts = np.bincount(levels + 1)
+            medians = target[order.take(np.cumsum(counts) - (counts + 1) // 2, mode="clip")][levels + 1]
+            far = np.where((levels >= 0) & (counts[levels + 1] > 2), np.minimum(far, np.abs(target - medians)), far)
+        far = np.maximum(np.abs(self._numbers[:, 1:-1]).max(axis=1, initial=0), far / (robust_spread(target) or 1.0))
+        return np.where(self._unknown.any(axis=0), 0.05, 1) / (1 + (far / 4) ** 4)
 
     def _shared_misfit(self, levels: Ints, rows: Mask, size: int) -> Floats:
         """For a level whose rows mostly do not fit, and so went unheeded: how far off they are. It has its own ways."""
@@ -125,7 +133,7 @@ class Regression:
         return predicted
 
 
-def robust_spread(centred: Floats | Sequence[float]) -> float:
+def robust_spread(centred: Floats) -> float:
     """The standard deviation of a bell curve with the same median size or, where most are 0, the same upper end."""
     sizes = np.sort(np.abs(centred))
     return float(sizes[len(sizes) // 2] / 0.6745 or sizes[len(sizes) * 19 // 20] / 1.96) if len(sizes) else 0.0

@@ -81,6 +81,15 @@ def test_a_large_value_that_its_row_explains_is_left():
     assert not stage_of(frame).flagged.any()
 
 
+def test_a_category_too_rare_for_the_sample_and_last_in_the_file_is_still_learned():
+    random = np.random.default_rng(0)
+    to = np.repeat(["near", "middle", "far", "island"], [100_000, 100_000, 99_985, 15])
+    miles = pd.Series(to).map({"near": 200, "middle": 500, "far": 900, "island": 50_000}) * random.normal(
+        1, 0.03, 300_000
+    )
+    assert cells(stage_of(changed(pd.DataFrame({"to": to, "miles": miles}), 9, miles=900))) == {(9, "miles")}
+
+
 def test_a_category_alone_can_tell_a_value_although_its_rows_repeat():
     prices = {f"item {i}": 5.0 + 3 * i for i in range(20)}
     frame = pd.DataFrame({"item": [*prices] * 40}).assign(price=lambda own: own["item"].map(prices))
