@@ -45,7 +45,7 @@ def _record(cells: Sequence[RecordCell]) -> Component:
     for flagged, run in groupby(cells, lambda cell: cell.flagged):
         lines = "".join(f"{cell.name}: {cell.text or '(blank)'}\n" for cell in run)
         parts.append(html.Mark(lines) if flagged else lines)
-    return html.Div([html.H3("The whole row"), html.P(parts)], className="record")
+    return html.Div([html.H3("The whole row, as it was read"), html.P(parts)], className="record")
 
 
 def verdict_controls(view: View) -> Children:

@@ -17,7 +17,7 @@ from .tab import Tab, on_one_step
 
 
 def _draw(opened: OpenAnalysis, look: Look) -> Children:
-    return expected_panel(expectations(opened.focus), opened.analysis.view.selected, look)
+    return expected_panel(expectations(opened.focus), opened.focus.column, opened.analysis.view.selected, look)
 
 
 def _register(page: Page) -> None:

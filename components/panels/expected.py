@@ -11,7 +11,7 @@ from ..ids import Id
 from .plot import plot
 
 
-def expected_panel(shown: Expectations, selected: tuple[int, ...], look: Look) -> Children:
+def expected_panel(shown: Expectations, in_view: str, selected: tuple[int, ...], look: Look) -> Children:
     choices, worst, write = columns_as_choices(shown.choices, "Its expected value"), shown.worst, shown.up.notation
     buttons = [
         button(
@@ -24,9 +24,12 @@ def expected_panel(shown: Expectations, selected: tuple[int, ...], look: Look) -
             worst.points.rows.tolist(), worst.points.y, about(worst.expected, write), strict=True
         )
     ]
+    other = [html.Strong(f"{in_view} is not checked, so this is {shown.name}.")] * (in_view != shown.name)
     description = f"{shown.name} against {shown.across.name or 'its expected value'}, with the flagged values marked"
     return [
-        html.Div(select(Id.VIEW.of("against"), "Against", choices, shown.across.name), className="bar inline end"),
+        html.Div(
+            [*other, select(Id.VIEW.of("against"), "Against", choices, shown.across.name)], className="bar inline end"
+        ),
         plot("expected", expected_figure(shown, look), description),
         *[html.Div([hint("Furthest off"), *buttons], className="events")] * bool(buttons),
         hint(f"Each row has a range of its own. {'Tap' if look.touch else 'Click'} a point to see it. {shown.note}"),

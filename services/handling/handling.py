@@ -80,6 +80,10 @@ class Handling:
         """What ties these options to one column, if anything."""
         return None
 
+    def default_options(self, detector: Detector) -> dict[str, Any]:
+        """Those that depend on the detector."""
+        return {}
+
     def completed(self, options: Params, detector: Detector, column: Distribution) -> dict[str, Any]:
         """In the page: `options`, with a start for any that are missing."""
         return {**options}

@@ -74,6 +74,10 @@ class Impute(Handling):
             return f"{detector.label} does not name slips, as context does."
         return super().unsuited_to(detector)
 
+    def default_options(self, detector: Detector) -> dict[str, Any]:
+        """A median could lie outside the very range that a cell was flagged for leaving."""
+        return {"fill": "expected"} if detector.usual_fill == "expected" else {}
+
     def completed(self, options: Params, detector: Detector, column: Distribution) -> dict[str, Any]:
         return {"fill": detector.usual_fill, **options}
 

@@ -61,7 +61,7 @@ def recipe_from_options(
             "scale": scale and not no_scale,
             "seed": seed,
             "handling": handling,
-            "options": handlings,
+            "options": handling_named(handling).default_options(detector) | handlings,
         }
     )
     if detector.stated and all(value is None for value in step.params.values()) and not step.bounds:

@@ -111,6 +111,7 @@ def expectations(focus: Focus) -> Expectations:
         return Ranges(points(positions), lower, flags.expected(name, positions), upper)
 
     dots = np.setdiff1d(rows[:: len(rows) // _DOTS + 1], flagged)
+    dots = dots[~np.isnan(xs(dots))]
     notes = [f"The dots are {len(dots):,} of the unflagged values."] * (len(rows) > _DOTS)
     if len(flagged) > len(worst):
         notes.append(f"The worst {len(worst):,} of the {len(flagged):,} flagged values are marked.")

@@ -11,7 +11,7 @@ def test_the_worst_cell_is_explained_and_its_slip_undone(analyst, tmp_path):
     changed(sound, 3, total=815.24).to_csv(tmp_path / "invoices.csv", index=False)
 
     analyst.upload(tmp_path / "invoices.csv").choose("method", "context").column("total")
-    assert analyst.summary.startswith("Flagged 1 of 1,000 values in total for not fitting their rows")
+    assert analyst.summary.startswith("Flagged 1 of 1,000 values in total far from what their rows suggest")
     analyst.click(re.compile("^Row 4"))
     why = "total is 815.24; about 185 (176 to 194) is expected, given net 143.5 and freight 41.74."
     assert f"{why} It may be 185.24, written with two digits swapped." in analyst.text("body")

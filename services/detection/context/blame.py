@@ -40,6 +40,7 @@ def judge(model: ContextModel, values: Floats, fold: int) -> Verdicts:
     """Of inputs x rows, which all have the one fold."""
     estimates = model.estimates(values, fold)
     blame = np.full(estimates.centre.shape, INNOCENT, np.int32)
+    given, first = values, Estimate(*np.array(estimates.of(model.silent or 0)))
     rivals, rows, current = np.full_like(blame, -1), np.arange(values.shape[1]), estimates
     for level in _ALARMS:
         open_ = (blame[:, rows] == INNOCENT) & model.informing[:, None]
@@ -57,6 +58,11 @@ def judge(model: ContextModel, values: Floats, fold: int) -> Verdicts:
         estimates.centre[:, rows], estimates.spread[:, rows] = current
         going = np.flatnonzero((best != INNOCENT).any(axis=0))
         rows, values, current = rows[going], values[:, going], current.in_rows(going)
+    if (at := model.silent) is not None:
+        # The target cannot vouch for the cells that were set aside, so it is not held to a row without them.
+        mended, as_read = (model.expectations[at].scores(given[at], own) for own in (estimates.of(at), first))
+        for final, original in zip(estimates.of(at), first, strict=True):
+            final[as_read < mended] = original[as_read < mended]
     return Verdicts(estimates, blame, np.where(np.take_along_axis(blame, rivals, 0) == INNOCENT, rivals, -1))
 
 

@@ -30,20 +30,20 @@ def calibrated(model: ContextModel, sample: Sample) -> tuple[ContextModel, Mask]
     errors = np.zeros(plain.centre.shape, dtype=bool)
 
     def rough(at: int) -> Expectation:
-        own, rows = model.expectations[at], sample.amounts(at)
+        own = model.expectations[at]
+        rows = sample.amounts(at, own.predictor.with_masses)
         if own.reach is None:
             return own
         residuals = np.sort(own.residuals(sample.values[at, rows], plain.of(at).in_rows(rows)))
         return own.but(reach=Reach.of_residuals(without_furthest(residuals, _USUAL_ERRORS)).widened(len(rows)))
 
     def final(at: int) -> Expectation:
-        own, rows = model.expectations[at], sample.amounts(at)
+        own = model.expectations[at]
+        rows = sample.amounts(at, own.predictor.with_masses)
         if own.reach is not None:
             own, errors[at, rows] = split_off_errors(own, sample.values[at, rows], found.of(at).in_rows(rows))
             rows = rows[~errors[at, rows]]
             own = _with_reach(own, sample.values[at, rows], found.of(at).in_rows(rows))
-        if own.predictor.equality:
-            own = own.but(spared=tuple(m for m in own.spared if not _foretold(own, m, sample.values[at], found.of(at))))
         return own.but(signed=_can_be_negative(own, sample.values[at], found.of(at)))
 
     model = model.with_expectations([*map(rough, indices)])
@@ -79,16 +79,9 @@ def _with_reach(own: Expectation, values: Floats, estimates: Estimate) -> Expect
     return own.but(exceptions=float(min(np.quantile(sizes[exceptions], shares) * factors) * (1 + 4 / exceptions.sum())))
 
 
-def _foretold(own: Expectation, mass: float, values: Floats, estimates: Estimate) -> bool:
-    """As a total of 0 is, by parts that are all 0."""
-    cells = np.flatnonzero(values == mass)
-    odd = np.count_nonzero(own.but(spared=()).scores(values[cells], estimates.in_rows(cells)) > 2.5)
-    return bool(odd <= max(0.02 * len(cells), min(2, len(cells) // 10)))
-
-
 def _can_be_negative(own: Expectation, values: Floats, estimates: Estimate) -> bool:
     """If Auto allows it, or if a row explains it, as it does a loss."""
-    if own.fences_alone[0] < -1e-6 * own.column.spread:
+    if min([own.fences_alone[0], *own.column.masses]) < -1e-6 * own.column.spread:
         return True
     cells = np.flatnonzero(values < 0) if own.reach else np.empty(0, int)
     free, negative = own.but(signed=True), estimates.in_rows(cells)

@@ -36,8 +36,6 @@ class Expectation(Value):
     """Into how many its unit is counted, such as 100 for cents."""
     exceptions: FiniteFloat = 0
     """How far, on the predictor's scale, the honest exceptions to a usual equality go."""
-    spared: tuple[float, ...] = ()
-    """The point masses that the rest of a row does not foretell. They are never flagged."""
     habit: int | None = None
     """A slip that was made again and again in the training rows, as an index into `slips.KINDS`."""
     signed: bool = True
@@ -45,6 +43,11 @@ class Expectation(Value):
 
     def but(self, **changes: Any) -> Self:
         return self.model_copy(update=changes)
+
+    @property
+    def spared(self) -> tuple[float, ...]:
+        """The point masses that are never flagged."""
+        return () if self.predictor.with_masses else self.column.masses
 
     def expected(self, estimate: Estimate) -> Floats:
         centre = self._centre(estimate)
@@ -129,7 +132,7 @@ class Expectation(Value):
     def surprise_if_unheard_of(self, values: Floats) -> Floats:
         """That of a value beyond all that it learned from, however well it fits its row. Otherwise 0."""
         scaled, (least, most) = self.column.scaled(values, self.predictor.power), self.predictor.seen
-        unseen = ((scaled < least) | (scaled > most)) & ~np.isin(values, self.column.masses) & (self.reach is not None)
+        unseen = ((scaled < least) | (scaled > most)) & ~np.isin(values, self.spared) & (self.reach is not None)
         return np.where(unseen, _surprise(self.alone.scores(self.column.scaled(values, 1)), np.ones(1)), 0)
 
     def surprise_alone(self, values: Floats) -> Floats:

@@ -64,7 +64,7 @@ class ContextFlags(BandFlags):
         return np.where(np.isinf(values), np.inf, own.scores(values, self._estimate(name, rows)) * (1 + size / 4))
 
     def where(self, name: str) -> str:
-        return "for not fitting their rows" if self._expectation(name).reach else "that lie far out"
+        return "far from what their rows suggest" if self._expectation(name).reach else "far from the rest"
 
     def grounds(self, name: str, rows: Ints) -> pa.Array | str:
         return grounds(self.detection.model, self.judged, self.table, self._place(name), rows)
@@ -82,18 +82,32 @@ class ContextFlags(BandFlags):
     def explain(self, row: Ints, shown: str) -> tuple[str, list[Driver]]:
         why, drivers = super().explain(row, shown)
         model = self.detection.model
-        unchecked = range(model.judged, len(model.expectations))
-        if odd := [model.inputs[at].column for at in unchecked if self.judged.partner(at, row)[0] != INNOCENT]:
-            why += f" It is judged without its {listing(odd)}, which this step does not check but which may be wrong."
+        unflagged = [
+            at
+            for at in range(len(model.expectations))
+            if at >= model.judged or not self.at(self.step.columns[at], row)[0]
+        ]
+        if odd := [model.inputs[at].column for at in unflagged if self.judged.partner(at, row)[0] != INNOCENT]:
+            why += f" The rest is judged without {listing(odd)}, which is not flagged here but may be wrong."
         return why, drivers
 
     def advice(self, name: str) -> Iterator[Advice]:
-        if names := leading_inputs(self.detection.model, self._place(name)):
-            common = listing(map(self.table[name].notation.exact, self._expectation(name).spared), last="or")
-            spared = f" It is often {common}, which is never flagged." * bool(common)
-            yield Advice(f"{name} is judged mostly by {listing(names)}.{spared}", minor=True)
-        else:
+        own = self._expectation(name)
+        if not (names := leading_inputs(self.detection.model, self._place(name))):
             yield Advice(f"No other column tells much about {name}, so it is judged alone, as by Auto.", minor=True)
+            return
+        common = listing(map(self.table[name].notation.exact, own.spared), last="or")
+        spared = f" It is often {common}, which is never flagged." * bool(common)
+        loose = " Most rows fit exactly but many do not, so only far larger misfits are flagged." * bool(own.exceptions)
+        yield Advice(f"{name} is judged mostly by {listing(names)}.{spared}{loose}", minor=not loose)
+        if not self.is_training and (lacking := [other for other in names if self._mostly_unknown(other)]):
+            yield Advice(
+                f"In most of these rows, {listing(lacking)} is blank or new, so {name} is judged more loosely."
+            )
+
+    def _mostly_unknown(self, name: str) -> bool:
+        own = next(own for own in self.detection.model.inputs if own.column == name)
+        return self.cache.keep(("unknown", name), lambda: 2 * np.isnan(own.read(self.table)).sum() > self.table.size)
 
     def _slips(self, name: str, rows: Ints) -> pa.Array:
         """As in "12.5, written with the wrong sign"; null where none is named, or the cell is not flagged."""

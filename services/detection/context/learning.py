@@ -41,9 +41,7 @@ def learn(
     def trained(at: int, bare: Expectation) -> Expectation:
         progress(0.1 + 0.8 * min(next(done) / len(modelled), 1))
         predictor = train(sample, at, features[at])
-        return bare.but(
-            predictor=predictor, reach=bare.alone if predictor.features else None, spared=bare.column.masses
-        )
+        return bare.but(predictor=predictor, reach=bare.alone if predictor.features else None)
 
     with threadpool_limits(1, "blas"):  # the columns share out the cores, and their matrices are small
         first = each(lambda at: trained(at, _alone(sample.inputs[at], columns[order[at]])), modelled)

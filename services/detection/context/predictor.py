@@ -74,6 +74,8 @@ class Predictor(Value):
     folds: tuple[Fold, ...] = ()
     seen: tuple[FiniteFloat, FiniteFloat] = (0, 0)
     """The range of the column's sound values. A prediction beyond it is doubtful."""
+    with_masses: bool = False
+    """Whether it foretells the column's point masses too, as parts that are all 0 do a total of 0."""
     equality: bool = False
     """Whether most rows fit exactly."""
 

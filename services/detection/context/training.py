@@ -46,13 +46,14 @@ class Sample:
             array[index, rows] = np.nan
         return replace(self, values=values, scaled=dict(zip(self.scaled, scaled, strict=True)))
 
-    def amounts(self, index: int) -> Ints:
+    def amounts(self, index: int, with_masses: bool = False) -> Ints:
         """The rows in which a column has a value to learn from."""
-        return np.flatnonzero(~np.isnan(self.values[index]) & ~np.isin(self.values[index], self.inputs[index].masses))
+        common = np.isin(self.values[index], () if with_masses else self.inputs[index].masses)
+        return np.flatnonzero(~np.isnan(self.values[index]) & ~common)
 
 
 def train(sample: Sample, index: int, chosen: list[int]) -> Predictor:
-    rows = sample.amounts(index)
+    rows = amounts = sample.amounts(index)
     if not chosen or len(rows) < FEWEST_ROWS:
         return Predictor()
     rows, power, regression = _with_masses(sample, index, chosen) or _on_best_scale(sample, index, chosen, rows)
@@ -80,6 +81,7 @@ def train(sample: Sample, index: int, chosen: list[int]) -> Predictor:
             update={"curved": described.curved + gains[:-1] / max(gains.sum(), 1e-300) * bend.var()}
         ),
         folds=[p.model_copy(update={"rest": r, "log_spread": s}) for p, r, s in zip(parts, rest, spreads, strict=True)],
+        with_masses=len(rows) > len(amounts),
         seen=(sound.min(), sound.max()),
         equality=bool(np.average(np.abs(residuals) < least / 2, weights=sure) > _EQUALITY),
     )
@@ -100,7 +102,7 @@ def _with_masses(sample: Sample, index: int, chosen: list[int]) -> tuple[Ints, P
     """All rows with a value, if an exact sum holds in those of a point mass as in the others."""
     if not (column := sample.inputs[index]).masses:
         return None
-    rows = np.flatnonzero(~np.isnan(sample.values[index]))
+    rows = sample.amounts(index, with_masses=True)
     fit, common = _regression(sample, index, chosen, rows, 1), np.isin(sample.values[index, rows], column.masses)
     exact = np.abs(fit.residuals) < 2 * _least_spread(column, 1)
     return (rows, 1, fit) if common.any() and min(exact[common].mean(), exact[~common].mean()) > 0.8 else None

@@ -69,6 +69,24 @@ def test_a_verdict_does_not_depend_on_the_rows_beside_it(saved, rows):
     pd.testing.assert_frame_equal(applied(saved, later.iloc[rows].reset_index(drop=True)), whole, check_exact=True)
 
 
+def test_impute_fills_with_the_expected_value_unless_told_otherwise():
+    options = {"method": "context", "columns": CHECKED, "handling": "impute"}
+    assert outlierlab.clean(slipped(), **options).equals(outlierlab.clean(slipped(), fill="expected", **options))
+
+
+def test_it_says_when_a_later_file_lacks_what_it_goes_by(saved):
+    later = table_of(houses(200, seed=2).assign(town="Dunn"))
+    flags = pipeline.apply(FittedRecipe.from_json(saved, "recipe"), later).stages[0].flags
+    assert "town is blank or new" in [*flags.advice("price")][-1].text
+
+
+def test_a_target_that_fits_its_row_as_read_is_left():
+    frame = houses().assign(tax=lambda own: own["area"] * 2)
+    frame = changed(frame, 7, area=frame["area"][7] * 4, tax=frame["area"][7] * 8)
+    stage = fit(frame, columns=["area", "price", "rooms", "tax"], target="tax").stages[0]
+    assert stage.flagged_cells("area").tolist() == [7] and not stage.counts["tax"]
+
+
 def test_an_unseen_category_is_no_reason_for_a_flag(saved):
     later = houses(200, seed=2).assign(town="Dunn")
     assert applied(saved, later)["price"].equals(later["price"])

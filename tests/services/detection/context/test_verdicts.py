@@ -68,7 +68,7 @@ def test_a_wrong_cell_in_an_unchecked_column_gets_no_checked_one_flagged():
     frame = people()
     stage = stage_of(changed(frame, 7, weight=frame["weight"][7] * 10), columns="told weight")
     assert not cells(stage)
-    assert "without its weight, which this step does not check" in stage.flags.explain(np.array([7]), "told weight")[0]
+    assert "without weight, which is not flagged here" in stage.flags.explain(np.array([7]), "told weight")[0]
 
 
 def test_a_large_value_that_its_row_explains_is_left():
@@ -187,6 +187,18 @@ def test_zeros_that_mean_none_are_left_unless_the_row_foretells_them():
     sums = invoices().assign(tax=lambda own: (own["net"] * (own.index % 4 > 0)).round(2))
     sums["tax twice"] = 2 * sums["tax"]
     assert (5, "tax twice") in cells(stage_of(changed(sums, 5, **{"tax twice": 0}), columns="tax twice"))
+
+
+@pytest.mark.parametrize("count", [1, 8])
+def test_a_wrong_discount_among_zeros_leaves_its_sound_share_alone(count):
+    random = np.random.default_rng(0)
+    price = random.uniform(1.5, 2.5, 1000).round(2)
+    discount = random.choice([0, 0.1, 0.2, 0.4], 1000, p=[0.8, 0.07, 0.07, 0.06])
+    frame = pd.DataFrame(
+        {"price": price, "discount": discount, "paid": (price - discount).round(2), "share": discount / price}
+    )
+    wrong = frame.index[discount == 0][:count]
+    assert cells(stage_of(changed(frame, wrong, discount=1.5))) == {(row, "discount") for row in wrong}
 
 
 def test_a_missing_value_code_is_flagged_and_informs_nothing():
