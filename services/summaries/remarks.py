@@ -163,17 +163,18 @@ def _worst_event(stage: Stage, name: str) -> Iterator[Advice]:
             yield Advice(f"The worst event is {worst.when}{group}: {worst.extent}.", minor=True)
 
 
-def fate_of_test_rows(stage: Stage) -> str:
-    """It completes "Test rows that hold outliers ..."."""
+def fate_of_test_rows(stage: Stage, *, one: bool = False) -> str:
+    """It completes "Test rows that hold outliers ...", or the same of `one` row."""
     step = stage.step
+    are, have, they_are = ("is", "has", "it is") if one else ("are", "have", "they are")
     if stage.spares:
         marked = len(stage.marked)
         but = f", except for {counted(marked, 'row')} marked by hand" * bool(marked)
-        return f"are {'kept' if step.effect == 'removes' else 'left as they are'}{but}"
+        return f"{are} {'kept' if step.effect == 'removes' else f'left as {they_are}'}{but}"
     if step.effect == "changes":
         target = f", except in {stage.overrides.untouched}" * (stage.overrides.untouched in step.columns)
-        return f"have them {step.treatment.verb.lower()} too{target}"
-    return f"are {step.treatment.verb.lower()} too"
+        return f"{have} them {step.treatment.verb.lower()} too{target}"
+    return f"{are} {step.treatment.verb.lower()} too"
 
 
 def _test_rows(focus: Focus, editable: bool) -> Iterator[Remark]:
@@ -182,8 +183,11 @@ def _test_rows(focus: Focus, editable: bool) -> Iterator[Remark]:
     test = Preview.of(focus.outcome.parts[1].stages[focus.stage.index])
     leave = Offer("Leave test rows untouched", Remedy.LEAVE_TEST_ROWS)
     offers = (leave,) * (editable and focus.step.effect == "changes" and not test.spares)
-    found = f"{test.flagged_count:,} of the {counted(test.table.size, 'test row')} hold outliers"
-    fate = f", and {fate_of_test_rows(test)}" * bool(test.flagged_count)
+    count, size = test.flagged_count, test.table.size
+    found = f"{count:,} of the {size:,} test rows {'holds' if count == 1 else 'hold'} outliers"
+    if size == 1:
+        found = f"The one test row holds {'outliers' if count else 'no outliers'}"
+    fate = f", and {fate_of_test_rows(test, one=count == 1)}" * bool(count)
     if focus.step.treatment.every_value and not test.spares:
         fate = f"; all test values are {focus.step.treatment.verb.lower()} too"
     learned = "Only training rows are learned from"

@@ -63,20 +63,23 @@ def _of_cells(focus: Focus) -> str:
     among = f"{counted(values, f'{kind}value')} in {name}"
     if every and treated:
         kept = int(np.count_nonzero(~np.isnan(stage.table[name].values[stage.kept])))
-        found = step.treatment.on_every_value(
-            f"all {f'but {kept:,} of the ' * bool(kept)}{among}", stage.fit.learned(name)
-        )
-        return found + f", {count:,} of them {where}" * bool(count) + f", and {acted}" * bool(others) + "."
+        which = f"all {f'but {kept:,} of the ' * bool(kept)}{among}"
+        some = f", {count:,} of them {where}"
+        if values == 1:
+            which, some = f"{'no' if kept else 'the one'} {kind}value in {name}", f", {where}"
+        found = step.treatment.on_every_value(which, stage.fit.learned(name))
+        return found + some * bool(count) + f", and {acted}" * bool(others) + "."
     if not count:
         rest = [other for other in step.columns if other != name and not stage.counts[other]]
         clean = f", or in {_columns(rest, 'other column')}" if 0 < len(rest) == len(step.columns) - 1 else ""
-        if unjudged := stage.flags.unjudged(name):
-            if unjudged == values:
-                return f"None of the {among} could be judged.{f' This step {acted}.' * bool(others)}{fate}"
-            among = f"{counted(values - unjudged, f'{kind}value')} in {name} that could be judged"
+        unjudged = stage.flags.unjudged(name)
+        if unjudged == values > 0:
+            none = f"The one {kind}value in {name} could not" if values == 1 else f"None of the {among} could"
+            return f"{none} be judged.{f' This step {acted}.' * bool(others)}{fate}"
+        among = f"{_among(values - unjudged, f'{kind}value')} in {name}{' that could be judged' * bool(unjudged)}"
         if any(map(stage.flags.unjudged, rest)):
             clean = ""
-        return f"Found no outliers among the {among}{f', but {acted}' if others else clean}.{fate}"
+        return f"Found no outliers {among}{f', but {acted}' if others else clean}.{fate}"
     found = f"{verb if treated else 'Found'} {count:,} of {among} {where} ({percent(count, values)})"
     return f"{found}{f', and {others if treated or stage.spares else acted}' if others else ''}.{fate}"
 
@@ -88,7 +91,7 @@ def _of_rows(focus: Focus) -> str:
         none = f": there are none {stage.flags.where(name)}" * (step.detector.by_row and not len(stage.kept))
         if name in step.columns and stage.flags.unjudged(name) == focus.before.count > 0:
             return f"No value in {name} could be judged, so no row is {step.treatment.verb.lower()}."
-        return f"Found no outliers among the {_rows(focus)}{none}."
+        return f"Found no outliers {_among(focus.table.size, f'{_KINDS[focus.part.name]}row')}{none}."
     rows, share = f"{flagged:,} of {_rows(focus)}", f"({percent(flagged, stage.table.size)})"
     verb = "Found" if stage.spares else step.treatment.verb
     where = _where(stage, name) if own or step.detector.by_row else ""
@@ -102,6 +105,10 @@ def _of_rows(focus: Focus) -> str:
         names = _touched(stage)
         found = f"{counted(sum(map(stage.count, names)), 'value')} in {found}" + f", in {_columns(names)}" * bool(names)
     return f"{verb} {found}.{_spared(stage)}"
+
+
+def _among(count: int, noun: str) -> str:
+    return f"in the one {noun}" if count == 1 else f"among the {counted(count, noun)}"
 
 
 def _where(stage: Preview, name: str) -> str:

@@ -22,6 +22,8 @@ class Observed(NamedTuple):
     size: int
     forgone: int
     """How many series had a saved past too far away to use."""
+    unmatched: Ints
+    """The groups for which a saved fit has no past at all."""
 
 
 class Fit(Value):
@@ -40,11 +42,14 @@ class Fit(Value):
     """For each series, as are the fields that follow."""
     periods: StoredArray
     series_kinds: StoredArray
+    untried: StoredArray
+    """The kinds of cycle that it is too short to show."""
     memory: StoredArray
     """How many of its latest values its cycles are taken from."""
     new_levels: StoredArray
     """For each: its first row, and the mean before and after."""
     forgone: int
+    unmatched: StoredArray
 
     @property
     def nbytes(self) -> int:

@@ -16,6 +16,7 @@ from .fit import Fit, Observed
 from .model import course_of
 from .period import likely_periods
 from .runs import Runs, or_else, without
+from .season import untried_kinds
 
 _BATCH = 2**16
 _MARGIN_CYCLES = 4
@@ -50,10 +51,12 @@ def fit_series(observed: Observed, cycle: str, period: float | None, progress: P
         positive=np.zeros(size, bool),
         steps=steps,
         series_kinds=np.zeros(len(steps), np.uint8),
+        untried=np.zeros(len(steps), np.uint8),
         periods=np.zeros((len(steps), 2)),
         memory=np.zeros(len(steps)),
         new_levels=np.empty((0, 3)),
         forgone=observed.forgone,
+        unmatched=observed.unmatched,
     )
     batches, levels = list(_batches(observed, steps, period)), [fit.new_levels]
     for done in range(0, len(batches), CORES):
@@ -126,12 +129,15 @@ def _fit_batch(observed: Observed, batch: _Batch, cycle: str, period: float | No
     fit.memory[batch.series] = course.memory
     if not batch.kept.start:
         fit.series_kinds[batch.series] = kinds
+        if cycle == "auto":
+            fit.untried[batch.series] = untried_kinds(runs, values, slots, cycles)
         for index, season in enumerate(season for season in course.seasons if season.cycle.kind == Kind.PERIOD):
             fit.periods[batch.series, index] = season.cycle.length * season.present
     shifts = course.shifts
     likeliest = np.lexsort((-shifts.size, shifts.runs))
     likeliest = likeliest[wanted[shifts.places[likeliest]]]
     likeliest = likeliest[np.diff(shifts.runs[likeliest], prepend=-1) > 0]
+    likeliest = likeliest[~shifts.passing[likeliest]]
     return np.column_stack([places[shifts.places], shifts.before, shifts.after])[likeliest]
 
 

@@ -19,8 +19,9 @@ from ..events import Events
 from ..explanations import Advice, written
 from .cycles import Kind
 from .fit import FEWEST_VALUES, USUAL_THRESHOLD, Fit
+from .last_digit import column_decimals, drawn_in
 from .power import Power
-from .wording import cycles_named, occasions
+from .wording import cycles_named, occasions, too_short_for
 
 _LEVELS_NAMED = 3
 _MANY_EVENTS, _RESTLESS = 100, 0.005
@@ -42,7 +43,10 @@ class SeasonalFlags(BandFlags):
         lower = np.where(fit.positive[rows], np.maximum(lower, 0), lower)
         if self.table[name].whole:  # the same values lie outside, and a cap leaves a count
             lower, upper = np.ceil(lower), np.floor(upper)
-        return np.fmax(np.minimum(lower, expected), -np.inf) + 0.0, np.fmin(np.maximum(upper, expected), np.inf)
+        lower, upper = np.fmax(np.minimum(lower, expected), -np.inf), np.fmin(np.maximum(upper, expected), np.inf)
+        if decimals := column_decimals(self.table[name]):
+            lower, upper = drawn_in(lower, expected, decimals), -drawn_in(-upper, -expected, decimals)
+        return lower + 0.0, upper + 0.0
 
     def band_cache(self, name: str) -> CacheScope:
         return self.caches[name]
@@ -93,6 +97,8 @@ class SeasonalFlags(BandFlags):
         if fit.forgone:
             some = f" for {fit.forgone:,} of the series" * (len(fit.steps) > 1)
             yield Advice(f"The earlier values of {name} are not used{some}: they lie too far from these rows in time.")
+        if len(fit.unmatched):
+            yield Advice(self._unmatched(name))
         if judged:
             cycles = f"I{time.order[1:]}, {name} has {self._cycles(name)}.{self._lacking(name)}"
             yield Advice(cycles + self._levels(name) + self._caution(name, judged))
@@ -117,14 +123,25 @@ class SeasonalFlags(BandFlags):
 
         return self.band_cache(name).keep("unjudged", count)
 
+    def _unmatched(self, name: str) -> str:
+        fit, which = self.fits[name], "these rows"
+        if self.step.group_by:
+            names = listing(self.groups.name(code) for code in fit.unmatched.tolist())
+            which = f"{self.step.grouping} {names}"
+        alone = "they are judged" if len(fit.unmatched) > 1 or not self.step.group_by else "that series is judged"
+        return f"No earlier values of {name} match {which}, so {alone} without a past."
+
     def _cycles(self, name: str) -> str:
         """Those that most of the series have."""
         fit = self.fits[name]
         if not len(fit.steps):
             return "no cycle"
-        found, series, counts = np.unique(fit.series_kinds, return_index=True, return_counts=True)
+        untried = np.where(fit.series_kinds, 0, fit.untried).astype(int)
+        found, series, counts = np.unique(fit.series_kinds - untried, return_index=True, return_counts=True)
         most, one = counts.argmax(), series[counts.argmax()]
-        cycles = cycles_named(found[most], fit.periods[one], fit.steps[one], self._time.unit(self.table))
+        cycles = cycles_named(fit.series_kinds[one], fit.periods[one], fit.steps[one], self._time.unit(self.table))
+        if untried[one]:
+            cycles = too_short_for(untried[one]) + "," * (len(fit.steps) > 1)
         some = f"{counts[most]:,}" if len(found) > 1 else "each" if found[most] else "any"
         return cycles + f" in {some} of its {len(fit.steps):,} series" * (len(fit.steps) > 1)
 

@@ -20,11 +20,14 @@ def latest_readings(step: DetectorSettings, table: Table, name: str, fit: Fit) -
 
 
 def observed(step: DetectorSettings, table: Table, name: str, history: History) -> Observed:
-    time, forgone = Time.of(step.params), 0
+    time, forgone, unmatched = Time.of(step.params), 0, np.empty(0, int)
     rows, series, times, values = _along_time(step, table, name)
-    if name in history.latest and history.unit == time.unit(table):
-        past = history.latest[name]
+    past = history.latest.get(name)
+    if past is not None and history.unit != time.unit(table):
+        unmatched = np.unique(series).astype(int)
+    elif past is not None:
         slots = table.groups(step.group_by).slots(history.groups) if step.group_by else np.zeros(1, int)
+        unmatched = np.intersect1d(series, np.flatnonzero(~np.isin(slots, past.series)))
         places, informed, forgone = past.continued_by(slots, series, times)
         if len(places):
             rows, series = np.append(np.full(len(places), -1), rows), np.append(informed, series)
@@ -32,7 +35,7 @@ def observed(step: DetectorSettings, table: Table, name: str, history: History) 
             order = np.lexsort((times, series))
             rows, series, times, values = rows[order], series[order], times[order], values[order]
     bounds = np.append(np.flatnonzero(np.diff(series, prepend=-1)), len(rows))
-    return Observed(times, values, bounds, time.unit(table), time.zone(table), rows, table.size, forgone)
+    return Observed(times, values, bounds, time.unit(table), time.zone(table), rows, table.size, forgone, unmatched)
 
 
 def _along_time(step: DetectorSettings, table: Table, name: str) -> tuple[Ints, Ints, Floats, Floats]:

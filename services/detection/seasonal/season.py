@@ -9,7 +9,7 @@ from ...base.values import Floats, Ints, Mask
 from .cycles import Cycle, Kind
 from .runs import Runs, or_else, without
 
-_FEWEST_CYCLES = 2.9
+_FEWEST_CYCLES, _FEWEST_KNOWN = 2.9, 12
 _CYCLES_EACH_SIDE = {Kind.DAILY: 10}
 """Three whole weeks, so that every day of the week weighs the same."""
 _USUAL_EACH_SIDE = 6
@@ -36,10 +36,9 @@ class Season(NamedTuple):
 
 def find_seasons(runs: Runs, values: Floats, slots: Floats, cycles: Iterable[Cycle], *, stated: bool) -> list[Season]:
     """A cycle is kept where the other cycles foretell a value better than nothing does, or if the user `stated` it."""
-    spans = slots[runs.bounds[1:] - 1] - slots[runs.bounds[:-1]] + 1
-    seasons, known = [], runs.count(~np.isnan(values))
+    seasons, spans, known = [], _spans(runs, slots), runs.count(~np.isnan(values))
     for cycle in cycles:
-        possible = (spans >= _FEWEST_CYCLES * cycle.length) & (known >= 12)
+        possible = _can_show(cycle, spans, known)
         if not possible.any():
             continue
         season = Season(cycle, runs.by(cycle.phases), possible, cycle.length * runs.sizes / spans)
@@ -52,6 +51,22 @@ def find_seasons(runs: Runs, values: Floats, slots: Floats, cycles: Iterable[Cyc
             seasons.append(season)
             values = values - or_else(season.typical(runs, swings, robust=True, others=False), 0.0)
     return seasons
+
+
+def untried_kinds(runs: Runs, values: Floats, slots: Floats, cycles: Iterable[Cycle]) -> Ints:
+    """For each series, the calendar's cycles that it is too short to show."""
+    kinds, spans, known = np.zeros(len(runs.sizes), int), _spans(runs, slots), runs.count(~np.isnan(values))
+    for cycle in cycles:
+        kinds |= np.where(_can_show(cycle, spans, known), 0, int(cycle.kind & ~Kind.PERIOD))
+    return kinds
+
+
+def _spans(runs: Runs, slots: Floats) -> Floats:
+    return slots[runs.bounds[1:] - 1] - slots[runs.bounds[:-1]] + 1
+
+
+def _can_show(cycle: Cycle, spans: Floats, known: Floats) -> Mask:
+    return (spans >= _FEWEST_CYCLES * cycle.length) & (known >= _FEWEST_KNOWN)
 
 
 def _helps(runs: Runs, values: Floats, swings: Floats, foretold: Floats, cycle: Cycle) -> Mask:

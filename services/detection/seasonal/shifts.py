@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...base.values import Floats, Ints
+from ...base.values import Floats, Ints, Mask
 from .power import Power
 from .runs import Runs, or_else
-from .season import Season
+from .season import Season, trend_reach
 from .spread import Spread, usual_error
 
 _SUDDEN, _LASTING = 5, 10
@@ -27,6 +27,8 @@ class Shifts(NamedTuple):
     before: Floats
     after: Floats
     """The means of the values that follow, and of those at the same points of the cycle before."""
+    passing: Mask
+    """Where the series soon comes back, or is only coming back, so that one of the two is no level."""
 
 
 def find_shifts(
@@ -39,8 +41,11 @@ def find_shifts(
     at, first, stop = np.arange(len(values)), runs.each(runs.bounds[:-1]), runs.each(runs.bounds[1:])
     means = _Means.of(levels)
 
+    def difference(reach: Ints | int) -> Floats:
+        return means.between(at, np.minimum(at + reach, stop)) - means.between(np.maximum(at - reach, first), at)
+
     def change(reach: Ints | int) -> tuple[Floats, Floats]:
-        found = means.between(at, np.minimum(at + reach, stop)) - means.between(np.maximum(at - reach, first), at)
+        found = difference(reach)
         found -= runs.each(runs.sorted(found).quantile(0.5))  # a steady slope is no shift
         return found, usual_error(runs, found, 0.6)
 
@@ -50,13 +55,22 @@ def find_shifts(
     shifts &= lasting * np.sign(sudden) > np.fmax(_LASTING_SIZE * usual_lasting, np.abs(sudden) / 2)
     places = np.flatnonzero(shifts & (at - first >= width) & (stop - at >= _SUDDEN))
     apart = (np.diff(places, prepend=-np.inf) > width[places]) | (np.diff(np.sign(sudden[places]), prepend=0) != 0)
+    reach = runs.each(trend_reach(runs, seasons))[places]
+
+    def level(offset: Ints | int) -> Floats:
+        starts = np.clip(places + offset, first[places], stop[places] - _SUDDEN)
+        return means.between(starts, starts + _SUDDEN)
+
+    slope = runs.each(runs.sorted(difference(width)).quantile(0.5)) / width
+    later, earlier = level(reach - _SUDDEN // 2) - level(-_SUDDEN), level(0) - level(-reach - _SUDDEN // 2)
+    passing = np.fmin(*((moved - slope[places] * reach) / sudden[places] for moved in (later, earlier))) < 0.5
     means, ends = _Means.of(values), np.minimum(places + width[places], stop[places])
     before, after = means.between(places - width[places], ends - width[places]), means.between(places, ends)
     size = (np.abs(sudden) / np.fmax(usual, least) + np.abs(lasting) / np.fmax(usual_lasting, least))[places]
     # A cycle that changes its shape, as in a week of holidays, leaves the mean where it was.
     scale = Power(*(part[places] for part in power))
     told = (scale.of(after) - scale.of(before)) / sudden[places] > 0.5
-    return Shifts(places[told], np.cumsum(apart)[told], size[told], before[told], after[told])
+    return Shifts(places[told], np.cumsum(apart)[told], size[told], before[told], after[told], passing[told])
 
 
 class _Means(NamedTuple):

@@ -28,6 +28,12 @@ def cycles_named(kinds: int, periods: Floats, step: float, unit: Unit) -> str:
     return f"{named} cycle, and one of {spans}" if named else f"a cycle of {spans}"
 
 
+def too_short_for(kinds: int) -> str:
+    """It follows "has", as `cycles_named` does."""
+    named = listing((name for kind, name in _NAMES.items() if kinds & kind), 4, "or")
+    return f"too short a span to look for {named} cycle, and no other cycle"
+
+
 def occasions(times: Floats, kinds: Ints, unit: Unit, steps: Floats) -> pa.Array:
     """Each completes "... is expected", as " for a Tuesday at 08:00" does. `times` are on the local clock."""
     times, unknown = np.nan_to_num(times), np.full(len(times), -1)
