@@ -17,7 +17,7 @@ _SHARE_OF_VALUE, _SHARE_OF_SPREAD, _STEPS = 0.2, 0.05, 1.5
 spread if that is less, as in years. Near zero it must still pass this share of the spread, and this many steps."""
 _SHARE_IF_EXACT = 0.05
 """In place of the first, for an equality."""
-_PAST_AUTO, _PAST_SEEN = 1.5, 1.3
+_PAST_AUTO, _PAST_SEEN = 1.75, 1.3
 """Knowing a row never makes its band wider than Auto's at this many times the threshold, unless sound values were seen
 out there: then it may go this many times as far as they."""
 _NEGATIVE = 6.0

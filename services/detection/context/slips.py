@@ -56,7 +56,7 @@ _HONEST = 100
 """Sound cells for each wrong one."""
 _SURE, _ORDINARY = 0.9, 2.5
 """A slip is named if it is this likely, and undoing it brings the score below this."""
-_WEIGHED_FROM, _WEIGHT, _USUAL_EVIDENCE = 2.4, 0.55, -1.1
+_WEIGHED_FROM, _WEIGHT, _USUAL_EVIDENCE = 2.8, 0.7, -1.3
 """From this score on, a cell's score moves by this much for each unit of evidence above the usual."""
 
 

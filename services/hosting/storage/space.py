@@ -63,6 +63,7 @@ class Space:
             yield folder
         finally:
             held.release()
+            self._counted = -_RECOUNT_AFTER  # what was stored brings records of its own, which no claim counts
             if not _is_leased(folder):
                 drop(folder)
 

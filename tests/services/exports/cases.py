@@ -119,7 +119,9 @@ def recipes(steps, *, splits=True):
         step = draw(st.sampled_from(steps))
         return step.but(
             columns=draw(st.lists(st.sampled_from(NUMBERS), min_size=1, max_size=3, unique=True)),
-            group_by=None if step.detector.by_row else draw(st.sampled_from([None, KIND, "class", (KIND, "class")])),
+            group_by=draw(st.sampled_from([None, KIND, "class", (KIND, "class")]))
+            if "group_by" in step.detector.settings
+            else None,
             tail="both" if step.detector.by_row else draw(st.sampled_from(["both", "both", "lower", "upper"])),
             enabled=draw(st.sampled_from([True] * 7 + [False])),
         )

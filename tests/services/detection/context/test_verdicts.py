@@ -153,7 +153,7 @@ def test_a_small_category_with_its_own_ways_is_left():
 
 def test_no_band_is_far_wider_than_the_column_alone_would_give():
     frame = changed(houses(), 7, area=np.nan, town=None, rooms=np.nan, price=-5)
-    stage, auto = stage_of(frame), stage_of(frame, method="auto", threshold=6)
+    stage, auto = stage_of(frame), stage_of(frame, method="auto", threshold=7)
     assert stage.flags.fences("price", np.array([7]))[1] < auto.flags.fences("price", slice(None))[1]
 
 
