@@ -22,9 +22,11 @@ _BULK, _STEEPEST = 3, 1.8
 _NARROWEST = 0.8
 """Of a bell curve with the cell's spread. A spread that a blank has widened must count even in an exact relation."""
 _PRIOR_GROWTH, _PRIOR_COUNT, _MOST_GROWTH = 0.12, 400, 0.9
+_SHORT, _SHORT_RAISE = 100, 0.36
+"""Auto flags over 0.1% of a short, skewed column, so under this many values its threshold rises by up to this share."""
 _POOLED_UP_TO, _LEAST_POOLED = 200, 0.1
 """In so many rows, a side owes half its length to the mean of both sides."""
-_WIDENING, _WIDENING_ROWS = 0.2, 12
+_WIDENING, _WIDENING_ROWS = 0.2, 30
 """Real tails outgrow fitted ones: from the default threshold on, they widen by this share, plus this over n."""
 
 
@@ -36,7 +38,8 @@ class Reach(Value):
     @classmethod
     def of_column(cls, column: Input, ordered: SortedValues) -> Self:
         """Auto's fences, on the column's plain scale."""
-        fences = np.array([Auto().fences(ordered, {"threshold": at}) for at in THRESHOLDS[1:]])[:, :, 0].T
+        raised = 1 + _SHORT_RAISE * max(1 - len(ordered.values) / _SHORT, 0)
+        fences = np.array([Auto().fences(ordered, {"threshold": at}) for at in THRESHOLDS[1:] * raised])[:, :, 0].T
         return cls._rising(column.scaled(fences, 1) * [[-1], [1]])
 
     @classmethod

@@ -15,7 +15,7 @@ from .predictor import NORMAL_SCORES, Features, Fold, Predictor, ranked, with_li
 
 FEWEST_ROWS = 20
 _SHARES = np.array([erfc(-score / sqrt(2)) / 2 for score in NORMAL_SCORES])
-_ROWS_FOR_TREES = 100
+_ROWS_FOR_TREES = 40
 _ROWS_PER_LEVEL = 15
 """With fewer, a level's rank gives away the values of its rows, so trees do not see it."""
 _ROWS_FOR_SCALE = 2500
