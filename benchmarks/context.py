@@ -117,7 +117,7 @@ def speed() -> None:
             peer = seconds(lambda f=frame: by_outliertree(f), 1) if find_spec("outliertree") else np.nan
             figures = f"{own:.2f} s; outliertree {peer:.2f} s"
             report(f"{label}, {rows:,} x 10", figures, peer / own, at_least=4 if rows > 10_000 else None)
-    for rows, columns in ((2000, 500), (100_000, 500), (10_000_000, 10)):
+    for rows, columns in ((2000, 500), (20_000, 500), (10_000_000, 10)):
         print(f"| numbers, {rows:,} x {columns} | {ours(tables.numbers(rows, columns), 1):.1f} s | | |", flush=True)
 
 

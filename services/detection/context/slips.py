@@ -29,7 +29,7 @@ def _units(small: str, large: str, prior: float, factor: float, shift: float = 0
 RESCALINGS = (
     *(
         Kind("written with the decimal point misplaced", prior, 10.0 ** (side * places))
-        for places, prior in ((1, 0.12), (2, 0.02), (3, 0.02))
+        for places, prior in ((1, 0.12), (2, 0.1), (3, 0.05))
         for side in (1, -1)
     ),
     Kind("written with the wrong sign", 0.04, -1),
@@ -58,6 +58,8 @@ _SURE, _ORDINARY = 0.9, 2.5
 """A slip is named if it is this likely, and undoing it brings the score below this."""
 _WEIGHED_FROM, _WEIGHT, _USUAL_EVIDENCE = 2.8, 0.7, -1.3
 """From this score on, a cell's score moves by this much for each unit of evidence above the usual."""
+_LEAST_IF_FAR_OUT = -0.7
+"""A value that Auto would flag is hardly excused by there being no common slip to explain it."""
 
 
 class Named(NamedTuple):
@@ -93,7 +95,9 @@ def weigh(expectation: Expectation, values: Floats, estimate: Estimate) -> tuple
     if reach := expectation.reach:
         residuals = expectation.residuals(values, own)
         scores, evidence = reach.scores(residuals), np.log(expectation.widths(values, own, residuals) * wrong)
-        shift = _WEIGHT * np.nan_to_num(evidence - _USUAL_EVIDENCE).clip(-6, 6)
+        lowest, highest = expectation.fences_alone
+        least = np.where((values < lowest) | (values > highest), _LEAST_IF_FAR_OUT, -6)
+        shift = _WEIGHT * np.nan_to_num(evidence - _USUAL_EVIDENCE).clip(least, 6)
         weighed = np.maximum(scores + shift * np.minimum((scores - _WEIGHED_FROM) / 0.6, 1), _WEIGHED_FROM)
         factors = np.where(residuals < 0, *np.divide(reach.at(scores), reach.at(weighed)))
         spread[cells] *= np.where(scores > _WEIGHED_FROM, factors, 1)

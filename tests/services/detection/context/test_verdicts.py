@@ -131,6 +131,14 @@ def test_a_slip_made_again_and_again_is_found_and_undone(make, name, factor, sha
     assert np.isclose(stage.flags.corrected(name, wrong.to_numpy()), frame[name][wrong]).mean() > 0.95
 
 
+def test_hundredfold_slips_in_a_loosely_predicted_long_tail_are_found():
+    random = np.random.default_rng(0)
+    size = random.normal(size=10_000)
+    frame = pd.DataFrame({"size": size, "bill": 100 * np.exp(0.5 * size + 0.6 * random.normal(size=10_000))})
+    frame.loc[::250, "bill"] *= 100
+    assert stage_of(frame, columns="bill").flagged[::250].all()
+
+
 def test_a_wrong_total_is_not_blamed_on_a_small_part_that_the_row_bears_out():
     frame = invoices()
     frame["weight"] = (frame["freight"] * np.random.default_rng(0).normal(2, 0.1, len(frame))).round(1)
