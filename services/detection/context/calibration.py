@@ -80,8 +80,8 @@ def _with_reach(own: Expectation, values: Floats, estimates: Estimate) -> Expect
 
 
 def _can_be_negative(own: Expectation, values: Floats, estimates: Estimate) -> bool:
-    """If Auto allows it, or if a row explains it, as it does a loss."""
-    if min([own.fences_alone[0], *own.column.masses]) < -1e-6 * own.column.spread:
+    """If the column alone says so, or if a row explains it, as it does a loss."""
+    if own.signed:
         return True
     cells = np.flatnonzero(values < 0) if own.reach else np.empty(0, int)
     free, negative = own.but(signed=True), estimates.in_rows(cells)

@@ -8,7 +8,9 @@ import numpy as np
 from ...base.parallel import Progress, each
 from ...base.values import Floats, Ints
 from ...stats.sorted_values import SortedValues
+from ..rules.auto import Auto
 from ..rules.holdable import parts_of_a_unit
+from ..rules.shape import DEFAULT_THRESHOLD
 from .calibration import calibrated
 from .expectation import Expectation
 from .inputs import POWERS, Input
@@ -93,7 +95,13 @@ def _plan(sample: Sample, judged: int, silent: int | None, progress: Progress) -
 def _alone(column: Input, values: Floats) -> Expectation:
     ordered = SortedValues.of(values)
     parts = parts_of_a_unit(ordered)[0] if len(ordered.values) else np.nan
-    return Expectation(column=column, alone=Reach.of_column(column, ordered), parts=None if np.isnan(parts) else parts)
+    (lowest,), _ = Auto().fences(ordered, {"threshold": DEFAULT_THRESHOLD})
+    return Expectation(
+        column=column,
+        alone=Reach.of_column(column, ordered),
+        parts=None if np.isnan(parts) else parts,
+        signed=bool(min([lowest, *column.masses]) < 0),
+    )
 
 
 def _sample(inputs: list[Input], values: Floats, silent: int | None) -> Sample:

@@ -22,7 +22,7 @@ _BULK, _STEEPEST = 3, 1.8
 _NARROWEST = 0.8
 """Of a bell curve with the cell's spread. A spread that a blank has widened must count even in an exact relation."""
 _PRIOR_GROWTH, _PRIOR_COUNT, _MOST_GROWTH = 0.12, 400, 0.9
-_SHORT, _SHORT_RAISE = 100, 0.36
+_SHORT, _SHORT_RAISE = 300, 0.33
 """Auto flags over 0.1% of a short, skewed column, so under this many values its threshold rises by up to this share."""
 _POOLED_UP_TO, _LEAST_POOLED = 200, 0.1
 """In so many rows, a side owes half its length to the mean of both sides."""

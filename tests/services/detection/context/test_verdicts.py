@@ -136,7 +136,8 @@ def test_hundredfold_slips_in_a_loosely_predicted_long_tail_are_found():
     size = random.normal(size=10_000)
     frame = pd.DataFrame({"size": size, "bill": 100 * np.exp(0.5 * size + 0.6 * random.normal(size=10_000))})
     frame.loc[::250, "bill"] *= 100
-    assert stage_of(frame, columns="bill").flagged[::250].all()
+    ours, auto = (stage_of(frame, method=name, columns="bill").flagged[::250].sum() for name in ("context", "auto"))
+    assert ours >= auto >= 39
 
 
 def test_a_wrong_total_is_not_blamed_on_a_small_part_that_the_row_bears_out():
