@@ -26,6 +26,8 @@ def calibrated(model: ContextModel, sample: Sample) -> tuple[ContextModel, Mask]
 
     A first, rough reach finds the wrong cells, so that the second is not swayed by what they do to their rows.
     """
+    signed = [own.signed for own in model.expectations]
+    model = model.with_expectations([own.but(signed=True) for own in model.expectations])
     indices, plain = range(len(model.expectations)), _estimates(model, sample, blaming=False)
     errors = np.zeros(plain.centre.shape, dtype=bool)
 
@@ -44,7 +46,7 @@ def calibrated(model: ContextModel, sample: Sample) -> tuple[ContextModel, Mask]
             own, errors[at, rows] = split_off_errors(own, sample.values[at, rows], found.of(at).in_rows(rows))
             rows = rows[~errors[at, rows]]
             own = _with_reach(own, sample.values[at, rows], found.of(at).in_rows(rows))
-        return own.but(signed=_can_be_negative(own, sample.values[at], found.of(at)))
+        return own.but(signed=signed[at] or _explains_negatives(own, sample.values[at], found.of(at)))
 
     model = model.with_expectations([*map(rough, indices)])
     found = _estimates(model, sample, blaming=True)
@@ -79,10 +81,8 @@ def _with_reach(own: Expectation, values: Floats, estimates: Estimate) -> Expect
     return own.but(exceptions=float(min(np.quantile(sizes[exceptions], shares) * factors) * (1 + 4 / exceptions.sum())))
 
 
-def _can_be_negative(own: Expectation, values: Floats, estimates: Estimate) -> bool:
-    """If the column alone says so, or if a row explains it, as it does a loss."""
-    if own.signed:
-        return True
+def _explains_negatives(own: Expectation, values: Floats, estimates: Estimate) -> bool:
+    """Whether a row explains a negative value, as it does a loss."""
     cells = np.flatnonzero(values < 0) if own.reach else np.empty(0, int)
-    free, negative = own.but(signed=True), estimates.in_rows(cells)
-    return bool(np.any((free.expected(negative) < 0) & (free.scores(values[cells], negative) < 2.5)))
+    negative = estimates.in_rows(cells)
+    return bool(np.any((own.expected(negative) < 0) & (own.scores(values[cells], negative) < 2.5)))
