@@ -27,6 +27,7 @@ class ContextModel(Value):
     @model_validator(mode="after")
     def _check(self) -> Self:
         require(self.judged <= len(self.expectations), "a column is missing")
+        require(self.silent is None or 0 <= self.silent < self.judged, "the target is unknown")
         for own in self.expectations:
             own.predictor.check(self.inputs, self.folds)
             require((own.reach is None) == (own.predictor.features is None), "a reach is missing")
