@@ -8,8 +8,8 @@ from ...services.summaries.expected import Across, Expectations, Ranges
 from ...services.summaries.scatter import Points
 from .axes import axis_style, value_axis
 from .look import Attributes, Figure, Look, figure, legend, plain, tint
-from .marks import running_off, symbols
-from .scores import flagged_marker, row_points
+from .marks import running_off
+from .scores import flagged_marker, placed_points, selected_marker
 
 _ROOM = 700
 
@@ -21,7 +21,7 @@ def expected_figure(shown: Expectations, look: Look) -> Figure:
         f"{write(y, 6)}; expected {write(usual)}"
         for y, usual in zip(flagged.points.y, about(flagged.expected, write), strict=True)
     ]
-    ring = {"color": look.ink, "size": 15 * look.size, "symbol": "circle-open", "line": {"width": 2}}
+    ring = selected_marker(look)
     dot = {"color": look.before, "size": 4.5 * look.size, "opacity": 0.45}
     data = [
         *_band(shown, look),
@@ -86,19 +86,6 @@ def _own_ranges(shown: Expectations, cells: Ranges, look: Look) -> list[Attribut
 
 
 def _points(shown: Expectations, points: Points, name: str, marker: Attributes, texts: list[str]) -> list[Attributes]:
-    """One beyond an axis is a triangle in its margin."""
-    upright = symbols(shown.up, points.y, "", ("down", "up"))
-    shapes = np.array(symbols(shown.across.axis, points.x, upright) if shown.across.axis else upright, dtype=str)
-    hollow = "-open" * marker.get("symbol", "").endswith("-open")
-    traces: list[Attributes] = []
-    for beyond in (False, True):
-        if len(own := np.flatnonzero((shapes != "") == beyond)):
-            placed = Points(points.rows[own], _x(shown.across, points.x[own]), shown.up.placed(points.y[own]))
-            triangles = {
-                "symbol": [shape + hollow for shape in shapes[own]],
-                "size": marker["size"] + 4,
-                "opacity": 0.9,
-            }
-            trace = row_points(placed, name, marker | triangles if beyond else marker, [texts[at] for at in own])
-            traces.append(trace | {"showlegend": not traces})
-    return traces
+    """Triangles are larger and bolder than dots, so that they cannot pass for them."""
+    bolder = {"size": marker["size"] + 4, "opacity": 0.9}
+    return placed_points(shown.across.axis, shown.up, points, name, marker, texts, **bolder) if len(points.rows) else []

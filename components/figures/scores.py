@@ -1,9 +1,12 @@
 """A model's two views: the histogram of its scores, and its rows on two axes."""
 
+from itertools import compress
+
 import numpy as np
 
 from ...services.base.values import Mask
 from ...services.base.wording import number
+from ...services.summaries.axis import Axis
 from ...services.summaries.boxes import Stretch
 from ...services.summaries.scatter import Points, Scatter, ScoreHistogram
 from .axes import Fence, axis_style, fence_lines, value_axis
@@ -61,8 +64,7 @@ def scatter_figure(scatter: Scatter, cutoff: float, look: Look) -> Figure:
         data.extend(_points(scatter, scatter.ordinary, "Not flagged", {"color": look.faint, "size": 4 * look.size}))
     data.extend(_points(scatter, scatter.flagged, "Flagged", flagged_marker(look)))
     if len(scatter.selected.rows):
-        ring = {"color": look.ink, "size": 15 * look.size, "symbol": "circle-open", "line": {"width": 2}}
-        data.extend(_points(scatter, scatter.selected, "Selected", ring))
+        data.extend(_points(scatter, scatter.selected, "Selected", selected_marker(look)))
     return figure(
         look,
         data,
@@ -84,19 +86,33 @@ def row_points(points: Points, name: str, marker: Attributes, values: list[str])
     return trace | where | {"hovertemplate": "Row %{customdata:,}: %{hovertext}<extra></extra>"}
 
 
-def _points(scatter: Scatter, points: Points, name: str, marker: Attributes) -> list[Attributes]:
-    """Those on both axes, and apart from them those beyond either, so that the legend keeps the usual symbol."""
-    across, up = scatter.axes
-    shapes = np.array(symbols(across, points.x, symbols(up, points.y, "", ("down", "up"))), dtype=str)
+def selected_marker(look: Look) -> Attributes:
+    return {"color": look.ink, "size": 15 * look.size, "symbol": "circle-open", "line": {"width": 2}}
+
+
+def placed_points(
+    across: Axis | None, up: Axis, points: Points, name: str, marker: Attributes, texts: list[str], **beyond: float
+) -> list[Attributes]:
+    """Those on the axes, and apart from them those beyond either, as triangles that `beyond` can restyle.
+
+    The legend keeps the usual symbol, unless there are only triangles. Without `across`, any x has its place.
+    """
+    upright = symbols(up, points.y, "", ("down", "up"))
+    shapes = np.array(symbols(across, points.x, upright) if across else upright, dtype=str)
+    x, y = across.placed(points.x) if across else points.x, up.placed(points.y)
 
     def trace(chosen: Mask, style: Attributes) -> Attributes:
-        x, y = points.x[chosen], points.y[chosen]
-        values = [f"{across.notation(a, 6)}; {up.notation(b, 6)}" for a, b in zip(x.tolist(), y.tolist(), strict=True)]
-        return row_points(Points(points.rows[chosen], across.placed(x), up.placed(y)), name, style, values)
+        return row_points(Points(points.rows[chosen], x[chosen], y[chosen]), name, style, [*compress(texts, chosen)])
 
-    beyond, hollow = shapes != "", "-open" * marker.get("symbol", "").endswith("-open")
-    triangles = marker | {"symbol": [shape + hollow for shape in shapes[beyond]], "size": marker["size"] + 2}
+    far, hollow = shapes != "", "-open" * marker.get("symbol", "").endswith("-open")
+    triangles = marker | {"symbol": [shape + hollow for shape in shapes[far]], "size": marker["size"] + 2} | beyond
     return [
-        *[trace(beyond, triangles) | {"showlegend": False, "cliponaxis": False}] * bool(beyond.any()),
-        trace(~beyond, marker),
+        *[trace(far, triangles) | {"showlegend": bool(far.all()), "cliponaxis": False}] * bool(far.any()),
+        trace(~far, marker),
     ]
+
+
+def _points(scatter: Scatter, points: Points, name: str, marker: Attributes) -> list[Attributes]:
+    (across, up), pairs = scatter.axes, zip(points.x.tolist(), points.y.tolist(), strict=True)
+    texts = [f"{across.notation(x, 6)}; {up.notation(y, 6)}" for x, y in pairs]
+    return placed_points(across, up, points, name, marker, texts)
