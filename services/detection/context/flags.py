@@ -51,7 +51,7 @@ class ContextFlags(BandFlags):
         return np.where(np.isin(values, own.spared), values, own.expected(self._estimate(name, rows)))
 
     def corrected(self, name: str, rows: Ints) -> Floats:
-        partners, values = self._partners(name, rows), self.judged.slip(self._place(name), rows)[1]
+        partners, values = self._partners(name, rows), self.judged.original(self._place(name), rows)
         for other in np.unique(partners[partners >= 0]):
             values[partners == other] = self.detection.model.inputs[other].read(self.table)[rows[partners == other]]
         return values
@@ -111,11 +111,8 @@ class ContextFlags(BandFlags):
 
     def _slips(self, name: str, rows: Ints) -> pa.Array:
         """As in "12.5, written with the wrong sign"; null where none is named, or the cell is not flagged."""
-        swaps = [
-            f"swapped with {own.column}"
-            for own in self.detection.model.inputs[: len(self.detection.model.expectations)]
-        ]
-        partners, kinds = self._partners(name, rows), self.judged.slip(self._place(name), rows)[0]
+        swaps = [f"swapped with {own.column.column}" for own in self.detection.model.expectations]
+        partners, kinds = self._partners(name, rows), self.judged.kind(self._place(name), rows)
         kinds = np.where(partners >= 0, len(KINDS) + partners, kinds)
         words = pa.array([*(kind.words for kind in KINDS), *swaps], TEXT).take(
             pa.array(kinds, mask=(kinds < 0) | ~self.at(name, rows))

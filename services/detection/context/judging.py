@@ -34,21 +34,27 @@ class Judged(Value):
 
     def partner(self, column: int, rows: Ints) -> Ints:
         """As `Verdicts.blame`."""
-        return np.append(self.partners, INNOCENT)[self._places(self.blamed, column, rows)]
+        return self._of(self.blamed, self.partners, column, rows, INNOCENT)
 
     def rival(self, column: int, rows: Ints) -> Ints:
         """As `Verdicts.rivals`."""
-        return np.append(self.rivals, -1)[self._places(self.blamed, column, rows)]
+        return self._of(self.blamed, self.rivals, column, rows, -1)
 
-    def slip(self, column: int, rows: Ints) -> tuple[Ints, Floats]:
-        """The kind, or -1, and the value before it."""
-        places = self._places(self.slipped, column, rows)
-        return np.append(self.kinds, -1)[places], np.append(self.originals, np.nan)[places]
+    def kind(self, column: int, rows: Ints) -> Ints:
+        """Of each cell's slip, or -1."""
+        return self._of(self.slipped, self.kinds, column, rows, -1)
 
-    def _places(self, cells: Ints, column: int, rows: Ints) -> Ints:
+    def original(self, column: int, rows: Ints) -> Floats:
+        """The value before each cell's slip, or NaN."""
+        return self._of(self.slipped, self.originals, column, rows, np.nan)
+
+    def _of(self, cells: Ints, field: np.ndarray, column: int, rows: Ints, otherwise: float) -> np.ndarray:
+        """The entry of `field` for each cell that is among `cells`."""
+        if not len(cells):
+            return np.full(len(rows), otherwise)
         wanted = column * self.centres.shape[1] + rows.astype(np.int64)
-        places = cells.searchsorted(wanted)
-        return np.where(cells.take(places, mode="clip") == wanted, places, -1) if len(cells) else places - 1
+        places = cells.searchsorted(wanted).clip(max=len(cells) - 1)
+        return np.where(cells[places] == wanted, field[places], otherwise)
 
 
 def judge_table(model: ContextModel, columns: Sequence[Floats], progress: Progress) -> Judged:
